@@ -9,6 +9,7 @@ import headwater
 from headwater.config import FILE_NAME, Project
 from headwater.emit import Destination
 from headwater.model.errors import InputError
+from headwater.model.naming.jobs import job_name
 from headwater.store import files
 from headwater.store.files import Files
 from headwater_airflow.internals import conf
@@ -36,7 +37,7 @@ def is_enabled() -> bool:
 def records(dag_id: str, task_id: str | None = None) -> bool:
     if not is_enabled():
         return False
-    names = (dag_id, f"{dag_id}.{task_id}") if task_id else (dag_id,)
+    names = dag_id, job_name(dag_id, task_id)
     patterns = option("exclude").replace(",", " ").split()
     return not any(fnmatchcase(name, pattern) for name in names for pattern in patterns)
 

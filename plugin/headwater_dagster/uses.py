@@ -10,8 +10,10 @@ from dagster import AssetKey, AssetMaterialization, AssetSpec, InputContext
 from headwater.emit import Observations, TaskRun, describing_facets, facets
 from headwater.emit.facets import Facets
 from headwater.emit.tables import tables_of
-from headwater.model.dataset import Dataset
+from headwater.model.dataset import ASSET_NAMESPACE, Dataset
 from headwater.model.edges import Edge
+from headwater.model.naming.assets import assets_by_parameter
+from headwater.model.naming.jobs import job_key
 from headwater_dagster import assets, code, internals, storage
 from headwater_dagster.internals import StepExecutionContext
 
@@ -51,7 +53,7 @@ class AssetUses:
                 self._found.read(source)
         elif context.upstream_output:
             sender = context.upstream_output.step_key.partition("[")[0]
-            self._found.received.add(f"{self._run.namespace}/{self._run.dag_id}.{sender}")
+            self._found.received.add(job_key(self._run.namespace, self._run.dag_id, sender))
 
     def stored(self, handle: Any, output: Any, managed: Observations) -> None:
         context = self.context.get_output_context(handle, output.metadata)
@@ -97,9 +99,9 @@ class AssetUses:
         """The edges that the op's code gives into an asset that it returns as a frame."""
         if not assets.columns_of(value):
             return []
-        # A parameter may name an asset by the last part of its key.
-        loaded = {assets.dataset_of(AssetKey(each.path[-1])): each for each in self._loaded}
-        loaded |= {assets.dataset_of(each): each for each in self._loaded}
+        loaded = {assets.dataset_of(each): each for each in self._loaded}
+        for name, full in assets_by_parameter(each.name for each in loaded).items():
+            loaded[Dataset(ASSET_NAMESPACE, name)] = loaded[Dataset(ASSET_NAMESPACE, full)]
         if self._code_edges is None:
             columns = {name: self._loaded[each] for name, each in loaded.items()}
             self._code_edges = code.edges_of(self.context.op_def, self._run, own, columns.get)

@@ -12,6 +12,7 @@ from headwater.emit.facets import Facets, Json, facet
 from headwater.emit.observations import Executed, Observations, Use
 from headwater.emit.redaction import Redactor
 from headwater.model.dataset import Dataset
+from headwater.model.naming.jobs import job_name
 from headwater.model.redaction import redacted
 from headwater.sql import without_literals
 
@@ -45,7 +46,7 @@ class TaskRun:
 
     @property
     def job_name(self) -> str:
-        return f"{self.dag_id}.{self.task_id}" if self.task_id else self.dag_id
+        return job_name(self.dag_id, self.task_id)
 
 
 def run_event(

@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any
 
 from headwater.emit.observers.patches import AnyFunction, wrap
+from headwater.model.naming.jobs import job_key
 from headwater_airflow import internals, settings
 
 _pulled: set[tuple[str, str]] = set()  # DAG ids and task ids, since the last task ended in this process
@@ -22,7 +23,7 @@ def take_senders(task_instance: Any) -> set[str]:
     """The keys of their jobs."""
     senders = _pulled - {(task_instance.dag_id, task_instance.task_id)}
     _pulled.clear()
-    return {f"{settings.job_namespace()}/{dag_id}.{task_id}" for dag_id, task_id in senders}
+    return {job_key(settings.job_namespace(), dag_id, task_id) for dag_id, task_id in senders}
 
 
 def _pulling(original: AnyFunction) -> AnyFunction:

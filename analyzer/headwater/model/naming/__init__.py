@@ -1,5 +1,5 @@
-"""One table, one node, named as OpenLineage's conventions have it. Nothing here guesses.
+"""The rules by which one table is one node, named as OpenLineage's conventions have it.
 
-`namespaces`, `paths`, `families` and `spellings` hold rules that need no store. `resolver` adds what a store
-knows, and `twins` lists what only looks alike.
+`resolver` applies what a store has been told or has learned, and `twins` lists names that only look alike.
+The other modules hold rules that need no store.
 """

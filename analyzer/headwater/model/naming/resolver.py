@@ -8,6 +8,7 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from headwater.model.dataset import ASSET_NAMESPACE, Dataset
+from headwater.model.naming.assets import assets_by_parameter
 from headwater.model.naming.families import possible_families, stamped_words
 from headwater.model.naming.namespaces import athena_of
 from headwater.model.naming.spellings import clean, identity, namespace_identity
@@ -179,11 +180,11 @@ class Naming:
         self._link_short_asset_names()
 
     def _link_short_asset_names(self) -> None:
-        """In Dagster's code, a parameter may name an asset by the last part of its key."""
-        by_end = defaultdict(list)
-        for name in (each for each in self._links if each.startswith(f"{ASSET_NAMESPACE}/")):
-            by_end[f"{ASSET_NAMESPACE}/{name.rpartition('/')[2]}"].append(self._links[name])
-        self._links |= {short: found[0] for short, found in by_end.items() if len(found) == 1}
+        """Dagster's code may name an asset of another file only by a parameter."""
+        prefix = f"{ASSET_NAMESPACE}/"
+        keys = [each.removeprefix(prefix) for each in self._links if each.startswith(prefix)]
+        for name, key in assets_by_parameter(keys).items():
+            self._links[prefix + name] = self._links[prefix + key]
 
 
 def _case_twin(table: Dataset) -> Resolved:
