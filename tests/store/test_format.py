@@ -13,7 +13,7 @@ from headwater.store import tables
 from tests.support.stores import edges, run, run_id
 
 DOCUMENT = (Path(__file__).parents[2] / "docs/storage.md").read_text()
-# Written by the first release. It must never be made again: a later format gets a folder of its own.
+# Written by the first release. It must never be made again: each later format gets a store of its own.
 FORMAT_1 = Path(__file__).parent / "format_1"
 
 

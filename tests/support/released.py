@@ -14,15 +14,25 @@ from headwater.store.files import open_files
 from headwater.store.log import ALERTS, Log
 from tests.support.stores import edges, run_id
 
-with tarfile.open(Path(__file__).parents[1] / "store/format_1_used.tar.xz") as archive:
-    _FILES = {each.name[2:]: archive.extractfile(each).read() for each in archive if each.isfile()}
-ANSWERS = json.loads(_FILES.pop("answers.json"))
+
+def archived(name):
+    """The files in an archive of tests/store, and what its release answered from them."""
+    with tarfile.open(Path(__file__).parents[1] / "store" / name) as archive:
+        files = {each.name[2:]: archive.extractfile(each).read() for each in archive if each.isfile()}
+    return files, json.loads(files.pop("answers.json"))
+
+
+_FILES, ANSWERS = archived("format_1_used.tar.xz")
+
+
+def unpack(files, folder):
+    for name, data in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(data)
 
 
 def released_store(folder):
-    for name, data in _FILES.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(data)
+    unpack(_FILES, folder)
     return headwater.open(folder)
 
 
