@@ -22,7 +22,7 @@ from typing import Any
 import headwater
 from benchmarks.estate import make_store, run_events, table_key
 from benchmarks.http_server import client_of, served
-from headwater.build.runs import stored_events
+from headwater.build.events.history import stored_events
 from headwater.model import times
 
 _JOBS = 500

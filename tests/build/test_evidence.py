@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from headwater.build import scheduler
+from headwater.build.schedule import scheduler
 from headwater.sql.statements import dispatch
 from tests.support.stores import DB, edges, run, write
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import headwater
-from headwater.build import scheduler
+from headwater.build.schedule import scheduler
 from headwater.model import problems
 from headwater.sql.procedural.interpreter import dispatch
 from tests.support.openlineage import DB, dataset, event

@@ -4,8 +4,8 @@ import threading
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 
-from headwater.build import receipt
-from headwater.build.receipt import Reject
+from headwater.build.events import ingest
+from headwater.build.events.ingest import Reject
 from headwater.model.runs import Event
 from headwater.store.files import Files
 
@@ -24,7 +24,7 @@ class Intake:
 
     def add(self, bodies: list[object]) -> list[Event | Reject]:
         """What became of each body. All are durable when this returns: a reject is kept as a problem."""
-        received = list(receipt.from_bodies(bodies))
+        received = list(ingest.from_bodies(bodies))
         with self._joining:
             group = self._next
             group.received += received
@@ -38,7 +38,7 @@ class Intake:
         with self._joining:
             group, self._next = self._next, _Group()
         try:
-            receipt.deliver(self._files, group.received)
+            ingest.deliver(self._files, group.received)
             group.written.set_result(None)
         except Exception as error:
             group.written.set_exception(error)

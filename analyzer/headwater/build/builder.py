@@ -8,16 +8,17 @@ from itertools import chain
 
 import pyarrow.compute as pc
 
-from headwater.build import expiry, intake, receipt
+from headwater.build import expiry
 from headwater.build.changes import ChangeSet
+from headwater.build.events import ingest, intake
 from headwater.build.names import learn_given_connection
 from headwater.build.options import BuildOptions
 from headwater.build.recovery import mended
 from headwater.build.report import BuildReport, report
 from headwater.build.rules import rules_version
-from headwater.build.source_update import Synced
-from headwater.build.stated_edges import follow_catalog
-from headwater.build.sync import Sync, raise_if_none_was_read
+from headwater.build.sources.catalog_edges import follow_catalog
+from headwater.build.sources.comparison import Synced
+from headwater.build.sources.sync import Sync, raise_if_none_was_read
 from headwater.build.update import update
 from headwater.config import Project
 from headwater.model.errors import DamagedStoreError, LostRaceError, MissingFileError, StoreError
@@ -100,7 +101,7 @@ def gather(
         sync.select(request.paths)
         sync.forget(request.forget)
     options.progress("Reading events", 0, None)
-    events = intake.take(changes, chain(receipt.from_inbox(files, names), sync.events()))
+    events = intake.take(changes, chain(ingest.from_inbox(files, names), sync.events()))
     for connection in request.connections:
         learn_given_connection(changes, connection)
     _follow_new_rules(changes)

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from headwater.build import codecs
-from headwater.build.timeline import Timeline
+from headwater.build.events.timeline import Timeline
 from headwater.model import times
 from headwater.model.digests import number_for
 from headwater.model.process import Process

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 import numpy as np
 
 from headwater.build.changes import ChangeSet
-from headwater.build.graph_settings import EXPIRE_AFTER
+from headwater.build.sources.graph_settings import EXPIRE_AFTER
 from headwater.model.digests import number_for
 from headwater.model.process import Sighting
 from headwater.model.times import SECOND

@@ -6,7 +6,7 @@ from dataclasses import asdict
 import numpy as np
 
 from headwater.build.changes import ChangeSet
-from headwater.build.rows import ProcessRows, Row
+from headwater.build.rows.writer import ProcessRows, Row
 from headwater.graph.graph import Graph
 from headwater.model.dataset import ASSET_NAMESPACE, Dataset
 from headwater.model.digests import number_for

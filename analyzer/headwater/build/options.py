@@ -3,8 +3,8 @@
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
-from headwater.build import analyses
 from headwater.build.changes import ChangeSet
+from headwater.build.derive import analyses
 from headwater.model.digests import number_for
 
 Progress = Callable[[str, int, int | None], None]  # what is being done, how much is done, and of how much

@@ -7,8 +7,9 @@ problem says so.
 from collections.abc import Iterator
 from functools import partial
 
-from headwater.build import analyses, intake, receipt
 from headwater.build.changes import ChangeSet, ProcessEntry
+from headwater.build.derive import analyses
+from headwater.build.events import ingest, intake
 from headwater.build.options import BuildOptions
 from headwater.build.update import update
 from headwater.model.problems import NOT_BUILT, REMEDIES, Problem
@@ -52,14 +53,14 @@ class Overlay:
         entries = {entry.process.key: entry for entry in map(_notice, notices, notices.values())}
         return update(ChangeSet(state, entries), state, options).state if entries else state
 
-    def _light_events(self, names: list[str], too_large: list[str]) -> Iterator[Event | receipt.Reject]:
+    def _light_events(self, names: list[str], too_large: list[str]) -> Iterator[Event | ingest.Reject]:
         for name, file in zip(names, inbox.read(self._files, names), strict=True):
             lines = file.data.split(b"\n")
             kept = [each if len(each) <= _LONGEST_EVENT else b"" for each in lines]
             too_large += [name] * (kept != lines)
             if kept != lines and not any(kept):
                 continue
-            for each in receipt.from_file(name, file._replace(data=b"\n".join(kept))):
+            for each in ingest.from_file(name, file._replace(data=b"\n".join(kept))):
                 if isinstance(each, Event) and weight(each) > _HEAVIEST_EVENT:
                     too_large.append(name)
                 else:

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from headwater.build.intake import EventCounts
-from headwater.build.rejects import rejected_events
-from headwater.build.source_update import Synced
+from headwater.build.events.intake import EventCounts
+from headwater.build.events.rejects import rejected_events
+from headwater.build.sources.comparison import Synced
 from headwater.build.update import Updated
 from headwater.graph.graph import Graph
 from headwater.model.naming.twins import suspected_twins

@@ -12,12 +12,13 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from headwater.build import builder, codecs, order
-from headwater.build.analyses import AnalysisCache, CachedAnalysis
+from headwater.build import builder, codecs
 from headwater.build.changes import ChangeSet, ProcessEntry
+from headwater.build.derive.analyses import AnalysisCache, CachedAnalysis
 from headwater.build.options import BuildOptions
-from headwater.build.process_rows import fingerprint
 from headwater.build.report import BuildReport
+from headwater.build.rows.processes import fingerprint
+from headwater.build.schedule import order
 from headwater.build.update import update
 from headwater.model.errors import InputError, MissingFileError
 from headwater.model.process import Process

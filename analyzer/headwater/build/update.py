@@ -7,12 +7,12 @@ import numpy as np
 
 from headwater.build import names
 from headwater.build.changes import ChangeSet
-from headwater.build.context import ProcessContext, outdated_contexts
-from headwater.build.ids import DERIVED_TABLES, with_derived
+from headwater.build.derive.context import ProcessContext, outdated_contexts
 from headwater.build.options import BuildOptions
-from headwater.build.process_rows import RUN_TABLES, fingerprint, with_processes
-from headwater.build.rows import ProcessRows
-from headwater.build.scheduler import Scheduler, claimed_by
+from headwater.build.rows.ids import DERIVED_TABLES, with_derived
+from headwater.build.rows.processes import RUN_TABLES, fingerprint, with_processes
+from headwater.build.rows.writer import ProcessRows
+from headwater.build.schedule.scheduler import Scheduler, claimed_by
 from headwater.graph.graph import Graph
 from headwater.model.digests import number_for
 from headwater.store import tables

@@ -91,7 +91,7 @@ def _unbuilt(files: Files) -> Iterator[Diagnosis]:
 
 
 def _missing_sources(view: View, project: Project) -> Iterator[Diagnosis]:
-    from headwater.build.projects import missing_sources
+    from headwater.build.sources.projects import missing_sources
 
     for source in missing_sources(view.state, project):
         message = f"This source is not in {project.root}, and its edges still stand."

@@ -30,8 +30,8 @@ from headwater.store.files import open_files
 from headwater.store.log import ALERTS, Log
 
 if TYPE_CHECKING:
+    from headwater.build.events.ingest import IngestReport
     from headwater.build.options import Progress
-    from headwater.build.receipt import IngestReport
     from headwater.build.redaction import RedactReport
     from headwater.build.report import BuildReport
     from headwater.build.shards import ShardPlan
@@ -450,15 +450,15 @@ class Store:
 
     def ingest(self, paths: Path | Iterable[Path]) -> "IngestReport":
         """Add files of OpenLineage events to the inbox. They show in answers at once."""
-        from headwater.build import receipt
+        from headwater.build.events import ingest
 
-        return receipt.deliver(self.files, receipt.from_paths(_listed(paths)))
+        return ingest.deliver(self.files, ingest.from_paths(_listed(paths)))
 
     def add_events(self, events: Iterable[object]) -> "IngestReport":
         """Add OpenLineage events, as dicts, to the inbox. They are durable when this returns."""
-        from headwater.build import receipt
+        from headwater.build.events import ingest
 
-        return receipt.deliver(self.files, receipt.from_bodies(events))
+        return ingest.deliver(self.files, ingest.from_bodies(events))
 
     def build(
         self,

@@ -29,7 +29,7 @@ class View:
 
     def runs(self, run_id: str) -> list[RunRecord]:
         """The run with this OpenLineage id, or all the runs of the DAG runs with this id. Oldest first."""
-        from headwater.build.runs import stored_runs
+        from headwater.build.events.history import stored_runs
 
         runs = stored_runs(self.state, "run_id", {run_id, run_id.lower()})
         runs = runs or stored_runs(self.state, "dag_run_id", [run_id])
@@ -43,7 +43,7 @@ class View:
 
     def events(self, run_ids: Iterable[str]) -> list[Event]:
         """Of these runs, oldest first."""
-        from headwater.build.runs import stored_events
+        from headwater.build.events.history import stored_events
 
         return sorted(stored_events(self.state, run_ids), key=_in_order)
 
@@ -53,7 +53,7 @@ class View:
 
     @cached_property
     def _rejected(self) -> list[Problem]:
-        from headwater.build.rejects import rejected_events
+        from headwater.build.events.rejects import rejected_events
 
         return rejected_events(self.graph)
 

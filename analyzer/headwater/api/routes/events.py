@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from headwater.api.dependencies import RawBody, StoreDep, needs
 from headwater.api.scoped.store import ScopedStore
 from headwater.api.scopes import Scope
-from headwater.build.receipt import Reject
+from headwater.build.events.ingest import Reject
 from headwater.model.errors import InputError
 from headwater.model.runs import Event
 

@@ -7,7 +7,7 @@ from headwater.api.caller import Caller, ForbiddenError
 from headwater.api.locations import Location, Locations
 from headwater.api.scoped.view import ScopedView
 from headwater.api.scopes import Scope
-from headwater.build.receipt import Reject
+from headwater.build.events.ingest import Reject
 from headwater.catalog.layers import Layer
 from headwater.catalog.records import ColumnRecord, Record
 from headwater.client.doctor import Diagnosis

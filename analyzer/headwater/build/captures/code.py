@@ -7,12 +7,12 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from headwater.build.analyses import (
+from headwater.build.captures.dependencies import Dependencies
+from headwater.build.derive.analyses import (
     Analyze,
     AskedRoutines,
 )
-from headwater.build.captures.dependencies import Dependencies
-from headwater.build.lineage import CaptureLineage, QuotedStatement, ResolvedChange, ResolvedMention
+from headwater.build.derive.lineage import CaptureLineage, QuotedStatement, ResolvedChange, ResolvedMention
 from headwater.graph.routines import RoutineUse
 from headwater.model.analysis import Analysis, Write, by_position
 from headwater.model.dataset import Dataset, query_node

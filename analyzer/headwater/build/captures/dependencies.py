@@ -2,14 +2,14 @@
 
 from collections.abc import Collection
 
-from headwater.build.analyses import (
+from headwater.build.derive.analyses import (
     Answer,
     Columns,
     RoutineAnswers,
     SchemaLookup,
     answer_digest,
 )
-from headwater.build.lineage import CaptureLineage
+from headwater.build.derive.lineage import CaptureLineage
 from headwater.model.dataset import Dataset
 from headwater.model.naming.families import in_family, stamped_words
 from headwater.model.naming.resolver import Naming, Resolved

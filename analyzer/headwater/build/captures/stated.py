@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from typing import Literal, NamedTuple
 
-from headwater.build.lineage import CaptureLineage, ResolvedMention
+from headwater.build.derive.lineage import CaptureLineage, ResolvedMention
 from headwater.model.dataset import Dataset, is_query, query_node
 from headwater.model.edges import REFRESHING, Edge, Origin, all_pairs
 from headwater.model.naming.resolver import Resolved

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from headwater.build.analyses import Columns, SchemaLookup, for_analysis
-from headwater.build.lineage import CaptureLineage, ResolvedChange
+from headwater.build.derive.analyses import Columns, SchemaLookup, for_analysis
+from headwater.build.derive.lineage import CaptureLineage, ResolvedChange
 from headwater.build.migrations import inheritance
 from headwater.build.migrations.outcome import rewrite
 from headwater.build.migrations.tables import KnownTable, ReplayedFile, TiedEdge

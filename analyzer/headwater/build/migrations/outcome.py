@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from headwater.build.lineage import ResolvedMention
+from headwater.build.derive.lineage import ResolvedMention
 from headwater.build.migrations.tables import KnownTable, ReplayedFile, TiedEdge
 from headwater.model.dataset import is_query
 from headwater.model.edges import Edge, Operation

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from headwater.build.lineage import CaptureLineage, ResolvedMention
+from headwater.build.derive.lineage import CaptureLineage, ResolvedMention
 from headwater.model.analysis import Column
 from headwater.model.edges import STAR, VIEWS, Edge, Operation
 from headwater.model.naming.resolver import Resolved

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from headwater.build.changes import ChangeSet
 from headwater.build.preview import preview
-from headwater.build.sync import Sync
+from headwater.build.sources.sync import Sync
 from headwater.config import Project
 from headwater.graph.graph import Graph
 from headwater.model.dataset import DEFAULT_NAMESPACE

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from functools import cached_property
 
-from headwater.build.known_routines import KnownRoutines
+from headwater.build.schedule.known_routines import KnownRoutines
 from headwater.graph import routines
 from headwater.graph.graph import Graph
 from headwater.graph.routines import RoutineUse

@@ -13,10 +13,10 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from headwater.build import unclaimed
 from headwater.build.changes import ChangeSet
-from headwater.build.graph_settings import GraphSettings
-from headwater.build.resemblance import Likeness, StoredFiles, undecided
+from headwater.build.sources import format_1
+from headwater.build.sources.graph_settings import GraphSettings
+from headwater.build.sources.similarity import Likeness, StoredFiles, undecided
 from headwater.config import FILE_NAME, Project, git_top
 from headwater.model.errors import NotFoundError
 from headwater.sources.selection import Definition, Flags, configured
@@ -72,7 +72,7 @@ class Projects:
             self._unclaimed, *self._all = _STORED.validate_python(stored)
         else:
             settings = GraphSettings.stored(changes.state.settings)
-            sources, own = unclaimed.definitions(self.files), {FILE_NAME: settings} if settings else {}
+            sources, own = format_1.definitions(self.files), {FILE_NAME: settings} if settings else {}
             self._unclaimed, self._all = StoredProject("", sources=sources, settings=own), []
         self._recognized: dict[Path, StoredProject] = {}
 
@@ -98,7 +98,7 @@ class Projects:
         stored = self._recognized.get(project.root) or self._find(project) or self._add(project)
         self._recognized[project.root] = stored
         stored.found_at(project)
-        claimed = dict(unclaimed.claims(self._unclaimed.sources, self.files, project, paths, self._enough))
+        claimed = dict(format_1.claims(self._unclaimed.sources, self.files, project, paths, self._enough))
         stored.sources = claimed | stored.sources
         for name in claimed:
             del self._unclaimed.sources[name]

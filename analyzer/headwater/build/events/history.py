@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 from headwater.build import codecs
-from headwater.build.analyses import analyze
 from headwater.build.captures import CaptureReader
-from headwater.build.known_routines import KnownRoutines
-from headwater.build.known_schemas import KnownSchemas
+from headwater.build.derive.analyses import analyze
+from headwater.build.schedule.known_routines import KnownRoutines
+from headwater.build.schedule.known_schemas import KnownSchemas
 from headwater.graph.graph import Graph
 from headwater.model.dataset import Dataset
 from headwater.model.edges import Edge

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
 
-from headwater.build.runs import stored_events, stored_runs
+from headwater.build.events.history import stored_events, stored_runs
 from headwater.emit.tables import fetched_inputs
 from headwater.model.dataset import Dataset
 from headwater.model.runs import FACET, Event

@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 
 from headwater.build.captures import CaptureReader
 from headwater.build.changes import ChangeSet
-from headwater.build.lineage import CaptureLineage
-from headwater.build.retirement import statuses_of
+from headwater.build.derive.lineage import CaptureLineage
+from headwater.build.derive.retirement import statuses_of
 from headwater.model.dataset import ASSET_NAMESPACE, DEFAULT_NAMESPACE, is_query
 from headwater.model.edges import Edge
 from headwater.model.naming.resolver import Connection

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from headwater.build import folders, supersession
-from headwater.build.lineage import CaptureLineage, QuotedStatement, ResolvedMention
+from headwater.build.derive import folders, supersession
+from headwater.build.derive.lineage import CaptureLineage, QuotedStatement, ResolvedMention
 from headwater.graph import claims
 from headwater.graph.graph import Graph
 from headwater.graph.schemas import decode_columns

@@ -9,7 +9,7 @@ from typing import Any
 
 from headwater.build import codecs
 from headwater.build.changes import ChangeSet, ProcessEntry
-from headwater.build.resemblance import UNREAD_MARK, SourceRow
+from headwater.build.sources.similarity import UNREAD_MARK, SourceRow
 from headwater.model.digests import number_for
 from headwater.model.errors import InputError
 from headwater.model.problems import UNREADABLE_SOURCE, Problem

@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from headwater.build.analyses import Columns, names_of
 from headwater.build.captures.dependencies import Dependencies
-from headwater.build.context import ProcessContext
-from headwater.build.folders import covered_by
-from headwater.build.lineage import CaptureLineage, QuotedStatement, ResolvedMention
-from headwater.build.retirement import Statuses, with_overall, worst
-from headwater.build.supersession import replacements
+from headwater.build.derive.analyses import Columns, names_of
+from headwater.build.derive.context import ProcessContext
+from headwater.build.derive.folders import covered_by
+from headwater.build.derive.lineage import CaptureLineage, QuotedStatement, ResolvedMention
+from headwater.build.derive.retirement import Statuses, with_overall, worst
+from headwater.build.derive.supersession import replacements
 from headwater.graph.routines import RoutineUse
 from headwater.graph.schemas import encode_columns
 from headwater.model.dataset import Dataset

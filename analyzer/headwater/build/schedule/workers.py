@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from typing import NamedTuple
 
-from headwater.build.analyses import Columns, analyze
-from headwater.build.context import ProcessContext
-from headwater.build.derivation import derive
-from headwater.build.rows import ProcessRows
+from headwater.build.derive.analyses import Columns, analyze
+from headwater.build.derive.context import ProcessContext
+from headwater.build.derive.derivation import derive
+from headwater.build.rows.writer import ProcessRows
 from headwater.model.naming.resolver import Naming
 from headwater.model.process import Process
 

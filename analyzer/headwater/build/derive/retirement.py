@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Literal, get_args
 
-from headwater.build.lineage import CaptureLineage
+from headwater.build.derive.lineage import CaptureLineage
 from headwater.model.dataset import Dataset, is_query
 from headwater.model.edges import INCREMENTAL
 from headwater.model.problems import UNREAD

@@ -9,13 +9,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from headwater.build import receipt
 from headwater.build.changes import ChangeSet
-from headwater.build.projects import Projects, StoredProject
-from headwater.build.resemblance import SourceRow
+from headwater.build.derive.task_code import JobNamespaces
+from headwater.build.events import ingest
 from headwater.build.rules import rules_version
-from headwater.build.source_update import OnRead, SourceUpdate, Synced, name_taken
-from headwater.build.task_code import JobNamespaces
+from headwater.build.sources.comparison import OnRead, SourceUpdate, Synced, name_taken
+from headwater.build.sources.projects import Projects, StoredProject
+from headwater.build.sources.similarity import SourceRow
 from headwater.config import Project
 from headwater.model.digests import number_for
 from headwater.model.errors import InputError
@@ -99,10 +99,10 @@ class Sync:
             self._gone |= {row.key for each in sources for row in self._projects.files.rows.pop(each, ())}
             self._selected = [each for each in self._selected if each.selected.source.name not in sources]
 
-    def events(self) -> Iterator[Event | receipt.Reject]:
+    def events(self) -> Iterator[Event | ingest.Reject]:
         for _, (source, _, error), unread in self._selected:
             for file in () if error else source.events(ReadContext(unread=unread)):
-                for each in receipt.parsed(file.name, file.items, self._changes.now):
+                for each in ingest.parsed(file.name, file.items, self._changes.now):
                     if isinstance(each, Event) and each.process.startswith(f"{source.name}/"):
                         each = replace(each, process=source.key(each.process.removeprefix(f"{source.name}/")))
                         self._ran[source.name].add(each.process)

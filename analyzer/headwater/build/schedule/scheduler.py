@@ -8,15 +8,15 @@ from functools import partial
 from itertools import chain, starmap
 from typing import NamedTuple
 
-from headwater.build import order
 from headwater.build.changes import ChangeSet
-from headwater.build.context import ProcessContext, stored_lineage
-from headwater.build.derivation import derive, derive_history
-from headwater.build.known_routines import KnownRoutines
-from headwater.build.known_schemas import KnownSchemas
+from headwater.build.derive.context import ProcessContext, stored_lineage
+from headwater.build.derive.derivation import derive, derive_history
 from headwater.build.options import BuildOptions
-from headwater.build.rows import ProcessRows, schema_digest
-from headwater.build.workers import CHUNK, Workers, WorkerTask, can_start
+from headwater.build.rows.writer import ProcessRows, schema_digest
+from headwater.build.schedule import order
+from headwater.build.schedule.known_routines import KnownRoutines
+from headwater.build.schedule.known_schemas import KnownSchemas
+from headwater.build.schedule.workers import CHUNK, Workers, WorkerTask, can_start
 from headwater.graph.graph import Graph
 from headwater.model.digests import number_for
 from headwater.model.problems import INTERNAL_ERROR, Problem

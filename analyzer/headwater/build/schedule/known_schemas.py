@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from headwater.build.analyses import Columns, for_analysis
-from headwater.build.rows import ProcessRows, migration_cells, sightings_of
+from headwater.build.derive.analyses import Columns, for_analysis
+from headwater.build.rows.writer import ProcessRows, migration_cells, sightings_of
 from headwater.graph.datasets import claim_of
 from headwater.graph.graph import Graph
 from headwater.graph.schemas import Claim, effective

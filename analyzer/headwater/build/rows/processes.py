@@ -8,7 +8,7 @@ import numpy as np
 
 from headwater.build import codecs
 from headwater.build.changes import ProcessEntry
-from headwater.build.rows import Row, migration_cells, sightings_of
+from headwater.build.rows.writer import Row, migration_cells, sightings_of
 from headwater.model.digests import number_for
 from headwater.model.edges import REFRESHING
 from headwater.model.process import Process, Sighting

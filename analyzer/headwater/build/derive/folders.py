@@ -8,9 +8,9 @@ from itertools import takewhile
 import numpy as np
 import pyarrow.compute as pc
 
-from headwater.build.analyses import Columns, names_of
 from headwater.build.captures.dependencies import Dependencies
-from headwater.build.lineage import CaptureLineage, ResolvedMention
+from headwater.build.derive.analyses import Columns, names_of
+from headwater.build.derive.lineage import CaptureLineage, ResolvedMention
 from headwater.graph.graph import Graph
 from headwater.graph.schemas import match_column
 from headwater.model.dataset import Dataset

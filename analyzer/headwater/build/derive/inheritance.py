@@ -7,7 +7,7 @@ declaration, which is whole each time: what its author took out is gone.
 from collections.abc import Mapping
 from dataclasses import replace
 
-from headwater.build.lineage import CaptureLineage
+from headwater.build.derive.lineage import CaptureLineage
 
 _HANDED_ON = ("owner", "description", "tags", "column_notes", "freshness_sla_seconds")
 

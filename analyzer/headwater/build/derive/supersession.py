@@ -9,8 +9,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from headwater.build.lineage import CaptureLineage
-from headwater.build.retirement import Status
+from headwater.build.derive.lineage import CaptureLineage
+from headwater.build.derive.retirement import Status
 from headwater.graph.graph import Graph
 from headwater.model.edges import REFRESHING, VIEWS, Operation
 from headwater.store.index import Array

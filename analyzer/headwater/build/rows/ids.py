@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from headwater.build.rows import EDGE_NUMBERS, EDGE_TEXTS, ProcessRows
+from headwater.build.rows.writer import EDGE_NUMBERS, EDGE_TEXTS, ProcessRows
 from headwater.graph.routines import row_of
 from headwater.model.digests import number_for
 from headwater.store import tables

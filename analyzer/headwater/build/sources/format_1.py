@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from headwater.build.resemblance import Likeness, SourceRow, Sources, StoredFiles, undecided
+from headwater.build.sources.similarity import Likeness, SourceRow, Sources, StoredFiles, undecided
 from headwater.config import Project
 from headwater.model.dataset import DEFAULT_NAMESPACE
 from headwater.model.process import Script

@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 
 from headwater.build import codecs
 from headwater.build.changes import ChangeSet, ProcessEntry, with_runs
-from headwater.build.handovers import with_received_inputs
+from headwater.build.events.handovers import with_received_inputs
+from headwater.build.events.history import RunKey, stored_events, stored_runs
+from headwater.build.events.ingest import Reject
+from headwater.build.events.skipped_tasks import skip_notices
+from headwater.build.events.timeline import Timeline, fold
 from headwater.build.names import learn_connection
-from headwater.build.receipt import Reject
-from headwater.build.runs import RunKey, stored_events, stored_runs
-from headwater.build.skips import skip_notices
-from headwater.build.timeline import Timeline, fold
 from headwater.emit.tables import lacks_tables, with_tables
 from headwater.model.digests import number_for
 from headwater.model.process import Capture, Process

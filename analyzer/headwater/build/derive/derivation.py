@@ -4,16 +4,16 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-from headwater.build.analyses import Analyze, Answer, RoutineAnswers, SchemaLookup
 from headwater.build.captures import CaptureReader
-from headwater.build.context import ProcessContext
-from headwater.build.folders import add_members
-from headwater.build.inheritance import hand_on
-from headwater.build.lineage import CaptureLineage
+from headwater.build.derive.analyses import Analyze, Answer, RoutineAnswers, SchemaLookup
+from headwater.build.derive.context import ProcessContext
+from headwater.build.derive.folders import add_members
+from headwater.build.derive.inheritance import hand_on
+from headwater.build.derive.lineage import CaptureLineage
+from headwater.build.derive.retirement import statuses_of
+from headwater.build.derive.task_code import has_code_and_runs, read_with_runs
 from headwater.build.migrations import MigrationHistory
-from headwater.build.retirement import statuses_of
-from headwater.build.rows import ProcessRows, RowWriter, sightings_of
-from headwater.build.task_code import has_code_and_runs, read_with_runs
+from headwater.build.rows.writer import ProcessRows, RowWriter, sightings_of
 from headwater.model.naming.resolver import Naming
 from headwater.model.problems import INTERNAL_ERROR, UNREAD, Problem
 from headwater.model.process import Process, Sighting

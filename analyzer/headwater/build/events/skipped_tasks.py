@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from headwater.build.runs import stored_events, stored_runs
+from headwater.build.events.history import stored_events, stored_runs
 from headwater.model.runs import FACET, Event
 from headwater.sources.openlineage.fields import child, text
 from headwater.store.state import State

@@ -8,8 +8,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 
-from headwater.build.analyses import Answer, answer_digest
 from headwater.build.changes import ProcessEntry
+from headwater.build.derive.analyses import Answer, answer_digest
 from headwater.graph import routines
 from headwater.graph.graph import Graph
 from headwater.graph.routines import RoutineUse, Topic

@@ -1,0 +1,1 @@
+"""A process's lineage as rows of the store's tables."""
