@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import headwater
-from headwater.catalog.alerts import receipts, sender, webhook
+from headwater.catalog.alerts import progress, sender, webhook
 from headwater.model.errors import InputError
 from tests.support.catalog import build_sql, key, ran, table
 from tests.support.cli import cli
@@ -148,7 +148,7 @@ def test_the_alert_of_a_sender_that_died_is_sent_by_another(configure, receiver,
         patch.setattr(sender, "post", lambda *_: sys.exit(1))
         store.send_alerts()
     assert store.send_alerts() == []
-    monkeypatch.setattr(receipts, "LEASE", 0)
+    monkeypatch.setattr(progress, "LEASE", 0)
     assert [each.sent for each in store.send_alerts()] == [True]
 
 

@@ -6,16 +6,16 @@ from itertools import pairwise
 import pytest
 
 from headwater.graph.facts import Node
-from headwater.graph.search import Follow
+from headwater.graph.search import EdgeFilter
 from tests.support.random_graphs import COLUMNS, expected_depths, graph_of, random_edges
 
 NAMES = (*COLUMNS, "unnamed")
 FOLLOWS = [
-    (Follow(), lambda edge: True),
-    (Follow(usage=False), lambda edge: edge.kind == "lineage"),
-    (Follow(expired=False), lambda edge: not edge.expired),
-    (Follow(counts=False), lambda edge: not (edge.masking and edge.role == "aggregation")),
-    (Follow(roles=["identity", "dataset"]), lambda edge: edge.role in ("identity", "dataset")),
+    (EdgeFilter(), lambda edge: True),
+    (EdgeFilter(usage=False), lambda edge: edge.kind == "lineage"),
+    (EdgeFilter(expired=False), lambda edge: not edge.expired),
+    (EdgeFilter(counts=False), lambda edge: not (edge.masking and edge.role == "aggregation")),
+    (EdgeFilter(roles=["identity", "dataset"]), lambda edge: edge.role in ("identity", "dataset")),
 ]
 SEEDS = range(40)
 

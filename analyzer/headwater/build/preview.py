@@ -6,7 +6,7 @@ from typing import NamedTuple
 from headwater.build.changes import ChangeSet
 from headwater.build.options import BuildOptions
 from headwater.build.update import update
-from headwater.graph import claims
+from headwater.graph import lookups
 from headwater.graph.graph import Graph
 from headwater.model.digests import number_for
 from headwater.store.state import State
@@ -43,7 +43,9 @@ def _trusting(state: State, keys: Collection[str]) -> tuple[State, list[str]]:
 def _overruled(before: Graph, after: Graph, keys: set[str]) -> set[str]:
     """Those that now give a table other columns, where an observed schema hides that."""
     new = [
-        each for each in {*claims.writes_of(after, keys)} - {*claims.writes_of(before, keys)} if each.columns
+        each
+        for each in {*lookups.writes_of(after, keys)} - {*lookups.writes_of(before, keys)}
+        if each.columns
     ]
     hidden = {info.key for info in after.datasets({each.key for each in new}) if info.authority == "observed"}
     return {each.process for each in new if each.key in hidden}

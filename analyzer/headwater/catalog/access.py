@@ -9,10 +9,10 @@ from headwater.catalog.directory import Directory
 from headwater.catalog.entities import Relationship
 from headwater.catalog.governance import PEOPLE
 from headwater.catalog.statuses import INACTIVE
-from headwater.graph.search import Follow
+from headwater.graph.search import EdgeFilter
 
 _NOT_AGREED = ("draft", "pending", "rejected")
-_DATA = Follow(usage=False)  # expired edges too, since the rows that they made remain
+_DATA = EdgeFilter(usage=False)  # expired edges too, since the rows that they made remain
 
 
 @dataclass(frozen=True)

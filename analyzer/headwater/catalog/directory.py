@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 from headwater.catalog import ids
-from headwater.catalog.assets import PROCESS_SUBTYPES, Assets
 from headwater.catalog.entities import DERIVED, SHAPE_OF, STATED, Entity, Relationship, Side
 from headwater.catalog.governance import Governance
 from headwater.catalog.hierarchy import Hierarchy
 from headwater.catalog.ids import Triple
+from headwater.catalog.imported import PROCESS_SUBTYPES, ImportedEntities
 from headwater.catalog.relations import Relations, columns_among, names_among
 from headwater.catalog.search import Criteria, Finder
 from headwater.catalog.snapshot import Catalog
@@ -26,10 +26,10 @@ class Directory:
 
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
-        self.assets = Assets(catalog)
+        self.imported = ImportedEntities(catalog)
         self.hierarchy = Hierarchy(catalog)
         self.governance = Governance(catalog)
-        self._relations = Relations(catalog, self.assets, self.hierarchy, self.governance)
+        self._relations = Relations(catalog, self.imported, self.hierarchy, self.governance)
         self.finder = Finder(self)
 
     def resolve(self, text: str) -> str:
@@ -89,7 +89,7 @@ class Directory:
         if entity.kind == ids.DATASET:
             return self.hierarchy.above(key)[-1]
         if entity.kind == ids.PROCESS:
-            return next((each.source for each in self.assets.dags_over([key])), None)
+            return next((each.source for each in self.imported.dags_over([key])), None)
         return self.hierarchy.parent(entity.id)
 
     def relationships(
@@ -143,7 +143,7 @@ class Directory:
             *((ids.DATASET, subtype) for subtype in datasets),
             *(
                 (ids.PROCESS, subtype)
-                for subtype in (*PROCESS_SUBTYPES.values(), *self.assets.process_subtypes.values())
+                for subtype in (*PROCESS_SUBTYPES.values(), *self.imported.process_subtypes.values())
             ),
             *((kind, kind) for kind in others),
         ]
@@ -180,9 +180,9 @@ class Directory:
 
     def _load(self, wanted: Iterable[str]) -> dict[str, Entity]:
         parts = {id: ids.parse(id) for id in wanted}
-        datasets = self.assets.datasets(names_among(parts.values(), ids.DATASET))
-        processes = self.assets.processes(names_among(parts.values(), ids.PROCESS))
-        columns = self.assets.columns(columns_among(parts.values()))
+        datasets = self.imported.datasets(names_among(parts.values(), ids.DATASET))
+        processes = self.imported.processes(names_among(parts.values(), ids.PROCESS))
+        columns = self.imported.columns(columns_among(parts.values()))
 
         def entity(id: str, kind: str, name: str, column: str | None) -> Entity | None:
             if kind in (ids.DATASET, ids.PROCESS):
@@ -191,6 +191,6 @@ class Directory:
                 return columns.get(Node(name, column))
             if kind in ids.CONTAINERS:
                 return self.hierarchy.entity(id)
-            return self.assets.dag(id) if kind == ids.DAG else self.governance.entity(id)
+            return self.imported.dag(id) if kind == ids.DAG else self.governance.entity(id)
 
         return {id: found for id, each in parts.items() if (found := entity(id, *each))}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from headwater.catalog.reach import walk_from
 from headwater.graph.graph import Graph
-from headwater.graph.search import Follow
+from headwater.graph.search import EdgeFilter
 
 
 class Route(NamedTuple):
@@ -30,7 +30,7 @@ class Route(NamedTuple):
 class Feeders:
     """All that lies upstream of some datasets."""
 
-    def __init__(self, graph: Graph, keys: Collection[str], follow: Follow) -> None:
+    def __init__(self, graph: Graph, keys: Collection[str], follow: EdgeFilter) -> None:
         self._sources: dict[str, list[str]] = defaultdict(list)
         self._targets: dict[str, list[str]] = defaultdict(list)
         links = walk_from(graph, keys, "upstream", follow).links

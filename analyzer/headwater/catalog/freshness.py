@@ -10,12 +10,12 @@ from headwater.catalog.reach import walk_from
 from headwater.catalog.records import Record
 from headwater.catalog.snapshot import Catalog
 from headwater.catalog.statuses import INACTIVE
-from headwater.graph.ages import known_since
-from headwater.graph.search import Follow
+from headwater.graph.lookups import known_since
+from headwater.graph.search import EdgeFilter
 from headwater.model import times
 
 FreshnessStatus = Literal["fresh", "stale", "unknown"]
-CURRENT_EDGES = Follow(expired=False)
+CURRENT_EDGES = EdgeFilter(expired=False)
 _WORST_FIRST: tuple[FreshnessStatus, ...] = ("stale", "unknown", "fresh")
 _NO_WRITE, _NO_SLA = "no successful write is recorded", "it has no SLA"
 

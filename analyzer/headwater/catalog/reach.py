@@ -4,25 +4,25 @@ from collections.abc import Collection, Iterator
 
 from headwater.graph.facts import Node
 from headwater.graph.graph import Graph
-from headwater.graph.search import Follow, Way
+from headwater.graph.search import EdgeFilter, Way
 from headwater.graph.walk import Walk
 
 
 def walk_from(
-    graph: Graph, keys: Collection[str], way: Way, follow: Follow, depth: int | None = None
+    graph: Graph, keys: Collection[str], way: Way, follow: EdgeFilter, depth: int | None = None
 ) -> Walk:
     """Keys that the graph does not have lead nowhere."""
     roots = [Node(key) for key in keys if key in graph.entities.by_key]
     return graph.walk(roots, way, depth, follow=follow)
 
 
-def reached(graph: Graph, keys: Collection[str], way: Way, follow: Follow) -> set[str]:
+def reached(graph: Graph, keys: Collection[str], way: Way, follow: EdgeFilter) -> set[str]:
     """One of `keys` is among them only if an edge from another dataset leads to it."""
     return {link.far[0] for link in walk_from(graph, keys, way, follow).links if link.source != link.target}
 
 
 def paths(
-    graph: Graph, sources: Collection[str], targets: Collection[str], follow: Follow
+    graph: Graph, sources: Collection[str], targets: Collection[str], follow: EdgeFilter
 ) -> Iterator[tuple[str, ...]]:
     """A shortest chain of keys from each source to each other target that it feeds.
 

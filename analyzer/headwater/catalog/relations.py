@@ -3,19 +3,19 @@
 from collections.abc import Iterable, Iterator
 
 from headwater.catalog import ids
-from headwater.catalog.assets import Assets
 from headwater.catalog.entities import SHAPE_OF, Relationship, Side, is_backward
 from headwater.catalog.governance import PEOPLE, Governance
 from headwater.catalog.hierarchy import Hierarchy
+from headwater.catalog.imported import ImportedEntities
 from headwater.catalog.snapshot import Catalog
 from headwater.graph.facts import Node
 
 
 class Relations:
     def __init__(
-        self, catalog: Catalog, assets: Assets, hierarchy: Hierarchy, governance: Governance
+        self, catalog: Catalog, imported: ImportedEntities, hierarchy: Hierarchy, governance: Governance
     ) -> None:
-        self._catalog, self._assets = catalog, assets
+        self._catalog, self._imported = catalog, imported
         self._hierarchy, self._governance = hierarchy, governance
 
     def of(self, wanted: set[str], side: Side, columns: bool) -> Iterator[Relationship]:
@@ -48,10 +48,10 @@ class Relations:
 
     def _flows(self, parts: list[ids.Parts], side: Side) -> Iterator[Relationship]:
         keys = names_among(parts, ids.DATASET)
-        yield from self._assets.edges(list(map(Node, keys)), side)
-        yield from self._assets.edges(columns_among(parts), side)
-        yield from self._assets.processes_beside(keys, side)
-        yield from self._assets.datasets_beside(names_among(parts, ids.PROCESS), side)
+        yield from self._imported.edges(list(map(Node, keys)), side)
+        yield from self._imported.edges(columns_among(parts), side)
+        yield from self._imported.processes_beside(keys, side)
+        yield from self._imported.datasets_beside(names_among(parts, ids.PROCESS), side)
 
     def _parents(self, wanted: list[str]) -> Iterator[Relationship]:
         parts = list(map(ids.parse, wanted))
@@ -62,7 +62,7 @@ class Relations:
                 yield Relationship.known(self._hierarchy.above(name)[-1], "contains", id)
             elif kind in ids.CONTAINERS and (parent := self._hierarchy.parent(id)):
                 yield Relationship.known(parent, "contains", id)
-        yield from self._assets.dags_over(names_among(parts, ids.PROCESS))
+        yield from self._imported.dags_over(names_among(parts, ids.PROCESS))
         keys = filter(self._catalog.find, names_among(parts, ids.DATASET))
         yield from self._governance.of_records(self._catalog.records(keys))
 
@@ -70,10 +70,12 @@ class Relations:
         for id in wanted:
             kind, name, _ = ids.parse(id)
             if kind == ids.DATASET and columns and self._catalog.find(name):
-                for column in self._assets.columns_of(self._catalog.record(name)):
+                for column in self._imported.columns_of(self._catalog.record(name)):
                     yield Relationship.known(id, "structure", ids.column(name, column))
             elif kind in (*ids.CONTAINERS, ids.DAG):
-                children = self._assets.tasks.get(id, []) if kind == ids.DAG else self._hierarchy.children(id)
+                children = (
+                    self._imported.tasks.get(id, []) if kind == ids.DAG else self._hierarchy.children(id)
+                )
                 yield from (Relationship.known(id, "contains", child) for child in children)
             elif kind in PEOPLE:
                 yield from self._governance.datasets_of(id)

@@ -233,7 +233,7 @@ class Finder:
     def _groupings(self, criteria: Criteria) -> Iterator[str]:
         """Containers and DAGs, by their own names, or by the whole of their last parts."""
         containers = self._directory.hierarchy.containers() if criteria.wants(*ids.CONTAINERS) else []
-        for id in (*containers, *(self._directory.assets.tasks if criteria.wants(ids.DAG) else ())):
+        for id in (*containers, *(self._directory.imported.tasks if criteria.wants(ids.DAG) else ())):
             kind, name, _ = ids.parse(id)
             own = name if kind == ids.NAMESPACE else name.rpartition("/")[2]
             own = own.rpartition(".")[2] if kind == ids.SCHEMA else own
@@ -245,13 +245,13 @@ class Finder:
             criteria.statuses and criteria.statuses.isdisjoint(("imported", "expired"))
         ):
             return
-        for key, subtype in self._directory.assets.process_subtypes.items():
+        for key, subtype in self._directory.imported.process_subtypes.items():
             if criteria.wants(ids.PROCESS, subtype) and criteria.reads_in(key):
                 yield ids.make(ids.PROCESS, key)
 
     def _columns_of(self, criteria: Criteria, keys: Iterable[str]) -> Iterator[str]:
         for key in keys:
-            for name in self._directory.assets.columns_of(self._catalog.record(key)):
+            for name in self._directory.imported.columns_of(self._catalog.record(key)):
                 if name != STAR and criteria.reads_in(name):
                     yield ids.column(key, name)
 

@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from headwater.graph.answers import plain
-from headwater.graph.claims import dropped_among
 from headwater.graph.facts import Evidence, Node
 from headwater.graph.graph import Direction, Graph
+from headwater.graph.lookups import dropped_among
 from headwater.graph.walk import Walk
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from headwater.client.view import RunRecord, View
 from headwater.graph.facts import ProcessInfo
 from headwater.model import times
 from headwater.model.dataset import is_query
-from headwater.model.edges import Kind, Origin, Role
+from headwater.model.edges import EdgeSummary, Origin
 from headwater.model.errors import NotFoundError
 from headwater.model.process import Capture
 from headwater.model.runs import RunState
@@ -25,13 +25,7 @@ class RunFilter:
 
 
 @dataclass(frozen=True)
-class RunEdge:
-    source: str
-    source_column: str | None
-    target: str
-    target_column: str | None
-    kind: Kind
-    role: Role
+class RunEdge(EdgeSummary):
     origin: Origin
 
 
@@ -125,11 +119,7 @@ def run_details(view: View, record: RunRecord) -> RunDetails:
         for each in run.outputs
     ]
     written += [RunOutput(key) for key in stated.outputs if all(key != each.key for each in written)]
-    named = {
-        RunEdge(e.source, e.source_column, str(e.target), e.target_column, e.kind, e.role, e.origin)
-        for e in stated.edges
-    }
-    edges = sorted(named, key=_by_target)
+    edges = sorted(set(map(RunEdge.of, stated.edges)), key=_by_target)
     return RunDetails(
         run_id=run.id,
         process=run.process,

@@ -21,7 +21,7 @@ from headwater.client.results import Lineage, Match, Rows, Version
 from headwater.client.view import View
 from headwater.config import Project
 from headwater.graph.graph import Direction
-from headwater.graph.search import Follow
+from headwater.graph.search import EdgeFilter
 from headwater.model.dataset import Dataset
 from headwater.model.errors import InputError
 from headwater.model.naming.resolver import Connection
@@ -117,7 +117,7 @@ class Store:
         graph = self.view(version).graph
         root = graph.node(key, column)
         return Lineage(
-            graph, root, direction, graph.walk([root], direction, depth, limit, Follow(usage=usage))
+            graph, root, direction, graph.walk([root], direction, depth, limit, EdgeFilter(usage=usage))
         )
 
     def search(self, text: str = "", limit: int | None = None, version: When = None) -> Rows[Match]:

@@ -15,7 +15,7 @@ from headwater.graph.answers import Answer
 from headwater.graph.facts import DatasetInfo
 from headwater.graph.graph import Graph
 from headwater.graph.logic import LogicChange, logic_changes
-from headwater.model.edges import ROLES, STAR, Kind, Role
+from headwater.model.edges import ROLES, STAR, EdgeSummary
 from headwater.model.errors import InputError
 from headwater.store.index import Array, spread
 from headwater.store.tables import CODES, edge_numbers
@@ -27,13 +27,7 @@ _Columns = dict[str, tuple[str, str | None]]  # names and types, by name in lowe
 
 
 @dataclass(frozen=True)
-class EdgeChange:
-    source: str
-    source_column: str | None
-    target: str
-    target_column: str | None
-    kind: Kind
-    role: Role
+class EdgeChange(EdgeSummary):
     processes: tuple[str, ...]
 
 

@@ -18,7 +18,7 @@ from headwater.graph.fields import dotted, split_field, with_fields
 from headwater.graph.inventory import Inventory
 from headwater.graph.processes import Processes
 from headwater.graph.schemas import match_column
-from headwater.graph.search import Follow, Place, Search, Way
+from headwater.graph.search import EdgeFilter, Place, Search, Way
 from headwater.graph.walk import Walk
 from headwater.model.analysis import Column
 from headwater.model.dataset import Dataset
@@ -35,7 +35,7 @@ _WAYS: dict[str, tuple[Way, ...]] = {
     "downstream": ("downstream",),
     "both": ("upstream", "downstream"),
 }
-_EVERY_EDGE = Follow()
+_EVERY_EDGE = EdgeFilter()
 _MENTIONED = [name for name in STATE["mentions"].names if name not in ("column_ids", "namespace", "name")]
 
 
@@ -197,7 +197,7 @@ class Graph:
         direction: Direction = "both",
         depth: int | None = None,
         limit: int | None = None,
-        follow: Follow = _EVERY_EDGE,
+        follow: EdgeFilter = _EVERY_EDGE,
         avoid: Collection[Node] = (),
     ) -> Walk:
         """Search breadth first from the roots, taking no edge that leads to a node in `avoid`."""

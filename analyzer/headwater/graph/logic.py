@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from headwater import sql
-from headwater.graph import claims
+from headwater.graph import lookups
 from headwater.graph.facts import Evidence
 from headwater.graph.graph import Graph
 from headwater.model.edges import STAR
@@ -35,7 +35,7 @@ def logic_changes(
     """From what the processes `before` write to what those `after` do; by default, all whose code differs."""
     if before is None:
         before = after = _with_other_code(old, new)
-    olds, news = _by_target(claims.edges_of(old, before)), _by_target(claims.edges_of(new, after))
+    olds, news = _by_target(lookups.edges_of(old, before)), _by_target(lookups.edges_of(new, after))
     found = list(_unread(old, new))
     unread = {each.key for each in found}
     for old_key, edges in olds.items():
@@ -79,7 +79,7 @@ def _unread(old: Graph, new: Graph) -> Iterator[LogicChange]:
     known = {problem.process for problem in old.problems() if problem.code in UNREAD}
     problems = {p.process: p for p in reversed(new.problems()) if p.code in UNREAD and p.process not in known}
     for process, problem in problems.items():
-        edges = _by_target(claims.edges_of(old, [str(process)]))
+        edges = _by_target(lookups.edges_of(old, [str(process)]))
         for key in old.datasets_of(str(process))[1]:
             code = _joined(edge.sql for edge in edges.get(key, ()))
             yield LogicChange(

@@ -10,7 +10,7 @@ from headwater.graph.facts import Evidence, Node
 from headwater.graph.graph import Graph
 from headwater.graph.search import ROOT
 from headwater.graph.walk import Link, Walk
-from headwater.model.edges import Kind, Role
+from headwater.model.edges import EdgeSummary, Kind, Role
 from headwater.store.index import NO_ROWS, Array
 
 _LONGEST_QUOTE = 200
@@ -18,15 +18,9 @@ MOST_HOPS = 8  # of each path, in an answer that lists many: whole paths would g
 
 
 @dataclass(frozen=True)
-class Hop:
+class Hop(EdgeSummary):
     """One edge of a path, and the best proof of it."""
 
-    source: str
-    source_column: str | None
-    target: str
-    target_column: str | None
-    kind: Kind
-    role: Role
     assumed: bool
     expired: bool
     process: str
@@ -73,7 +67,7 @@ class Trails:
         return self._made[link.step]
 
 
-def proven(graph: Graph, trails: Sequence[Trail], most: int | None = None) -> list[tuple[Hop, ...]]:
+def hops_of(graph: Graph, trails: Sequence[Trail], most: int | None = None) -> list[tuple[Hop, ...]]:
     """The path that each trail ends, or its last hops."""
     chains = [trail.chain(most) for trail in trails]
     distinct = {id(each): each for chain in chains for each in chain}
@@ -87,13 +81,15 @@ def _hop(trail: Trail, evidence: Sequence[Evidence]) -> Hop:
     best = min(
         evidence, key=lambda e: (e.expired, e.assumed, not e.sql, e.process.kind != "file", e.process.key)
     )
-    return Hop(
-        *trail.near,
-        *trail.far,
+    (source, source_column), (target, target_column) = trail.near, trail.far
+    return Hop.of(
+        best.edge,
+        source=source,
+        source_column=source_column,
+        target=target,
+        target_column=target_column,
         kind=trail.kind,
         role=trail.role,
-        assumed=best.assumed,
-        expired=best.expired,
         process=best.process.key,
         file=best.file,
         line=best.line,

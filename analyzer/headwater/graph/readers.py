@@ -31,7 +31,7 @@ class DatasetRead(NamedTuple):
     column: str | None = None  # what was fetched
 
 
-def readings(graph: Graph, keys: list[str]) -> list[DatasetRead]:
+def dataset_reads(graph: Graph, keys: list[str]) -> list[DatasetRead]:
     entities, edges = graph.entities, graph.state.tables["edges"]
     datasets = np.array([entities.by_key[key] for key in keys], np.int64)
     rows = edges.find("source", datasets)

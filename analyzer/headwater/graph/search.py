@@ -32,7 +32,7 @@ class Place(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Follow:
+class EdgeFilter:
     """Which edges a search may take. An edge that is left out is not walked through either."""
 
     usage: bool = True  # False: lineage only
@@ -51,7 +51,7 @@ class Search:
         entities: Entities,
         edges: LayeredTable,
         way: Way,
-        follow: Follow,
+        follow: EdgeFilter,
         seen_within: Callable[[Array], Array] | None = None,
         avoid: Collection[Place] = (),
         has_fields: bool = True,

@@ -8,12 +8,12 @@ from functools import cached_property
 from headwater.graph.facts import Node
 from headwater.graph.fields import dotted
 from headwater.graph.graph import Graph
-from headwater.graph.paths import Hop, Trail, Trails, proven
-from headwater.graph.search import Follow
+from headwater.graph.paths import Hop, Trail, Trails, hops_of
+from headwater.graph.search import EdgeFilter
 from headwater.graph.walk import Link
 
 # Expired edges carry tags too: the rows that they wrote may still be there.
-_CARRYING = Follow(usage=False, counts=False)
+_CARRYING = EdgeFilter(usage=False, counts=False)
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ class TagMap:
     def explained(self, tagged: Sequence[Tagged], most: int | None = None) -> list[Tagged]:
         """The same, each with a shortest path from its origin, or that path's last hops."""
         trails = [self.trail(each) for each in tagged]
-        paths = iter(proven(self._graph, [trail for trail in trails if trail], most))
+        paths = iter(hops_of(self._graph, [trail for trail in trails if trail], most))
         return [replace(each, path=next(paths)) if each.depth else each for each in tagged]
 
     def _spread(self, tag: str, given: list[Node], stops: Collection[Node]) -> Iterator[Tagged]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pyarrow.compute as pc
 
-from headwater.graph import claims
+from headwater.graph import lookups
 from headwater.graph.facts import Node, ProcessInfo
 from headwater.graph.graph import Graph
 from headwater.model.dataset import is_query
@@ -44,7 +44,7 @@ def unread_columns(graph: Graph, keys: Collection[str]) -> dict[str, dict[str, R
     leaving = defaultdict(list)
     for edge in (
         *graph.processes.evidence_of_rows(edges.find("source", ids)),
-        *claims.star_edges(graph, keys),
+        *lookups.star_edges(graph, keys),
     ):
         leaving[edge.source].append(edge)
     described = graph.datasets(set(entities.keys(ids)))

@@ -1,8 +1,9 @@
 """The edge, and the vocabulary of edges and writes."""
 
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
 from itertools import chain, product, repeat
-from typing import Any, Literal, NamedTuple, get_args
+from typing import Any, Literal, NamedTuple, Self, get_args
 
 Kind = Literal["lineage", "usage"]
 Origin = Literal["declared", "parsed", "reported"]
@@ -74,6 +75,28 @@ class Edge(NamedTuple):
     origin: Origin = "parsed"
     expired: bool = False
     keeps_fields: bool = False  # a field below `path` goes on to the same field below `target_path`
+
+
+@dataclass(frozen=True)
+class EdgeSummary:
+    """An edge between two keys, as every answer shows it. An answer that says more of an edge extends it."""
+
+    source: str
+    source_column: str | None
+    target: str
+    target_column: str | None
+    kind: Kind
+    role: Role
+
+    @classmethod
+    def of(cls, edge: object, **given: Any) -> Self:
+        """Each field that is not given is taken, by its name, from an `Edge` or a walk's `Link`.
+
+        >>> EdgeSummary.of(Edge("db/orders", "amount", "db/paid", "total", role="identity")).role
+        'identity'
+        """
+        taken = {name: getattr(edge, name) for name in cls.__dataclass_fields__ if name not in given}
+        return cls(**taken, **given)
 
 
 def edge_columns(edges: Sequence[Edge]) -> dict[str, Iterable[Any]]:

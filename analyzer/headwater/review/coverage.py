@@ -9,7 +9,7 @@ from headwater.graph.answers import Answer
 from headwater.graph.coverage import sourced_columns
 from headwater.graph.facts import ProcessInfo
 from headwater.graph.graph import Graph
-from headwater.graph.readers import readings
+from headwater.graph.readers import dataset_reads
 from headwater.model.dataset import is_query
 from headwater.model.edges import STAR
 from headwater.model.naming.twins import suspected_twins
@@ -70,7 +70,9 @@ def _without_columns(graph: Graph) -> list[Problem]:
     """One for each process that makes a dataset from another, and does not show by which columns."""
     keys = [key for key in graph.entities.by_key if not is_query(key)]
     reads = [
-        each for each in readings(graph, keys) if each.detail in ("datasets", "fetched") and not each.expired
+        each
+        for each in dataset_reads(graph, keys)
+        if each.detail in ("datasets", "fetched") and not each.expired
     ]
     troubled = {each.process for each in graph.problems()}
     shown = {

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
-from headwater.graph import claims
-from headwater.graph.claims import EdgeRows
+from headwater.graph import lookups
 from headwater.graph.facts import Node
 from headwater.graph.fields import overlap
 from headwater.graph.graph import Graph
+from headwater.graph.lookups import EdgeRows
 from headwater.graph.paths import Trail, Trails
 from headwater.graph.readers import DatasetRead
-from headwater.graph.search import Follow
+from headwater.graph.search import EdgeFilter
 from headwater.graph.walk import Link
 from headwater.model.problems import OPAQUE_PYTHON
 from headwater.review.gaps import Gap, unseen
@@ -55,10 +55,10 @@ class Downstream:
         self.gaps: list[Gap] = []
         self._readers: dict[str, Certainty] = {}
 
-        self._search(roots, "known", Follow(expired=False))
+        self._search(roots, "known", EdgeFilter(expired=False))
         self._cross_gaps(roots)
-        if claims.any_expired(graph):
-            self._search(roots, "expired", Follow())
+        if lookups.any_expired(graph):
+            self._search(roots, "expired", EdgeFilter())
 
     def processes(self) -> dict[str, Certainty]:
         """The keys of all that carry the data on or read it, each with the surest way in which it does."""
@@ -66,7 +66,7 @@ class Downstream:
         for certainty in reversed(SUREST_FIRST):
             rows = [r for each in self.reached.values() if each.certainty == certainty for r in each.rows]
             found |= {
-                key: certainty for key in claims.processes_at(self._graph, rows) if found.get(key) != "known"
+                key: certainty for key in lookups.processes_at(self._graph, rows) if found.get(key) != "known"
             }
         return found
 
@@ -80,7 +80,7 @@ class Downstream:
         self,
         roots: Sequence[Node],
         certainty: Certainty,
-        follow: Follow,
+        follow: EdgeFilter,
         lead_ins: dict[str, Trail] | None = None,
         spent: int = 0,
     ) -> None:
@@ -131,7 +131,7 @@ class Downstream:
             target.rows += [trail.rows] * (target.certainty == "possible")
             lead_ins[0 if self._depth is None else trail.depth].setdefault(trail.far.key, trail)
         for spent, trails in lead_ins.items():
-            self._search([Node(key) for key in trails], "possible", Follow(), trails, spent)
+            self._search([Node(key) for key in trails], "possible", EdgeFilter(), trails, spent)
 
     def _crossings(self, onward: list[DatasetRead], roots: Sequence[Node]) -> Iterator[Trail]:
         root_keys = {root.key for root in roots}

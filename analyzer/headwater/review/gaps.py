@@ -6,10 +6,10 @@ from dataclasses import dataclass, fields, replace
 from typing import NamedTuple
 
 from headwater.catalog.snapshot import Catalog
-from headwater.graph import claims
+from headwater.graph import lookups
 from headwater.graph.facts import Node
 from headwater.graph.graph import Graph
-from headwater.graph.readers import DatasetRead, readings
+from headwater.graph.readers import DatasetRead, dataset_reads
 from headwater.graph.walk import Link
 from headwater.model import problems as codes
 from headwater.model.edges import STAR
@@ -73,7 +73,7 @@ def unseen(
     """
     keys = {*columns, *whole}
     reads: dict[str, dict[str, list[DatasetRead]]] = {key: defaultdict(list) for key in sorted(keys)}
-    for read in (all_reads := readings(graph, list(reads))):
+    for read in (all_reads := dataset_reads(graph, list(reads))):
         reads[read.key][read.process].append(read)
     found = [
         *_without_columns(graph, {key: reads[key] for key in columns}, usage),
@@ -118,8 +118,8 @@ def _of_writers(graph: Graph, nodes: list[Node]) -> Iterator[Gap]:
         for problem in (*problems, *(each for each in spots.naming(info.key) if not is_of_columns(each))):
             yield _gap(problem, info.key)
         if info.key in with_columns:
-            sources = {edge.source.key for edge in claims.edges_into(graph, Node(info.key)) if not edge.sql}
-            for read in readings(graph, sorted(sources)) if sources else ():
+            sources = {edge.source.key for edge in lookups.edges_into(graph, Node(info.key)) if not edge.sql}
+            for read in dataset_reads(graph, sorted(sources)) if sources else ():
                 if read.detail == "datasets" and read.target == info.key:
                     yield replace(_gap(DATASETS_ONLY, read.key, process=read.process), targets=(info.key,))
     yield from beside(graph, keys)
@@ -139,7 +139,7 @@ def _without_columns(graph: Graph, reads: _Reads, usage: bool) -> _Found:
 
 def _selects_from(graph: Graph, process: str, key: str) -> bool:
     """Whether the process has column edges from a dataset that leads to none of its outputs."""
-    return any(edge.source.key == key for edge in claims.edges_of(graph, [process]))
+    return any(edge.source.key == key for edge in lookups.edges_of(graph, [process]))
 
 
 def _fetches(reads: _Reads, columns: Mapping[str, Collection[str]]) -> _Found:
@@ -153,7 +153,7 @@ def _fetches(reads: _Reads, columns: Mapping[str, Collection[str]]) -> _Found:
 def _in_doubt(graph: Graph, reads: _Reads, columns: Mapping[str, Collection[str]]) -> _Found:
     """The problems that leave it open where a column goes."""
     spots = BlindSpots.of(graph)
-    with_stars = {(each.source.key, each.process.key) for each in claims.star_edges(graph, columns)}
+    with_stars = {(each.source.key, each.process.key) for each in lookups.star_edges(graph, columns)}
     for key, wanted in columns.items():
         of_names = (each for process in reads[key] for each in spots.by_process.get(process, ()))
         of_names = (each for each in of_names if each.columns and each.code != codes.OPAQUE_PYTHON)

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from headwater.catalog.snapshot import Catalog
-from headwater.graph import claims
+from headwater.graph import lookups
 from headwater.graph.answers import Answer
 from headwater.graph.facts import Node
 from headwater.graph.graph import Graph
-from headwater.graph.paths import MOST_HOPS, Hop, proven
+from headwater.graph.paths import MOST_HOPS, Hop, hops_of
 from headwater.model.errors import InputError, NotFoundError
 from headwater.review import risk
 from headwater.review.downstream import SUREST_FIRST, Certainty, Downstream
@@ -149,7 +149,7 @@ def _stated(catalog: Catalog, root: Node, found: Downstream) -> list[tuple[Affec
     for entity, options in ways.items():
         rank, depth, key, trail = min(options, key=lambda option: option[:3])
         last = Hop(key, None, entity.id, None, "lineage", "dataset", False, False, "catalog")
-        path = (*(proven(catalog.graph, [trail], MOST_HOPS - 1)[0] if trail else ()), last)
+        path = (*(hops_of(catalog.graph, [trail], MOST_HOPS - 1)[0] if trail else ()), last)
         facts = entity.id, entity.subtype, SUREST_FIRST[rank], (), True, entity.owner, None, entity.tags
         stated.append((Affected(*facts, depth=depth + 1, path=path), [option[2] for option in options]))
     return stated
@@ -165,10 +165,10 @@ def _with_proof(graph: Graph, found: Downstream, affected: list[Affected]) -> li
     """Only those that are shown get their paths."""
     reached = {each.key: found.reached[each.key] for each in affected if not each.path}
     trails = {key: each.trail for key, each in reached.items()}
-    paths = dict(zip(trails, proven(graph, [*trails.values()], MOST_HOPS), strict=True))
+    paths = dict(zip(trails, hops_of(graph, [*trails.values()], MOST_HOPS), strict=True))
 
     def with_path(each: Affected) -> Affected:
-        processes = tuple(claims.processes_at(graph, reached[each.key].rows))
+        processes = tuple(lookups.processes_at(graph, reached[each.key].rows))
         return replace(each, depth=trails[each.key].depth, processes=processes, path=paths[each.key])
 
     return [each if each.path else with_path(each) for each in affected]

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from headwater.graph import claims
+from headwater.graph import lookups
 from headwater.graph.graph import Graph
 from headwater.model import problems as codes
 from headwater.model.edges import STAR
@@ -99,7 +99,7 @@ def _lacking_schemas(graph: Graph, problems: Iterable[Problem]) -> dict[Problem,
     if not problems:
         return {}
     copied = defaultdict(set)
-    for edge in claims.star_edges(graph, graph.entities.by_key):
+    for edge in lookups.star_edges(graph, graph.entities.by_key):
         if edge.target.column == STAR and not edge.edge.assumed:
             copied[edge.target.key].add(edge.source.key)
     named = {key for each in problems for key in each.tables if key in graph.entities.by_key}

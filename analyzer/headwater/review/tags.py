@@ -12,7 +12,7 @@ from headwater.graph.facts import Node
 from headwater.graph.fields import overlap
 from headwater.graph.graph import Graph
 from headwater.graph.paths import MOST_HOPS
-from headwater.graph.search import Follow
+from headwater.graph.search import EdgeFilter
 from headwater.graph.tags import Tagged, TagMap
 from headwater.model.edges import STAR
 from headwater.model.errors import InputError, NotFoundError
@@ -94,6 +94,6 @@ def _possible(graph: Graph, tagged: list[Tagged], gaps: list[Gap]) -> Iterator[T
         for gap in (gap for gap in leaks[each.key] if gap.column in (None, each.column)):
             origins[each.tag] = dict.fromkeys(gap.targets, each) | origins[each.tag]
     for tag, by_key in sorted(origins.items()):
-        for link in walk_from(graph, list(by_key), "downstream", Follow(usage=False)).links:
+        for link in walk_from(graph, list(by_key), "downstream", EdgeFilter(usage=False)).links:
             by_key.setdefault(link.target, by_key[link.source])
         yield from (Tagged(key, STAR, tag, by_key[key].key, by_key[key].column) for key in sorted(by_key))

@@ -7,7 +7,7 @@ from typing import Literal
 
 from headwater.catalog.records import Record
 from headwater.catalog.snapshot import Catalog
-from headwater.graph import claims, unread
+from headwater.graph import lookups, unread
 from headwater.graph.answers import Answer
 from headwater.graph.facts import Node
 from headwater.graph.graph import Graph
@@ -157,6 +157,6 @@ def _status(
         return "end_product", "it has an SLA or a contract"
     if is_logged:
         return "dead", "no logged query reads it" + " any more" * bool(readers.queries)
-    if any(not edge.expired for edge in claims.edges_into(graph, Node(record.key))):
+    if any(not edge.expired for edge in lookups.edges_into(graph, Node(record.key))):
         return "end_product", "it is made from other tables, and no query log shows who reads it"
     return "dead", "nothing reads it, and it is not made from other tables"

@@ -1,5 +1,7 @@
 """A column's whole path, up and down."""
 
+from dataclasses import dataclass
+
 from fastapi import APIRouter
 
 from headwater.api.dependencies import ViewDep, needs
@@ -8,10 +10,10 @@ from headwater.api.scoped.view import ScopedView
 from headwater.api.scopes import Scope
 from headwater.catalog import ids
 from headwater.graph.facts import Node
-from headwater.graph.search import Follow, Way
+from headwater.graph.search import EdgeFilter, Way
 from headwater.graph.walk import Link
 from headwater.model import times
-from headwater.model.edges import Kind, Role
+from headwater.model.edges import EdgeSummary
 from headwater.model.errors import NotFoundError
 from headwater.review.gaps import Gap
 
@@ -20,13 +22,8 @@ router = APIRouter(dependencies=needs(Scope.COLUMNS))
 MOST_LINKS = 600
 
 
-class PathLink(Reply):
-    source: str
-    source_column: str | None
-    target: str
-    target_column: str | None
-    kind: Kind
-    role: Role
+@dataclass(frozen=True)
+class PathLink(EdgeSummary):
     depth: int
     direction: Way
     expired: bool
@@ -85,7 +82,9 @@ def path_of(view: ScopedView, key: str, column: str, usage: bool, expired: bool)
     links: dict[tuple[object, ...], PathLink] = {}
     truncated = False
     for with_usage in (False, True) if usage else (False,):
-        walk = view.walk([root], "both", limit=MOST_LINKS, follow=Follow(usage=with_usage, expired=expired))
+        walk = view.walk(
+            [root], "both", limit=MOST_LINKS, follow=EdgeFilter(usage=with_usage, expired=expired)
+        )
         steps = walk.steps
         truncated |= bool(walk.cut_by) or len(steps) > 2 * MOST_LINKS
         for link in (_named(step, not with_usage) for step in steps[: 2 * MOST_LINKS]):
@@ -115,7 +114,7 @@ def ends_of(step: Link) -> tuple[str | None, str | None]:
 
 def _named(step: Link, value: bool) -> PathLink:
     start, end = ends_of(step)
-    return PathLink(**step._replace(source_column=start, target_column=end)._asdict(), value=value)
+    return PathLink.of(step, source_column=start, target_column=end, value=value)
 
 
 def _identity(link: PathLink) -> tuple[object, ...]:

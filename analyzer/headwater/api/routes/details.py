@@ -9,7 +9,7 @@ from fastapi import APIRouter, Query
 from headwater.api.dependencies import StoreDep
 from headwater.api.replies import Reply
 from headwater.api.routes.causes import StaleOrigin, origin_of
-from headwater.api.routes.lens import Lens, LensQuery
+from headwater.api.routes.filtered_view import FilteredView, ViewQuery
 from headwater.api.routes.picture.lines import line_id
 from headwater.api.routes.processes import ProcessBrief, briefly
 from headwater.api.scoped.view import ScopedView
@@ -27,7 +27,7 @@ _MOST_LISTED = 100
 _TEST_ORDER = {None: 1, "pass": 2}  # after all that did not pass
 
 
-class DetailsQuery(LensQuery):
+class DetailsQuery(ViewQuery):
     id: str
 
 
@@ -63,12 +63,12 @@ class Details(Reply):
 
 @router.get("/details")
 def get_details(store: StoreDep, query: Annotated[DetailsQuery, Query()]) -> Details:
-    lens = Lens(store, query)
-    entity, view = lens.resolve(query.id), lens.now
+    filtered = FilteredView(store, query)
+    entity, view = filtered.resolve(query.id), filtered.now
     key = view.find(entity.key or "") if entity.kind == ids.DATASET else None
     processes = _processes(view, entity)
     details = Details(
-        sides=list(_sides(lens.neighbourhood([entity]), entity)),
+        sides=list(_sides(filtered.neighbourhood([entity]), entity)),
         processes=list(map(briefly, processes[:_MOST_LISTED])),
         process_count=len(processes),
         in_graph=key is not None,

@@ -1,7 +1,7 @@
 """A process, as the explorer's cards show it."""
 
 from headwater.api.replies import Reply
-from headwater.catalog.assets import process_subtype
+from headwater.catalog.imported import process_subtype
 from headwater.graph.facts import ProcessInfo
 from headwater.model import times
 from headwater.model.runs import RunState

@@ -54,7 +54,7 @@ class ScopedDirectory:
 
     def tasks_of(self, dag_id: str) -> list[Entity]:
         """In every Airflow that has a DAG of this id."""
-        dags = self._directory.assets.tasks
+        dags = self._directory.imported.tasks
         tasks = self.entities(id for dag in dags if dag.endswith(f"/{dag_id}") for id in dags[dag])
         return [each for each in tasks if each.dag_id == dag_id]
 

@@ -31,7 +31,7 @@ from headwater.graph.diff import Diff
 from headwater.graph.facts import Node, ProcessInfo
 from headwater.graph.graph import Direction, Graph
 from headwater.graph.query_counts import QueryCount, query_counts
-from headwater.graph.search import Follow
+from headwater.graph.search import EdgeFilter
 from headwater.graph.tags import Tagged
 from headwater.model.analysis import Column
 from headwater.model.dataset import Dataset
@@ -45,7 +45,7 @@ from headwater.review.unused import Unused
 
 T = TypeVar("T")
 
-_EVERY_EDGE = Follow()
+_EVERY_EDGE = EdgeFilter()
 _LAST_DIFFS: WeakKeyDictionary[View, Diff] = WeakKeyDictionary()
 
 
@@ -114,7 +114,7 @@ class ScopedView:
         direction: Direction,
         depth: int | None = None,
         limit: int | None = None,
-        follow: Follow = _EVERY_EDGE,
+        follow: EdgeFilter = _EVERY_EDGE,
     ) -> ScopedWalk:
         """Roots that are hidden, or that the graph does not have, lead nowhere."""
         self.caller.require(Scope.LINEAGE)
@@ -129,10 +129,10 @@ class ScopedView:
 
     def columns(self, keys: Iterable[str]) -> dict[str, list[Column]]:
         """The graph's or else the contract's, in order, with what stewards have said of them."""
-        assets = self._catalog.directory.assets
-        records = assets.datasets(keys) if self.caller.can(Scope.COLUMNS) else {}
+        imported = self._catalog.directory.imported
+        records = imported.datasets(keys) if self.caller.can(Scope.COLUMNS) else {}
         return {
-            key: self._all(assets.columns_of(record).values())
+            key: self._all(imported.columns_of(record).values())
             for key, record in records.items()
             if self._seen.sees_entity(record)
         }

@@ -7,7 +7,7 @@ import numpy as np
 
 from headwater.build.derive import folders, supersession
 from headwater.build.derive.lineage import CaptureLineage, QuotedStatement, ResolvedMention
-from headwater.graph import claims
+from headwater.graph import lookups
 from headwater.graph.graph import Graph
 from headwater.graph.schemas import decode_columns
 from headwater.model.analysis import Alteration
@@ -75,7 +75,7 @@ def stored_lineage(graph: Graph, process: str, naming: Naming) -> CaptureLineage
         if row["operation"]:
             lineage.operations.setdefault(resolved.identity, row["operation"])
     statements: dict[QuotedStatement, int] = {}
-    for each in claims.edges_of(graph, [process]):
+    for each in lookups.edges_of(graph, [process]):
         quoted = QuotedStatement(each.file, each.sql_line or 1, each.dialect, each.sql or "")
         source, target = identities[each.source.key], identities[each.target.key]
         number = statements.setdefault(quoted, len(statements))

@@ -10,7 +10,7 @@ from headwater.catalog.entities import Entity
 from headwater.catalog.reach import walk_from
 from headwater.graph.diff import Diff, diff
 from headwater.graph.logic import LogicChange
-from headwater.graph.search import Follow
+from headwater.graph.search import EdgeFilter
 from headwater.model.dataset import QUERY_NAMESPACE
 
 _MOST_CHANGES = 5
@@ -25,12 +25,12 @@ def affected(old: Directory, new: Directory) -> list[AffectedEntity]:
     for graph in (new.catalog.graph, old.catalog.graph):
         spelled = {here: key for key in changes if (here := graph.find(key))}
         origins = dict(spelled)
-        for link in walk_from(graph, spelled, "downstream", Follow()).links:
+        for link in walk_from(graph, spelled, "downstream", EdgeFilter()).links:
             origin = origins.setdefault(link.target, origins[link.source])
             nearest.setdefault(new.catalog.graph.find(link.target) or link.target, origin)
     keys = [key for key in nearest if not key.startswith(f"{QUERY_NAMESPACE}/")]
-    entities = new.assets.datasets(keys)
-    entities |= old.assets.datasets(key for key in keys if key not in entities)
+    entities = new.imported.datasets(keys)
+    entities |= old.imported.datasets(key for key in keys if key not in entities)
     found: dict[str, tuple[Entity, str]] = {ids.dataset(key): (entities[key], nearest[key]) for key in keys}
     for key, dashboards in (*new.fed_by(keys).items(), *old.fed_by(keys).items()):
         for dashboard in dashboards:

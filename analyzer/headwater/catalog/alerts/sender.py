@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from headwater.catalog import causes, freshness
 from headwater.catalog.alerts import changes, messages
 from headwater.catalog.alerts.messages import AffectedEntity, Message
-from headwater.catalog.alerts.receipts import RuleProgress
+from headwater.catalog.alerts.progress import RuleProgress
 from headwater.catalog.alerts.rules import AlertKind, Rule
 from headwater.catalog.alerts.webhook import PostError, post
 from headwater.catalog.directory import Directory
@@ -93,7 +93,7 @@ class Sender:
         """A dataset turns stale again only after it has been written again."""
         catalog = self._now.catalog
         spells = {each.key: (catalog.edits.identify(each.key), each.last_write) for each in self._late}
-        entities = self._now.assets.datasets(
+        entities = self._now.imported.datasets(
             key for key, spell in spells.items() if spell not in progress.stale
         )
         keys = [key for key, entity in entities.items() if rule.watches(entity, catalog)]

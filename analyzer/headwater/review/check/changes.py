@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from headwater.graph import claims
+from headwater.graph import lookups
 from headwater.graph.facts import Node
 from headwater.graph.graph import Graph
 from headwater.graph.logic import logic_changes
@@ -48,7 +48,7 @@ def _logic(proposal: Proposal, keys: set[str]) -> dict[str, list[str | None]]:
     """Where a new file defines a table, it is compared with the table's other definitions."""
     anew = (key for key in keys if not proposal.old_edges[key])
     others = {
-        each.process for key in anew for each in claims.writes_into(proposal.before, key) if each.defines
+        each.process for key in anew for each in lookups.writes_into(proposal.before, key) if each.defines
     }
     found = defaultdict(list)
     for change in logic_changes(

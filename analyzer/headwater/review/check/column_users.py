@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
-from headwater.graph import claims
+from headwater.graph import lookups
 from headwater.graph.facts import Evidence, Node
 from headwater.graph.paths import MOST_HOPS
 from headwater.model import problems as codes
@@ -34,7 +34,7 @@ class ColumnUsers:
         ways: dict[str, tuple[str, ...]] = {loss.node.key: ()}  # to each table that has the column
         waiting = [loss.node]
         for node in waiting:
-            edges = claims.edges_from(self._proposal.after, node)
+            edges = lookups.edges_from(self._proposal.after, node)
             found = [*self._readers(edges, loss), *self._former_readers(node, edges)]
             found += self._writers(loss) if node == loss.node and not loss.unfilled else []
             found += self._namers(node, {user.process for user in found})
@@ -69,7 +69,7 @@ class ColumnUsers:
         return self._succession.user(edge, "position")
 
     def _writers(self, loss: Loss) -> Iterator[User]:
-        for edge in claims.edges_into(self._proposal.after, loss.node):
+        for edge in lookups.edges_into(self._proposal.after, loss.node):
             is_own = edge.process.key == loss.by or (loss.by is None and edge.origin != "parsed")
             if edge.target.column != STAR and not is_own and not self._proposal.defines(edge):
                 yield from self._succession.user(edge, "write")
@@ -101,5 +101,5 @@ class ColumnUsers:
         loss = self._losses.columns.get(folded(target))
         if loss is None or loss.by:
             return False
-        writes = claims.writes_into(self._proposal.after, target.key)
+        writes = lookups.writes_into(self._proposal.after, target.key)
         return any(self._proposal.is_code(each.process) for each in writes)

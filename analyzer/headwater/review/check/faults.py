@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from headwater.graph import claims
+from headwater.graph import lookups
 from headwater.model import problems as codes
 from headwater.model.dataset import Dataset
 from headwater.model.naming.twins import suspected_twins
@@ -94,7 +94,7 @@ def dropped_reads(proposal: Proposal) -> Iterator[Finding]:
         if key in gone:
             user = User.at(new[process, key], "dataset")
             message = "has been dropped or renamed"
-            is_sure = all(proposal.is_code(each.process) for each in claims.writes_into(proposal.after, key))
+            is_sure = all(proposal.is_code(each.process) for each in lookups.writes_into(proposal.after, key))
             severity: Severity = "breaking" if is_sure else "warning"
             yield Finding(severity, "dropped_table", message, key, file=user.name, users=(user,))
 
@@ -115,5 +115,5 @@ def turned_into_views(proposal: Proposal, succession: Succession) -> Iterator[Fi
 
 
 def _is_made_here(proposal: Proposal, key: str) -> bool:
-    writes = claims.writes_into(proposal.after, key)
+    writes = lookups.writes_into(proposal.after, key)
     return any(each.columns and proposal.is_code(each.process) for each in writes)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
-from headwater.graph import claims
+from headwater.graph import lookups
 from headwater.graph.facts import Evidence, Node
 from headwater.model.dataset import is_query
 from headwater.model.edges import STAR
@@ -12,7 +12,7 @@ from headwater.review.check.proposal import Proposal, folded, schema
 
 
 def lost_columns(proposal: Proposal, lost_tables: Collection[str]) -> dict[Node, Loss]:
-    keys = {each.key for each in claims.writes_of(proposal.after, proposal.dependents)}
+    keys = {each.key for each in lookups.writes_of(proposal.after, proposal.dependents)}
     keys |= {*proposal.new_writes, *proposal.old_writes}
     for graph in (proposal.before, proposal.after):
         keys = {key for key in keys if key in graph.entities.by_key and not is_query(key)}
@@ -102,7 +102,7 @@ def _written_names(proposal: Proposal, key: str) -> set[str]:
 
 
 def _is_filled_elsewhere(proposal: Proposal, node: Node) -> bool:
-    writers = {edge.process.key for edge in claims.edges_into(proposal.after, node)}
+    writers = {edge.process.key for edge in lookups.edges_into(proposal.after, node)}
     return any(map(proposal.is_code, writers - proposal.changed))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from headwater.graph import claims
+from headwater.graph import lookups
 from headwater.graph.facts import Node
 from headwater.graph.paths import MOST_HOPS
 from headwater.model.analysis import Column
@@ -52,7 +52,7 @@ def _users(proposal: Proposal, succession: Succession, key: str, lost: _Path) ->
     ways: dict[tuple[str, _Path], tuple[str, ...]] = {(key, lost): ()}
     waiting = list(ways)
     for table, path in waiting:
-        for edge in claims.edges_from(proposal.after, Node(table, path[0])):
+        for edge in lookups.edges_from(proposal.after, Node(table, path[0])):
             read, through = _path(path[0], edge.edge.path), ways[table, path]
             is_whole = path[: len(read)] == read and (edge.edge.keeps_fields or edge.source.column == STAR)
             if read[: len(path)] == path:
@@ -63,7 +63,7 @@ def _users(proposal: Proposal, succession: Succession, key: str, lost: _Path) ->
                 if onward not in ways and len(onward[1]) <= len(lost) + MOST_HOPS:
                     ways[onward] = (*through, edge.target.key)[-MOST_HOPS:]
                     waiting.append(onward)
-    for edge in claims.edges_into(proposal.after, Node(key, lost[0])):
+    for edge in lookups.edges_into(proposal.after, Node(key, lost[0])):
         if _path(lost[0], edge.edge.target_path)[: len(lost)] == lost and not proposal.defines(edge):
             yield from succession.user(edge, "write")
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from headwater import sql
-from headwater.graph import claims
-from headwater.graph.claims import ProcessWrite
+from headwater.graph import lookups
 from headwater.graph.facts import Node
+from headwater.graph.lookups import ProcessWrite
 from headwater.model.dataset import Dataset, is_query
 from headwater.model.edges import REFRESHING
 from headwater.model.naming.spellings import namespace_identity
@@ -33,7 +33,7 @@ def _dropped(proposal: Proposal) -> Iterator[Loss]:
 
 def _new_name(proposal: Proposal, drop: ProcessWrite) -> str | None:
     renamed = {
-        each.key for each in claims.writes_of(proposal.after, [drop.process]) if each.operation == "rename"
+        each.key for each in lookups.writes_of(proposal.after, [drop.process]) if each.operation == "rename"
     }
     heirs = (edge.target.key for edge in proposal.edges_now(drop.process) if edge.source == Node(drop.key))
     return next((key for key in heirs if key in renamed), None)
@@ -98,19 +98,19 @@ def _abandoned(proposal: Proposal) -> Iterator[Loss]:
 
 
 def _other_files(proposal: Proposal, key: str) -> list[ProcessWrite]:
-    writes = claims.writes_into(proposal.after, key)
+    writes = lookups.writes_into(proposal.after, key)
     return [
         each for each in writes if each.process not in proposal.changed and proposal.is_code(each.process)
     ]
 
 
 def _is_fed(proposal: Proposal, key: str, writes: list[ProcessWrite]) -> bool:
-    feeding = {edge.process.key for edge in claims.edges_into(proposal.after, Node(key))}
+    feeding = {edge.process.key for edge in lookups.edges_into(proposal.after, Node(key))}
     return any(each.operation in REFRESHING or each.process in feeding for each in writes)
 
 
 def _successor(proposal: Proposal, process: str) -> str | None:
     """The one new table that the same file now defines."""
-    defined = {each.key for each in claims.writes_of(proposal.after, [process]) if each.defines}
+    defined = {each.key for each in lookups.writes_of(proposal.after, [process]) if each.defines}
     new = [key for key in defined if key not in proposal.before.entities.by_key]
     return new[0] if len(new) == 1 else None

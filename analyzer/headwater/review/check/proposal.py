@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from headwater.graph import claims
-from headwater.graph.claims import ProcessWrite
+from headwater.graph import lookups
 from headwater.graph.facts import Evidence, Node, ProcessInfo
 from headwater.graph.graph import Graph
+from headwater.graph.lookups import ProcessWrite
 from headwater.model import file_order
 from headwater.model.analysis import Alteration
 from headwater.model.problems import INTERNAL_ERROR, UNREAD, UNREADABLE_SOURCE, Problem
@@ -48,11 +48,11 @@ class Proposal:
     @cached_property
     def old_writes(self) -> dict[str, list[ProcessWrite]]:
         """By dataset, those of the files that change or go."""
-        return _by_key(claims.writes_of(self.before, self.outgoing))
+        return _by_key(lookups.writes_of(self.before, self.outgoing))
 
     @cached_property
     def new_writes(self) -> dict[str, list[ProcessWrite]]:
-        return _by_key(claims.writes_of(self.after, self.changed - self.unread))
+        return _by_key(lookups.writes_of(self.after, self.changed - self.unread))
 
     @cached_property
     def old_edges(self) -> defaultdict[str, list[Evidence]]:
@@ -95,7 +95,7 @@ class Proposal:
 
     def defines(self, edge: Evidence) -> bool:
         """Whether the process of this edge creates its target."""
-        writes = claims.writes_of(self.after, [edge.process.key])
+        writes = lookups.writes_of(self.after, [edge.process.key])
         return any(each.key == edge.target.key and each.defines for each in writes)
 
     def file_of(self, process: str) -> str:
@@ -138,12 +138,12 @@ class _Edges:
     def __init__(self, graph: Graph, likely: Iterable[str]) -> None:
         self._graph = graph
         self._known: dict[str, list[Evidence]] = {process: [] for process in likely}
-        for edge in claims.edges_of(graph, self._known):
+        for edge in lookups.edges_of(graph, self._known):
             self._known[edge.process.key].append(edge)
 
     def of(self, process: str) -> list[Evidence]:
         if process not in self._known:
-            self._known[process] = claims.edges_of(self._graph, [process])
+            self._known[process] = lookups.edges_of(self._graph, [process])
         return self._known[process]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from headwater.catalog.snapshot import Catalog
-from headwater.graph import claims
+from headwater.graph import lookups
 from headwater.graph.facts import Node
 from headwater.graph.paths import MOST_HOPS
 from headwater.model.edges import STAR
@@ -59,7 +59,7 @@ def _causes(proposal: Proposal, losses: Losses) -> dict[Loss, tuple[Loss, tuple[
 
 
 def _earlier(proposal: Proposal, losses: Losses, loss: Loss) -> Loss | None:
-    for edge in () if loss.by else claims.edges_into(proposal.before, loss.node):
+    for edge in () if loss.by else lookups.edges_into(proposal.before, loss.node):
         node = Node(edge.source.key, loss.node.column) if edge.source.column == STAR else edge.source
         if earlier := losses.columns.get(folded(node)) or _loss_beneath_star(proposal, node):
             return earlier

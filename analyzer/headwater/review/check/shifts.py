@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from headwater import sql
-from headwater.graph import claims
+from headwater.graph import lookups
 from headwater.graph.facts import Evidence, Node
 from headwater.model.dataset import is_query
 from headwater.model.process import Script
@@ -75,8 +75,8 @@ def _blind_inserts(proposal: Proposal, succession: Succession) -> Iterator[tuple
         )
         if all(new.index(name) == place for place, name in enumerate(old) if name in new):
             continue
-        fed = {edge.process.key for edge in claims.edges_into(proposal.after, Node(key))}
-        writers = {each.process for each in claims.writes_into(proposal.after, key)} - proposal.changed - fed
+        fed = {edge.process.key for edge in lookups.edges_into(proposal.after, Node(key))}
+        writers = {each.process for each in lookups.writes_into(proposal.after, key)} - proposal.changed - fed
         for process, own in sorted(code.scripts_of(proposal.after, writers).items()):
             scripts = [each for each in own if _goes_by_position(each, key)]
             info = proposal.after.processes.get(process)

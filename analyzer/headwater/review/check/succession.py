@@ -11,9 +11,9 @@ from typing import Literal
 
 from headwater import sql
 from headwater.build.expiry import IN_AIRFLOW
-from headwater.graph import claims
-from headwater.graph.claims import ProcessWrite
+from headwater.graph import lookups
 from headwater.graph.facts import Evidence, Node, ProcessInfo
+from headwater.graph.lookups import ProcessWrite
 from headwater.model.dataset import Dataset, is_query
 from headwater.model.problems import Problem
 from headwater.review import code, names
@@ -132,7 +132,7 @@ class Succession:
 
     def is_wholly_replaced(self, process: str) -> bool:
         edges = self._proposal.edges_then(process)
-        written = {each.key for each in claims.writes_of(self._proposal.after, [process])}
+        written = {each.key for each in lookups.writes_of(self._proposal.after, [process])}
         unfed = written - {edge.target.key for edge in edges}
         return (
             bool(written)
@@ -163,7 +163,7 @@ class Succession:
 
     def _writes_of(self, process: str, key: str) -> list[ProcessWrite]:
         if key not in self._writes:
-            self._writes[key] = claims.writes_into(self._proposal.after, key)
+            self._writes[key] = lookups.writes_into(self._proposal.after, key)
         return [each for each in self._writes[key] if each.process == process]
 
     def _is_model(self, write: ProcessWrite) -> bool:

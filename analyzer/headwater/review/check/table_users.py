@@ -1,6 +1,6 @@
 """Who still uses a table that a change takes away."""
 
-from headwater.graph import claims
+from headwater.graph import lookups
 from headwater.graph.facts import Node
 from headwater.review.check.findings import User
 from headwater.review.check.losses import Loss, comes_before
@@ -12,10 +12,10 @@ def table_users(proposal: Proposal, succession: Succession, loss: Loss) -> list[
     key, after = loss.node.key, proposal.after
     if key not in after.entities.by_key:
         return []
-    edges = claims.edges_from(after, Node(key))
+    edges = lookups.edges_from(after, Node(key))
     # What a task selects has column edges only.
     readers = set(after.dataset(key).readers) - {edge.process.key for edge in edges}
-    edges += [edge for edge in claims.edges_of(after, readers) if edge.source.key == key]
+    edges += [edge for edge in lookups.edges_of(after, readers) if edge.source.key == key]
     readers -= {edge.process.key for edge in edges}
 
     firsts = {(edge.process.key, edge.target.key): edge for edge in reversed(edges) if edge.target.key != key}
@@ -28,7 +28,7 @@ def table_users(proposal: Proposal, succession: Succession, loss: Loss) -> list[
 
 def fillers(proposal: Proposal, succession: Succession, key: str) -> list[User]:
     """The processes that write a table's rows, and need another to create it."""
-    writes = (each for each in claims.writes_into(proposal.after, key) if not each.defines)
+    writes = (each for each in lookups.writes_into(proposal.after, key) if not each.defines)
     needing = {each.process for each in writes if each.operation not in ("ddl", "drop")}
     return _users(
         proposal, succession, {each for each in needing if not succession.is_replaced(each, key)}, "write"

@@ -8,7 +8,7 @@ from headwater.build.changes import ChangeSet, ProcessEntry
 from headwater.build.options import BuildOptions
 from headwater.build.preview import Preview
 from headwater.build.update import update
-from headwater.graph import claims
+from headwater.graph import lookups
 from headwater.graph.facts import ProcessInfo
 from headwater.graph.graph import Graph
 from headwater.model.digests import number_for
@@ -34,7 +34,9 @@ def forget_runs(graph: Graph, changes: ChangeSet, texts: Collection[str]) -> fro
 def without_outdated_runs(previewed: Preview, edited: frozenset[str]) -> Preview:
     """The tasks that use what the change writes may have been mended since they last ran."""
     before, after, dependents = previewed
-    written = {each.key for graph in (before, after) for each in claims.writes_of(graph, edited | dependents)}
+    written = {
+        each.key for graph in (before, after) for each in lookups.writes_of(graph, edited | dependents)
+    }
     datasets = before.datasets(key for key in written if key in before.entities.by_key)
     keys = {key for each in datasets for key in (*each.readers, *each.writers)} - edited
     users = before.processes.by_id(map(before.processes.id_of, keys)).values()

@@ -8,7 +8,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from headwater import sql
-from headwater.graph import claims, routines
+from headwater.graph import lookups, routines
 from headwater.graph.graph import Graph
 from headwater.model.analysis import Column
 from headwater.model.dataset import Dataset
@@ -54,7 +54,7 @@ class _Validator:
         while waiting:
             process = waiting.popleft()
             found[process] = self._validate(process, 0)
-            for key in {write.key for write in claims.writes_of(proposal.after, [process])}:
+            for key in {write.key for write in lookups.writes_of(proposal.after, [process])}:
                 old, new = (tuple(self._columns(side, key, _DEEPEST) or ()) for side in (0, 1))
                 if old != new and (key, new) not in seen:
                     seen.add((key, new))
@@ -104,7 +104,7 @@ class _Validator:
         if schema and all(each.type for each in schema):
             return schema
         types: dict[str, str | None] = {}
-        for write in (each for each in claims.writes_into(graph, key) if each.defines):
+        for write in (each for each in lookups.writes_into(graph, key) if each.defines):
             if write.process not in self._done and depth < _DEEPEST and self._upstream_left:
                 self._upstream_left -= 1
                 self._validate(write.process, depth)

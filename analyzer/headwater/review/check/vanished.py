@@ -6,7 +6,7 @@ An edge goes with its column if a `*` read it, but also if its name now means an
 from collections.abc import Iterator
 
 from headwater import sql
-from headwater.graph import claims
+from headwater.graph import lookups
 from headwater.graph.facts import Evidence, Node
 from headwater.model.dataset import is_query
 from headwater.model.edges import STAR
@@ -21,7 +21,7 @@ def vanished_uses(
     """Each edge as it was, and whether its SQL names the column."""
     kept = {(edge.process.key, edge.target.key) for edge in standing}
     was_known, name = bool(schema(proposal.before, node.key)), str(node.column).lower()
-    for edge in claims.edges_from(proposal.before, node):
+    for edge in lookups.edges_from(proposal.before, node):
         if (edge.process.key, edge.target.key) in kept or (edge.assumed and not was_known):
             continue
         now = [each for each in proposal.edges_now(edge.process.key) if each.target.key == edge.target.key]

@@ -19,7 +19,7 @@ from headwater.model.errors import NotFoundError
 router = APIRouter(prefix="/lineage/assets", tags=["Dagy: lineage"], dependencies=needs(Scope.LINEAGE))
 
 
-class Asset(Reply):
+class AssetNode(Reply):
     key: str
     namespace: str
     name: str
@@ -27,7 +27,7 @@ class Asset(Reply):
 
 
 class AssetList(Reply):
-    assets: list[Asset]
+    assets: list[AssetNode]
     count: int
     total: int = Field(description="How many fit, before the limit.")
     enabled: bool = True
@@ -43,7 +43,7 @@ class AssetEdge(Reply):
 
 class AssetGraph(Reply):
     root: str
-    nodes: list[Asset]
+    nodes: list[AssetNode]
     edges: list[AssetEdge]
     enabled: bool = True
     truncated: bool = False
@@ -87,5 +87,5 @@ def get_asset_graph(
     )
 
 
-def _assets(view: ScopedView, keys: Iterable[str]) -> list[Asset]:
-    return [Asset.model_validate(each) for each in view.records(keys)]
+def _assets(view: ScopedView, keys: Iterable[str]) -> list[AssetNode]:
+    return [AssetNode.model_validate(each) for each in view.records(keys)]

@@ -9,7 +9,7 @@ from headwater.api.scoped.walk import ScopedWalk
 from headwater.catalog import ids
 from headwater.catalog.entities import Entity, Side
 from headwater.graph.facts import Node
-from headwater.graph.search import Follow, Way
+from headwater.graph.search import EdgeFilter, Way
 from headwater.graph.walk import Link
 from headwater.model.edges import Kind, Role
 
@@ -43,7 +43,7 @@ def flows(view: ScopedView, root: Entity, way: Way, depth: int | None, usage: bo
         lead = list(_to_datasets(view, root, way))
         nodes = [Node(ids.parse(step.far).name) for step in lead]
     start = int(bool(lead))
-    walk = view.walk(nodes, way, depth and depth - start, None, Follow(usage=usage))
+    walk = view.walk(nodes, way, depth and depth - start, None, EdgeFilter(usage=usage))
     steps = lead + [_step(walk, link, start) for link in walk.steps]
     if way == "downstream":
         reached = {step.far: step.depth for step in reversed(steps) if step.role != "reference"}

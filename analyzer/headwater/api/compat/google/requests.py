@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, model_validator
 from pydantic.alias_generators import to_camel
 
-from headwater.graph.search import Follow, Way
+from headwater.graph.search import EdgeFilter, Way
 from headwater.model import times
 from headwater.model.edges import ROLES
 
@@ -69,7 +69,7 @@ class SearchFilters(ProtoMessage):
     time_range: Interval = Interval()
 
     @property
-    def follow(self) -> Follow:
+    def follow(self) -> EdgeFilter:
         copies, others = (
             not set(self.dependency_types).isdisjoint(kind) for kind in (("EXACT_COPY", 1), ("OTHER", 3))
         )
@@ -80,7 +80,7 @@ class SearchFilters(ProtoMessage):
             times.to_micros(time) if time else None
             for time in (self.time_range.start_time, self.time_range.end_time)
         )
-        return Follow(roles=None if len(roles) == len(ROLES) else roles, since=since, until=until)
+        return EdgeFilter(roles=None if len(roles) == len(ROLES) else roles, since=since, until=until)
 
 
 class SearchLimits(ProtoMessage):

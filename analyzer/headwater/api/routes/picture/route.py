@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query
 from headwater.api.dependencies import StoreDep
 from headwater.api.replies import Reply
 from headwater.api.routes.columns import MOST_LINKS, ColumnPath, path_of
-from headwater.api.routes.lens import Lens
+from headwater.api.routes.filtered_view import FilteredView
 from headwater.api.routes.picture.boxes import Box, Rest, boxes, rests
 from headwater.api.routes.picture.comparison import Comparison
 from headwater.api.routes.picture.expansion import MOST_SHOWN, Expansion
@@ -36,13 +36,13 @@ class Picture(Reply):
 
 @router.get("/picture")
 def get_picture(store: StoreDep, query: Annotated[PictureQuery, Query()]) -> Picture:
-    lens = Lens(store, query)
-    comparison = Comparison(lens.before, lens.now) if lens.before else None
-    subject = subject_of(query, lens, comparison)
-    neighbourhood = lens.neighbourhood(
+    filtered = FilteredView(store, query)
+    comparison = Comparison(filtered.before, filtered.now) if filtered.before else None
+    subject = subject_of(query, filtered, comparison)
+    neighbourhood = filtered.neighbourhood(
         [*subject.pivots, *filter(None, [subject.relationship])], subject.run_graph
     )
-    path = _column_path(query, lens, subject)
+    path = _column_path(query, filtered, subject)
 
     passing, unwanted = _sifted(neighbourhood, subject.seeds)
     seeds = list(dict.fromkeys([*(each.id for each in subject.pivots), *passing]))
@@ -54,7 +54,7 @@ def get_picture(store: StoreDep, query: Annotated[PictureQuery, Query()]) -> Pic
     hidden = _hidden(expansion, unwanted | unwanted_on_path)
     return Picture(
         layer=neighbourhood.layer.name,
-        boxes=list(boxes(expansion, lens.now, subject, drawn, path, comparison)),
+        boxes=list(boxes(expansion, filtered.now, subject, drawn, path, comparison)),
         lines=drawn,
         rests=list(rests(expansion)),
         path=path,
@@ -64,13 +64,13 @@ def get_picture(store: StoreDep, query: Annotated[PictureQuery, Query()]) -> Pic
     )
 
 
-def _column_path(query: PictureQuery, lens: Lens, subject: Subject) -> ColumnPath | None:
+def _column_path(query: PictureQuery, filtered: FilteredView, subject: Subject) -> ColumnPath | None:
     if not query.column:
         return None
     key = query.of or next((each.key for each in subject.pivots if each.kind == ids.DATASET), None)
     if not key:
         raise InputError("column: the pivot is no dataset, so name the column's dataset with `of`.")
-    return path_of(lens.now, key, query.column, lens.shows_usage, lens.shows_expired)
+    return path_of(filtered.now, key, query.column, filtered.shows_usage, filtered.shows_expired)
 
 
 def _datasets_on(path: ColumnPath | None) -> list[str]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from pydantic import Field
 
-from headwater.api.routes.lens import Lens, LensQuery
+from headwater.api.routes.filtered_view import FilteredView, ViewQuery
 from headwater.api.routes.picture.comparison import Comparison
 from headwater.api.routes.picture.expansion import Opening
 from headwater.api.routes.picture.run_graph import RunGraph
@@ -16,7 +16,7 @@ from headwater.catalog import ids
 from headwater.catalog.entities import Entity, Relationship
 from headwater.client.runs import is_among
 from headwater.graph.facts import Node
-from headwater.graph.search import Follow, Way
+from headwater.graph.search import EdgeFilter, Way
 from headwater.model.errors import InputError, NotFoundError
 
 _OPENING = re.compile(r"([\w-]+)\.([a-z]+)\.([0-9]{1,9})(?:\.(.*))?", re.DOTALL)
@@ -24,7 +24,7 @@ _KEPT = re.compile(r"([\w-]+)\.([a-z]+)\.(.+)", re.DOTALL)
 _MOST_CHANGED_WITH_NEIGHBOURS, _MOST_RUNS = 8, 2000
 
 
-class PictureQuery(LensQuery, AirflowPlace):
+class PictureQuery(ViewQuery, AirflowPlace):
     """It is about the pivot; without one, a place in Airflow, or else what has changed."""
 
     pivot: str | None = Field(None, description="A dataset's key, or any entity's id or name.")
@@ -61,26 +61,26 @@ class Subject:
     notes: tuple[str, ...] = ()
 
 
-def subject_of(query: PictureQuery, lens: Lens, comparison: Comparison | None) -> Subject:
+def subject_of(query: PictureQuery, filtered: FilteredView, comparison: Comparison | None) -> Subject:
     if query.pivot and query.to:
-        ends = lens.resolve(query.pivot), lens.resolve(query.to)
+        ends = filtered.resolve(query.pivot), filtered.resolve(query.to)
         if not query.via:
-            return _paths_between(lens, ends, query.depth or 0)
-        relationship = _relationship(lens, ids.Triple(ends[0].id, query.via, ends[1].id))
+            return _paths_between(filtered, ends, query.depth or 0)
+        relationship = _relationship(filtered, ids.Triple(ends[0].id, query.via, ends[1].id))
         return Subject([end.id for end in ends], query.depth or 0, ends, relationship)
     if query.pivot:
-        pivot = lens.resolve(query.pivot)
+        pivot = filtered.resolve(query.pivot)
         return Subject([pivot.id], query.depth, (pivot,), featured=(pivot.id,))
     if query.dag:
-        is_run = query.run and lens.now.caller.can(Scope.RUNS, Scope.PROCESSES)
-        return (_of_runs if is_run else _of_tasks)(lens, query)
+        is_run = query.run and filtered.now.caller.can(Scope.RUNS, Scope.PROCESSES)
+        return (_of_runs if is_run else _of_tasks)(filtered, query)
     changed = sorted(map(ids.dataset, comparison.datasets)) if comparison else []
     usual_depth = int(len(changed) <= _MOST_CHANGED_WITH_NEIGHBOURS)
     return Subject(changed, usual_depth if query.depth is None else query.depth)
 
 
-def _relationship(lens: Lens, triple: ids.Triple) -> Relationship:
-    for view in filter(None, (lens.now, lens.before)):
+def _relationship(filtered: FilteredView, triple: ids.Triple) -> Relationship:
+    for view in filter(None, (filtered.now, filtered.before)):
         for side in ("outputs", "children"):
             for each in view.directory.relationships([triple.source], side):
                 if each.id == triple.id:
@@ -90,14 +90,14 @@ def _relationship(lens: Lens, triple: ids.Triple) -> Relationship:
     )
 
 
-def _paths_between(lens: Lens, ends: tuple[Entity, Entity], depth: int) -> Subject:
+def _paths_between(filtered: FilteredView, ends: tuple[Entity, Entity], depth: int) -> Subject:
     """In either direction, the datasets of the shortest paths first."""
     if any(end.kind != ids.DATASET for end in ends):
         raise InputError("Paths are found between two datasets.")
-    follow = Follow(usage=lens.shows_usage, expired=lens.shows_expired)
+    follow = EdgeFilter(usage=filtered.shows_usage, expired=filtered.shows_expired)
 
     def distances(start: Entity, way: Way) -> dict[str, int]:
-        links = lens.now.walk([Node(str(start.key))], way, follow=follow).links
+        links = filtered.now.walk([Node(str(start.key))], way, follow=follow).links
         return {link.far[0]: link.depth for link in reversed(links)}
 
     lengths: dict[str, int] = {}
@@ -112,9 +112,9 @@ def _paths_between(lens: Lens, ends: tuple[Entity, Entity], depth: int) -> Subje
     return Subject(seeds, depth, ends, notes=notes)
 
 
-def _of_runs(lens: Lens, query: PictureQuery) -> Subject:
-    runs, total = lens.now.runs(query.run_filter(), _MOST_RUNS)
-    graph = RunGraph(lens.now.directory, runs)
+def _of_runs(filtered: FilteredView, query: PictureQuery) -> Subject:
+    runs, total = filtered.now.runs(query.run_filter(), _MOST_RUNS)
+    graph = RunGraph(filtered.now.directory, runs)
     notes = (f"Only {len(runs):,} of {total:,} tries are drawn",) if total > len(runs) else ()
     seeds = [*graph.written, *graph.touched]
     return Subject(
@@ -122,9 +122,9 @@ def _of_runs(lens: Lens, query: PictureQuery) -> Subject:
     )
 
 
-def _of_tasks(lens: Lens, query: PictureQuery) -> Subject:
+def _of_tasks(filtered: FilteredView, query: PictureQuery) -> Subject:
     """What they write; then what they read, and the tasks themselves."""
-    view = lens.now
+    view = filtered.now
     in_dag = view.processes(str(each.key) for each in view.directory.tasks_of(str(query.dag)))
     tasks = sorted(
         ids.make(ids.PROCESS, each.key) for each in in_dag if is_among(each, query.task, query.group)

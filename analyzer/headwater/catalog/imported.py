@@ -29,7 +29,7 @@ def process_subtype(kind: str) -> str:
     return PROCESS_SUBTYPES.get(kind, kind)
 
 
-class Assets:
+class ImportedEntities:
     def __init__(self, catalog: Catalog) -> None:
         self._catalog, self._graph = catalog, catalog.graph
 

@@ -11,7 +11,7 @@ from headwater.catalog.neighbourhood import EntityGraph, Neighbourhood
 from headwater.model.errors import NotFoundError
 
 
-class LensQuery(BaseModel):
+class ViewQuery(BaseModel):
     version: str | None = None
     compare: str | None = Field(None, description="An older version, whose differences are marked.")
     layer: str | None = None
@@ -22,8 +22,8 @@ class LensQuery(BaseModel):
     usage: bool = True
 
 
-class Lens:
-    def __init__(self, store: ScopedStore, query: LensQuery) -> None:
+class FilteredView:
+    def __init__(self, store: ScopedStore, query: ViewQuery) -> None:
         self.now = store.view(query.version or None)
         self.before = store.view(query.compare, "compare") if query.compare else None
         hidden_relationships = [*query.hide_relationship, *["usage"] * (not query.usage)]
