@@ -28,18 +28,18 @@ window.tasks = [];
 new PerformanceObserver((list) => tasks.push(...list.getEntries().map((task) => task.duration)))
   .observe({ type: "longtask", buffered: true });
 """
-_DRAWN = """(least) => document.querySelectorAll(".box").length >= least
+_DRAWN = """(least) => document.querySelectorAll(".node").length >= least
   && document.querySelectorAll(".edge").length >= least - 1 && !document.querySelector("[aria-busy=true]")"""
 
 
-def picture_of_500(url: str, edges: int) -> tuple[dict[str, Any], int]:
-    """The address of the smallest picture with 500 nodes or more, among a few pivots, and its size."""
+def diagram_of_500(url: str, edges: int) -> tuple[dict[str, Any], int]:
+    """The address of the smallest diagram with 500 nodes or more, among a few pivots, and its size."""
     found = []
     with client_of(url) as client:
         for layer in range(2, 7):
             for depth in (4, 5, 6):
                 query = {"pivot": table_key(layer_width(edges) * layer + 1, edges), "depth": depth}
-                size = len(client.get("/api/v1/explorer/picture", params=query).json()["boxes"])
+                size = len(client.get("/api/v1/explorer/diagram", params=query).json()["nodes"])
                 found.append((query, size))
     return min((each for each in found if each[1] >= 500), key=lambda each: each[1])
 
@@ -62,8 +62,8 @@ def steps(
     yield "first paint, as it opens by default", lambda: visit({"pivot": query["pivot"]}, 2)
     yield f"first paint, {size} nodes", lambda: visit(query, size)
     yield "expanding a node", expand
-    yield "selecting a node", lambda: click(".pivot .box-header", ".neighbour")
-    yield "fitting them all on the screen", lambda: click("[title='Fit the graph']", ".afar")
+    yield "selecting a node", lambda: click(".pivot .node-header", ".neighbour")
+    yield "fitting them all on the screen", lambda: click("[title='Fit the graph']", ".zoomed-out")
     yield "lighting a column's path", lambda: click(".pivot .column", ".edge.traced")
 
 
@@ -77,7 +77,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         make_store(Path(folder), arguments.edges)
         with served(Path(folder)) as url, client_of(url) as client, chromium() as browser:
-            query, size = picture_of_500(url, arguments.edges)
+            query, size = diagram_of_500(url, arguments.edges)
             for _ in range(arguments.repeats):
                 page = browser.new_page(
                     viewport={"width": 1440, "height": 900},

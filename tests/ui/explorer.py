@@ -41,13 +41,13 @@ class Explorer:
 
     def shows(self, *names):
         """Wait until exactly these nodes are drawn."""
-        expect(self.root.locator(".box")).to_have_count(len(names))
+        expect(self.root.locator(".node")).to_have_count(len(names))
         for name in set(names):
             expect(self.node(name)).to_have_count(names.count(name))
 
     def settle(self):
         expect(
-            self.root.locator(".stage[aria-busy=false] .react-flow:not(.unready) .box").first
+            self.root.locator(".stage[aria-busy=false] .react-flow:not(.unready) .node").first
         ).to_be_visible()
 
     def centre_of(self, locator):

@@ -16,7 +16,7 @@ def laptop(page):
 def titles(app):
     """The names on the cards, none of which may be cut off."""
     app.settle()
-    names = app.root.locator(".box-header b")
+    names = app.root.locator(".node-header b")
     assert names.evaluate_all("(all) => all.filter((b) => b.scrollWidth > b.clientWidth).length") == 0
     return names.all_inner_texts()
 
@@ -26,7 +26,7 @@ def test_cards_of_long_or_equal_names_can_be_told_apart(visit, estate):
     app.shows("deals", *REPORTS)
     assert len(set(titles(app))) == len(REPORTS) + 1
     app = visit(estate, pivot="raw.feed", depth=1)
-    expect(app.root.locator(".box")).to_have_count(6)
+    expect(app.root.locator(".node")).to_have_count(6)
     assert set(titles(app)) == {
         "feed",
         "eu.orders",
@@ -108,11 +108,11 @@ def test_a_second_search_of_a_side_keeps_what_the_first_found(visit, estate, pag
 def test_a_failed_expansion_leaves_the_graph(visit, estate, page, faults):
     app = visit(estate, pivot="raw.start", depth=0)
     app.settle()
-    page.route("**/picture?*", lambda route: route.abort())
+    page.route("**/diagram?*", lambda route: route.abort())
     app.button("Show 1 output of start").click()
     expect(app.status).to_contain_text("The server could not be reached.")
     app.shows("start")
-    page.unroute("**/picture?*")
+    page.unroute("**/diagram?*")
     app.button("Try again").click()
     app.shows("start", "hub")
     faults[:] = [each for each in faults if "ERR_FAILED" not in each]
@@ -131,7 +131,7 @@ def test_all_of_a_hubs_readers_fit_and_export_legibly(visit, estate, page):
     app = visit(estate, pivot="core.hub", depth=0)
     box = app.root.locator(".react-flow__node").get_attribute("data-id")
     app = visit(estate, pivot="core.hub", depth=0, open=f"{box}.outputs.{READERS}")
-    expect(page.locator(".box")).to_have_count(READERS + 1)
+    expect(page.locator(".node")).to_have_count(READERS + 1)
     app.button("Fit the graph").click()
     for name in ("hub", "reader_000", f"reader_{READERS - 1}"):
         expect(app.node(name)).to_be_in_viewport(ratio=0.99)

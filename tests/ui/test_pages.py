@@ -128,7 +128,7 @@ def test_a_user_sees_who_they_are_and_nothing_once_signed_out(visit, shop, shop_
     expect(app.button("Signed in as leaver")).to_be_visible()
     tokens.revoke("leaver")
     expect(page.get_by_text("You are signed out")).to_be_visible()
-    expect(page.locator(".box")).to_have_count(0)
+    expect(page.locator(".node")).to_have_count(0)
 
     app = visit(shop, token=tokens.create("writer", [Scope.EVENTS]))
     expect(page.get_by_role("alert")).to_contain_text("lineage.read, which writer lacks")
@@ -155,7 +155,7 @@ def test_a_store_that_nobody_reads_is_reported_on_every_page(visit, tmp_path, pa
 
 
 def test_a_reply_of_another_release_offers_a_reload(visit, estate, page, faults):
-    page.route("**/explorer/picture*", lambda route: route.fulfill(json={"boxes": 1}))
+    page.route("**/explorer/diagram*", lambda route: route.fulfill(json={"nodes": 1}))
     app = visit(estate, pivot="geo.people")
     expect(app.button("Reload")).to_be_visible()
     faults.clear()

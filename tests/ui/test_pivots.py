@@ -85,9 +85,9 @@ def test_four_sides_expand_and_collapse_around_a_node_that_stays_put(visit, shop
     page.get_by_role("button", name=re.compile(r"Show \d+ children of data")).click()
     expect(app.node("dim_customers")).to_be_attached()
     assert app.centre_of(app.node("dim_customers"))[1] > app.centre_of(app.node("data"))[1]
-    count = page.locator(".box").count()
+    count = page.locator(".node").count()
     page.reload()
-    expect(page.locator(".box")).to_have_count(count)
+    expect(page.locator(".node")).to_have_count(count)
 
 
 def test_a_node_nests_in_each_parent_and_each_repeat_expands_alone(visit, shop, page):

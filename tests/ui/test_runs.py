@@ -33,10 +33,10 @@ def ask(estate_store):
     ],
 )
 def test_a_tab_draws_its_own_flows_and_nothing_else(ask, place, flows):
-    drawn = ask("picture", **{"dag": "etl", **place})
-    names = {box["id"]: box["entity"]["name"] for box in drawn["boxes"]}
+    drawn = ask("diagram", **{"dag": "etl", **place})
+    names = {node["id"]: node["entity"]["name"] for node in drawn["nodes"]}
     assert {
-        (names[line["source"]], names[line["target"]], line["status"]) for line in drawn["lines"]
+        (names[edge["source"]], names[edge["target"]], edge["status"]) for edge in drawn["edges"]
     } == flows
     assert set(names.values()) == {name for flow in flows for name in flow[:2]}
 

@@ -27,7 +27,7 @@ def test_a_dbt_model_lists_its_tests_with_their_results(visit, tmp_path, page):
     shutil.copy(target / "built.json", target / "run_results.json")
     with serving(built(project_with(tmp_path), "shop")) as url:
         app = visit(Site(url), pivot="customer_revenue")
-        app.node("customer_revenue").locator(".box-header").click()
+        app.node("customer_revenue").locator(".node-header").click()
         passed = app.panel.get_by_text("Pass", exact=True)
         expect(passed).to_have_count(3)
         passed.last.scroll_into_view_if_needed()

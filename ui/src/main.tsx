@@ -1,7 +1,7 @@
 import "@xyflow/react/dist/base.css";
 import "./styles/tokens.css";
 import "./styles/base.css";
-import "./styles/parts.css";
+import "./styles/components.css";
 import "./styles/shell.css";
 import "./styles/graph.css";
 import "./styles/nodes.css";

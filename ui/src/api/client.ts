@@ -14,12 +14,12 @@ export class ApiError extends Error {
   }
 
   /** Nobody is signed in, or they may not. */
-  get isRefusal() {
+  get isDenied() {
     return this.status === 401 || this.status === 403;
   }
 
   /** The same request may succeed later. */
-  get isPassing() {
+  get isTransient() {
     return this.status === 0 || this.status >= 500;
   }
 }

@@ -4,7 +4,7 @@ import { createContext, use } from "react";
 import { titlesOf } from "../lib/titles";
 import { useAddress, useParameter } from "../state/address";
 import type { AirflowPlace } from "../state/airflow";
-import { lensOf, questionOf } from "../state/question";
+import { viewQueryOf, diagramQueryOf } from "../state/parameters";
 import { answer, api } from "./client";
 import type { EvidenceQuery, Me, Overview, RecordEdit, RecordsQuery, Scope, SuggestionQuery } from "./types";
 
@@ -12,7 +12,7 @@ const LONGEST_TITLE = 40;
 const KEEP_LAST = { placeholderData: keepPreviousData };
 
 /** The options for `useQuery` that call a route with a query. Without a query, nothing is asked. */
-function asking<Query, Data>(
+function queryFor<Query, Data>(
   name: string,
   query: Query | undefined,
   call: (init: { params: { query: Query } }) => Promise<{ data?: Data; response: Response }>,
@@ -39,7 +39,7 @@ export const useOverviewQuery = () =>
   });
 
 export const useMe = (enabled: boolean) =>
-  useQuery(asking("me", enabled ? {} : undefined, () => api.GET("/api/v1/me")));
+  useQuery(queryFor("me", enabled ? {} : undefined, () => api.GET("/api/v1/me")));
 
 export function useOverview() {
   const overview = use(OverviewContext);
@@ -52,9 +52,9 @@ export function useCan(): (...needed: Scope[]) => boolean {
   return (...needed) => needed.every((scope) => scopes.includes(scope));
 }
 
-export function usePicture(address: URLSearchParams, enabled = true) {
-  const query = questionOf(address);
-  // What, when it changes, makes the picture a new one rather than the same one grown or shrunk.
+export function useDiagram(address: URLSearchParams, enabled = true) {
+  const query = diagramQueryOf(address);
+  // What, when it changes, makes the diagram a new one rather than the same one grown or shrunk.
   const subject = JSON.stringify({
     ...query,
     open: null,
@@ -66,15 +66,15 @@ export function usePicture(address: URLSearchParams, enabled = true) {
   });
   const opened = JSON.stringify([query.open, query.keep]);
   return useQuery({
-    queryKey: ["picture", query],
+    queryKey: ["diagram", query],
     queryFn: async ({ signal }) => {
-      const drawn = await answer(api.GET("/api/v1/explorer/picture", { params: { query }, signal }));
+      const drawn = await answer(api.GET("/api/v1/explorer/diagram", { params: { query }, signal }));
       const titles = titlesOf(
-        drawn.boxes.map((box) => box.entity),
+        drawn.nodes.map((node) => node.entity),
         LONGEST_TITLE,
       );
-      const boxes = drawn.boxes.map((box) => ({ ...box, title: titles.get(box.entity.id) ?? "" }));
-      return { subject, opened, picture: { ...drawn, boxes } };
+      const nodes = drawn.nodes.map((node) => ({ ...node, title: titles.get(node.entity.id) ?? "" }));
+      return { subject, opened, diagram: { ...drawn, nodes } };
     },
     enabled,
     ...KEEP_LAST,
@@ -82,36 +82,36 @@ export function usePicture(address: URLSearchParams, enabled = true) {
 }
 
 export function useColumnPath(place?: { key: string; column: string }) {
-  const { version, usage, active } = lensOf(useAddress());
+  const { version, usage, active } = viewQueryOf(useAddress());
   const query = place && { ...place, version, usage, expired: !active };
-  return useQuery(asking("path", query, (init) => api.GET("/api/v1/explorer/path", init)));
+  return useQuery(queryFor("path", query, (init) => api.GET("/api/v1/explorer/path", init)));
 }
 
 export function useColumnNeighbours(place: { key: string; column: string }) {
   const query = { ...place, version: useParameter("version") };
-  return useQuery(asking("column", query, (init) => api.GET("/api/v1/explorer/column", init)));
+  return useQuery(queryFor("column", query, (init) => api.GET("/api/v1/explorer/column", init)));
 }
 
 export function useBlindSpots(place: { key: string; column?: string }) {
   const version = useParameter("version");
   const query = useCan()("columns.read") ? { ...place, version } : undefined;
-  return useQuery(asking("blind spots", query, (init) => api.GET("/api/v1/explorer/blind-spots", init)));
+  return useQuery(queryFor("blind spots", query, (init) => api.GET("/api/v1/explorer/blind-spots", init)));
 }
 
 export function useDetails(id: string, layer: string | null) {
-  const query = { ...lensOf(useAddress()), id, layer };
-  return useQuery(asking("details", query, (init) => api.GET("/api/v1/explorer/details", init)));
+  const query = { ...viewQueryOf(useAddress()), id, layer };
+  return useQuery(queryFor("details", query, (init) => api.GET("/api/v1/explorer/details", init)));
 }
 
 export function useEvidence(edge: EvidenceQuery, ofComparedVersion: boolean) {
   const query = { ...edge, version: useParameter(ofComparedVersion ? "compare" : "version") };
-  return useQuery(asking("evidence", query, (init) => api.GET("/api/v1/explorer/evidence", init)));
+  return useQuery(queryFor("evidence", query, (init) => api.GET("/api/v1/explorer/evidence", init)));
 }
 
 export function useSuggestions(wanted?: SuggestionQuery) {
   const version = useParameter("version");
   return useQuery({
-    ...asking("suggestions", wanted && { ...wanted, version }, (init) =>
+    ...queryFor("suggestions", wanted && { ...wanted, version }, (init) =>
       api.GET("/api/v1/explorer/suggestions", init),
     ),
     ...KEEP_LAST,
@@ -120,40 +120,41 @@ export function useSuggestions(wanted?: SuggestionQuery) {
 
 export function useSummary() {
   return useQuery(
-    asking("summary", { version: useParameter("version") }, (init) =>
+    queryFor("summary", { version: useParameter("version") }, (init) =>
       api.GET("/api/v1/explorer/summary", init),
     ),
   );
 }
 
-export const useVersions = () => useQuery(asking("versions", {}, () => api.GET("/api/v1/lineage/versions")));
+export const useVersions = () =>
+  useQuery(queryFor("versions", {}, () => api.GET("/api/v1/lineage/versions")));
 
 export function useDiff(old: string) {
   const query = { old, new: useParameter("version"), limit: 1000 };
-  return useQuery(asking("diff", query, (init) => api.GET("/api/v1/lineage/diff", init)));
+  return useQuery(queryFor("diff", query, (init) => api.GET("/api/v1/lineage/diff", init)));
 }
 
 export function impactOf(query: { key: string; column?: string; version?: string; limit: number }) {
-  return asking("impact", query, (init) => api.GET("/api/v1/lineage/impact", init));
+  return queryFor("impact", query, (init) => api.GET("/api/v1/lineage/impact", init));
 }
 
 export function useCauses(limit: number) {
   const query = { limit, version: useParameter("version") };
   return useQuery({
-    ...asking("causes", query, (init) => api.GET("/api/v1/explorer/causes", init)),
+    ...queryFor("causes", query, (init) => api.GET("/api/v1/explorer/causes", init)),
     ...KEEP_LAST,
   });
 }
 
 export function useCoverage() {
   const query = { version: useParameter("version") };
-  return useQuery(asking("coverage", query, (init) => api.GET("/api/v1/lineage/coverage", init)));
+  return useQuery(queryFor("coverage", query, (init) => api.GET("/api/v1/lineage/coverage", init)));
 }
 
 export function useTags(wanted?: { key?: string; column?: string; tag?: string }) {
   const version = useParameter("version");
   return useQuery(
-    asking("tags", wanted && { ...wanted, version }, (init) => api.GET("/api/v1/lineage/tags", init)),
+    queryFor("tags", wanted && { ...wanted, version }, (init) => api.GET("/api/v1/lineage/tags", init)),
   );
 }
 
@@ -170,18 +171,18 @@ export function useProblems(wanted: { code?: string }) {
   const version = useParameter("version");
   const query = useCan()("processes.read", "columns.read") ? { ...wanted, version } : undefined;
   return useQuery({
-    ...asking("problems", query, (init) => api.GET("/api/v1/lineage/problems", init)),
+    ...queryFor("problems", query, (init) => api.GET("/api/v1/lineage/problems", init)),
     ...KEEP_LAST,
   });
 }
 
 export const useRuns = (place: AirflowPlace) =>
-  useQuery(asking("runs", place, (init) => api.GET("/api/v1/explorer/runs", init)));
+  useQuery(queryFor("runs", place, (init) => api.GET("/api/v1/explorer/runs", init)));
 
 export function useCatalog(wanted: RecordsQuery) {
   const query = { ...wanted, version: useParameter("version") };
   return useQuery({
-    ...asking("records", query, (init) => api.GET("/api/v1/lineage/records", init)),
+    ...queryFor("records", query, (init) => api.GET("/api/v1/lineage/records", init)),
     ...KEEP_LAST,
   });
 }

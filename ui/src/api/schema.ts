@@ -224,14 +224,14 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/api/v1/explorer/picture": {
+    "/api/v1/explorer/diagram": {
         parameters: {
             query?: never;
             header?: never;
             path?: never;
             cookie?: never;
         };
-        get: operations["get_picture"];
+        get: operations["get_diagram"];
         put?: never;
         post?: never;
         delete?: never;
@@ -386,25 +386,6 @@ export interface components {
             min_rows?: number | null;
             max_rows?: number | null;
         };
-        Box: {
-            id: string;
-            parent: string | null;
-            entity: components["schemas"]["Entity"];
-            freshness: components["schemas"]["Freshness"] | null;
-            pivot: boolean;
-            change: ("added" | "removed" | "changed") | null;
-            inputs: components["schemas"]["BoxSide"];
-            outputs: components["schemas"]["BoxSide"];
-            parents: components["schemas"]["BoxSide"];
-            children: components["schemas"]["BoxSide"];
-            column_count: number;
-            columns_open: boolean;
-            columns: components["schemas"]["ColumnRow"][];
-        };
-        BoxSide: {
-            open: boolean;
-            more: number;
-        };
         Cause: {
             key: string;
             age_seconds: number | null;
@@ -426,6 +407,16 @@ export interface components {
             total: number;
             is_lower_bound: boolean;
             never_written: components["schemas"]["Failure"][];
+        };
+        CodeExcerpt: {
+            file: string | null;
+            dialect: string | null;
+            line: number;
+            pieces: components["schemas"]["CodePiece"][];
+        };
+        CodePiece: {
+            text: string;
+            marked: boolean;
         };
         ColumnChange: {
             key: string;
@@ -523,6 +514,45 @@ export interface components {
             subject: string;
             message: string;
             remedy: string;
+        };
+        Diagram: {
+            layer: string;
+            nodes: components["schemas"]["DiagramNode"][];
+            edges: components["schemas"]["DiagramEdge"][];
+            overflows: components["schemas"]["Overflow"][];
+            path: components["schemas"]["ColumnPath"] | null;
+            hidden_by_layer: number;
+            hidden_by_filters: number;
+            warnings: string[];
+        };
+        DiagramEdge: {
+            id: string;
+            source: string;
+            target: string;
+            subtype: string;
+            caption: string;
+            flow: boolean;
+            status: "imported" | "draft" | "pending" | "rejected" | "approved" | "deprecated" | "expired" | "disabled";
+            active: boolean;
+            description: string | null;
+            pivot: boolean;
+            of_run: boolean;
+            change: ("added" | "removed" | "changed") | null;
+        };
+        DiagramNode: {
+            id: string;
+            parent: string | null;
+            entity: components["schemas"]["Entity"];
+            freshness: components["schemas"]["Freshness"] | null;
+            pivot: boolean;
+            change: ("added" | "removed" | "changed") | null;
+            inputs: components["schemas"]["NodeSide"];
+            outputs: components["schemas"]["NodeSide"];
+            parents: components["schemas"]["NodeSide"];
+            children: components["schemas"]["NodeSide"];
+            column_count: number;
+            columns_open: boolean;
+            columns: components["schemas"]["ColumnRow"][];
         };
         Diff: {
             old: number;
@@ -679,24 +709,10 @@ export interface components {
             flow: boolean;
             nests: boolean;
         };
-        Line: {
-            id: string;
-            source: string;
-            target: string;
-            subtype: string;
-            caption: string;
-            flow: boolean;
-            status: "imported" | "draft" | "pending" | "rejected" | "approved" | "deprecated" | "expired" | "disabled";
-            active: boolean;
-            description: string | null;
-            pivot: boolean;
-            of_run: boolean;
-            change: ("added" | "removed" | "changed") | null;
-        };
         ListedNeighbour: {
             entity: components["schemas"]["Entity"];
             via: string;
-            line: string;
+            edge: string;
         };
         ListedProblem: {
             code: string;
@@ -725,6 +741,20 @@ export interface components {
             scopes: components["schemas"]["Scope"][];
             in_airflow: boolean;
         };
+        NodeSide: {
+            open: boolean;
+            more: number;
+        };
+        Overflow: {
+            id: string;
+            node: string;
+            side: "inputs" | "outputs" | "parents" | "children";
+            inside: boolean;
+            count: number;
+            find: string;
+            left: number;
+            found: string[];
+        };
         Overview: {
             layers: components["schemas"]["LayerLegend"][];
             entity_subtypes: string[];
@@ -743,16 +773,6 @@ export interface components {
             direction: "upstream" | "downstream";
             expired: boolean;
             value: boolean;
-        };
-        Picture: {
-            layer: string;
-            boxes: components["schemas"]["Box"][];
-            lines: components["schemas"]["Line"][];
-            rests: components["schemas"]["Rest"][];
-            path: components["schemas"]["ColumnPath"] | null;
-            hidden_by_layer: number;
-            hidden_by_filters: number;
-            cuts: string[];
         };
         ProblemCause: {
             subject: string;
@@ -785,21 +805,11 @@ export interface components {
             assumed: boolean;
             expired: boolean;
             sample: boolean;
-            statement: components["schemas"]["Quote"] | null;
+            statement: components["schemas"]["CodeExcerpt"] | null;
         };
         ProofList: {
             proofs: components["schemas"]["Proof"][];
             total: number;
-        };
-        Quote: {
-            file: string | null;
-            dialect: string | null;
-            line: number;
-            pieces: components["schemas"]["QuotePart"][];
-        };
-        QuotePart: {
-            text: string;
-            marked: boolean;
         };
         RecordEdit: {
             owner?: string | null;
@@ -840,16 +850,6 @@ export interface components {
             problems: number;
             processes: number;
             causes: components["schemas"]["ProblemCause"][];
-        };
-        Rest: {
-            id: string;
-            box: string;
-            side: "inputs" | "outputs" | "parents" | "children";
-            inside: boolean;
-            count: number;
-            find: string;
-            left: number;
-            found: string[];
         };
         RunCode: {
             text: string;
@@ -1492,7 +1492,7 @@ export interface operations {
             };
         };
     };
-    get_picture: {
+    get_diagram: {
         parameters: {
             query?: {
                 dag?: string | null;
@@ -1528,7 +1528,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Picture"];
+                    "application/json": components["schemas"]["Diagram"];
                 };
             };
             "4XX": {

@@ -5,8 +5,8 @@ type Schemas = components["schemas"];
 type QueryOf<Id extends keyof operations> = NonNullable<operations[Id]["parameters"]["query"]>;
 
 export type Affected = Schemas["Affected"];
-/** Its title tells it from the other boxes of its picture. */
-export type Box = Schemas["Box"] & { title: string };
+/** Its title tells it from the other nodes of its diagram. */
+export type DiagramNode = Schemas["DiagramNode"] & { title: string };
 export type CausePage = Schemas["CausePage"];
 export type ColumnPath = Schemas["ColumnPath"];
 export type ColumnRow = Schemas["ColumnRow"];
@@ -20,11 +20,11 @@ export type Impact = Schemas["Impact"];
 export type Me = Schemas["Me"];
 export type Overview = Schemas["Overview"];
 export type PathLink = Schemas["PathLink"];
-export type Picture = Omit<Schemas["Picture"], "boxes"> & { boxes: Box[] };
+export type Diagram = Omit<Schemas["Diagram"], "nodes"> & { nodes: DiagramNode[] };
 export type Problem = Schemas["ListedProblem"];
 export type ProcessBrief = Schemas["ProcessBrief"];
 export type Proof = Schemas["Proof"];
-export type Quote = Schemas["Quote"];
+export type CodeExcerpt = Schemas["CodeExcerpt"];
 export type RecordEdit = Schemas["RecordEdit"];
 export type RecordRow = Schemas["RecordRow"];
 export type RunDetails = Schemas["RunDetails"];
@@ -33,10 +33,10 @@ export type Suggestion = Schemas["Suggestion"];
 export type StaleOrigin = Schemas["StaleOrigin"];
 export type Tagged = Schemas["Tagged"];
 export type Tags = Schemas["Tags"];
-export type SideName = Schemas["Rest"]["side"];
+export type SideName = Schemas["Overflow"]["side"];
 
 export type EvidenceQuery = QueryOf<"get_evidence">;
 export type RecordsQuery = QueryOf<"list_records">;
-export type PictureQuery = QueryOf<"get_picture">;
+export type DiagramQuery = QueryOf<"get_diagram">;
 export type SuggestionQuery = QueryOf<"get_suggestions">;
 export type PivotKind = NonNullable<SuggestionQuery["kind"]>;

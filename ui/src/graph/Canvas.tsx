@@ -2,53 +2,53 @@ import { Background, ReactFlow, useStore } from "@xyflow/react";
 import { useMemo, useState, type FocusEvent } from "react";
 import { useColumnPath } from "../api/queries";
 import { useParameter } from "../state/address";
-import { deselect } from "../state/moves";
-import { isOn } from "../state/question";
+import { deselect } from "../state/navigation";
+import { isOn } from "../state/parameters";
 import { rowsOf } from "./cards";
 import type { ColumnPlace } from "./controls";
 import { Edges } from "./edges/Edges";
-import { lineStrokes, pathStrokes } from "./edges/strokes";
-import { BoxNode } from "./nodes/BoxNode";
+import { drawEdges, drawPath } from "./edges/drawnEdges";
+import { EntityNode } from "./nodes/EntityNode";
 import { flowNodes, type Emphasis } from "./nodes/flowNodes";
-import { RestNode } from "./nodes/RestNode";
+import { OverflowNode } from "./nodes/OverflowNode";
 import { useSteadyNodes } from "./nodes/useSteadyNodes";
 import { ViewTools } from "./tools/ViewTools";
 import { FAR_ZOOM, LEAST_ZOOM, useCamera } from "./useCamera";
-import { useDirector, type Cues } from "./useDirector";
-import { useMoves } from "./useMoves";
+import { useKeepInView, type FocusTargets } from "./useKeepInView";
+import { useDragging } from "./useDragging";
 import type { Scene } from "./useScene";
 import { useTween } from "./useTween";
 
-const NODE_TYPES = { box: BoxNode, rest: RestNode };
+const NODE_TYPES = { entity: EntityNode, overflow: OverflowNode };
 
-interface Props extends Omit<Cues, "isReady">, Pick<Emphasis, "found" | "browsing"> {
+interface Props extends Omit<FocusTargets, "isReady">, Pick<Emphasis, "found" | "browsing"> {
   scene: Scene;
   previewed?: ColumnPlace;
 }
 
-export function Canvas({ scene, previewed, found, browsing, ...cues }: Props) {
-  const { picture } = scene;
+export function Canvas({ scene, previewed, found, browsing, ...targets }: Props) {
+  const { diagram } = scene;
   const [selected, canMove] = [useParameter("select"), isOn(useParameter("move"))];
-  const [settled, onNodesChange] = useMoves(scene);
+  const [settled, onNodesChange] = useDragging(scene);
   const layout = useTween(scene, settled);
   const [isReady, setReady] = useState(false);
-  useDirector(scene, settled, { ...cues, isReady });
+  useKeepInView(scene, settled, { ...targets, isReady });
 
-  const isAfar = useStore((state) => state.transform[2] < FAR_ZOOM);
-  const preview = useColumnPath(picture.path ? undefined : previewed).data;
-  const path = picture.path ?? preview;
+  const isZoomedOut = useStore((state) => state.transform[2] < FAR_ZOOM);
+  const preview = useColumnPath(diagram.path ? undefined : previewed).data;
+  const path = diagram.path ?? preview;
   const wanted = useMemo(
-    () => flowNodes(picture, layout, { path, selected, found, browsing, isAfar }),
-    [picture, layout, path, selected, found, browsing, isAfar],
+    () => flowNodes(diagram, layout, { path, selected, found, browsing, isZoomedOut }),
+    [diagram, layout, path, selected, found, browsing, isZoomedOut],
   );
   const nodes = useSteadyNodes(wanted);
-  const lines = useMemo(() => lineStrokes(picture, layout, selected), [picture, layout, selected]);
+  const edges = useMemo(() => drawEdges(diagram, layout, selected), [diagram, layout, selected]);
   const strokes = useMemo(
     () =>
       path
-        ? [...lines, ...pathStrokes(path, picture, layout, (box) => rowsOf(box, browsing[box.id]))]
-        : lines,
-    [lines, path, picture, layout, browsing],
+        ? [...edges, ...drawPath(path, diagram, layout, (node) => rowsOf(node, browsing[node.id]))]
+        : edges,
+    [edges, path, diagram, layout, browsing],
   );
 
   const camera = useCamera();
@@ -58,7 +58,7 @@ export function Canvas({ scene, previewed, found, browsing, ...cues }: Props) {
   };
   return (
     <ReactFlow
-      className={`${isReady ? "" : "unready"} ${picture.path ? "tracing" : ""} ${canMove ? "movable" : ""}`}
+      className={`${isReady ? "" : "unready"} ${diagram.path ? "tracing" : ""} ${canMove ? "movable" : ""}`}
       aria-label="Lineage graph"
       nodes={nodes}
       nodeTypes={NODE_TYPES}
@@ -76,9 +76,9 @@ export function Canvas({ scene, previewed, found, browsing, ...cues }: Props) {
       maxZoom={1.75}
       attributionPosition="bottom-right"
     >
-      {!isAfar && <Background gap={20} size={1.4} color="var(--dots)" />}
+      {!isZoomedOut && <Background gap={20} size={1.4} color="var(--dots)" />}
       <Edges strokes={strokes} selected={selected} />
-      <ViewTools layout={settled} picture={picture} />
+      <ViewTools layout={settled} diagram={diagram} />
     </ReactFlow>
   );
 }

@@ -1,15 +1,15 @@
 import { ReactFlowProvider } from "@xyflow/react";
 import { useEffect, useMemo, useState } from "react";
 import { ApiError } from "../api/client";
-import { usePicture } from "../api/queries";
+import { useDiagram } from "../api/queries";
 import { useSettled } from "../lib/useSettled";
 import { Panel } from "../panel/Panel";
-import { Loading } from "../parts/Feedback";
+import { Loading } from "../components/Feedback";
 import { go, useAddress } from "../state/address";
-import { browsingIn, deselect, NO_COLUMN, toColumn, toOpening, toUnfolded } from "../state/moves";
+import { browsingIn, deselect, NO_COLUMN, toColumn, toOpening, toUnfolded } from "../state/navigation";
 import { Canvas } from "./Canvas";
 import { ControlsContext, type ColumnPlace, type Controls } from "./controls";
-import { NoDatasets, NoPicture } from "./NoPicture";
+import { NoDatasets, NoDiagram } from "./NoDiagram";
 import { StatusBar } from "./tools/StatusBar";
 import { Toolbar } from "./tools/Toolbar";
 import { useScene } from "./useScene";
@@ -23,22 +23,22 @@ export function Explorer() {
   const controls = useMemo<Controls>(
     () => ({
       open(opening) {
-        setAnchor(opening.box);
+        setAnchor(opening.node);
         preview(undefined); // its row may be about to go, and would never report that the pointer left
         go(toOpening(opening));
       },
-      search(rest, opening) {
-        setAnchor(rest);
+      search(overflow, opening) {
+        setAnchor(overflow);
         go(toOpening(opening), "replace");
       },
-      hold(box, place) {
-        setAnchor(box);
+      hold(node, place) {
+        setAnchor(node);
         preview(undefined);
         go(place ? toColumn(place.key, place.column) : NO_COLUMN);
       },
-      unfold(box, column, isUnfolded) {
-        setAnchor(box);
-        go(toUnfolded(box, column, isUnfolded));
+      unfold(node, column, isUnfolded) {
+        setAnchor(node);
+        go(toUnfolded(node, column, isUnfolded));
       },
       centre: (entity) => setCentred({ entity }),
       preview,
@@ -49,12 +49,12 @@ export function Explorer() {
 
   const address = useAddress();
   const browsing = useMemo(() => browsingIn(address), [address]);
-  const answer = usePicture(address);
+  const answer = useDiagram(address);
   const { scene, isArranging, error } = useScene(answer.data, anchor);
   const previewed = useSettled(hovered, 120);
   // A request that may yet succeed leaves the graph as it is.
-  const isPassing = scene && answer.error instanceof ApiError && answer.error.isPassing;
-  const failure = (isPassing ? null : answer.error) ?? error;
+  const isTransient = scene && answer.error instanceof ApiError && answer.error.isTransient;
+  const failure = (isTransient ? null : answer.error) ?? error;
 
   useEffect(() => {
     const stepBack = ({ key, target, defaultPrevented }: KeyboardEvent) => {
@@ -66,23 +66,23 @@ export function Explorer() {
     return () => removeEventListener("keydown", stepBack);
   }, []);
 
-  if (failure) return <NoPicture error={failure} />;
+  if (failure) return <NoDiagram error={failure} />;
   if (!scene) return <Loading />;
   return (
     <ControlsContext value={controls}>
       <div className="explorer">
-        {scene.picture.boxes.length ? (
+        {scene.diagram.nodes.length ? (
           <div className="stage" aria-busy={answer.isPlaceholderData || isArranging}>
-            <Toolbar picture={scene.picture} />
+            <Toolbar diagram={scene.diagram} />
             <ReactFlowProvider>
               <Canvas scene={scene} {...{ anchor, centred, found, browsing, previewed }} />
             </ReactFlowProvider>
-            <StatusBar picture={scene.picture} failure={answer.error} retry={answer.refetch} />
+            <StatusBar diagram={scene.diagram} failure={answer.error} retry={answer.refetch} />
           </div>
         ) : (
-          <NoDatasets picture={scene.picture} />
+          <NoDatasets diagram={scene.diagram} />
         )}
-        <Panel picture={scene.picture} />
+        <Panel diagram={scene.diagram} />
       </div>
     </ControlsContext>
   );

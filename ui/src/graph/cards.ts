@@ -1,13 +1,13 @@
 // The size of each node and the place of each column's row. Edges are drawn from these numbers alone,
 // so they must agree with nodes.css.
-import type { Box, ColumnRow } from "../api/types";
+import type { DiagramNode, ColumnRow } from "../api/types";
 import { holds } from "../lib/format";
 import { datasetKey } from "../lib/names";
-import type { Browsing } from "../state/moves";
+import type { Browsing } from "../state/navigation";
 
 export const HEADER = 48;
 export const ROW = 24;
-export const REST_SIZE = { width: 212, height: 70 };
+export const OVERFLOW_SIZE = { width: 212, height: 70 };
 const [LEAST_WIDTH, MOST_WIDTH, AROUND_NAME, LETTER] = [212, 720, 86, 7.5];
 const [FOOTER, PAGER, ROWS_PADDING] = [30, 34, 4];
 const [MOST_UNPAGED, PAGE, MOST_PINNED] = [14, 10, 24];
@@ -24,13 +24,13 @@ export interface Rows {
  * A closed card shows its pinned columns. A wide one shows them too, above one page of the others. Where
  * too many are pinned, the rest of those are on the first pages.
  */
-export function rowsOf(box: Box, browsing: Browsing = { find: "", page: 0 }): Rows {
-  if (box.columns_open && box.columns.length <= MOST_UNPAGED)
-    return { shown: box.columns, slots: box.columns.length };
-  const all = box.columns.filter((column) => column.pinned);
-  if (!box.columns_open && all.length <= MOST_PINNED) return { shown: all, slots: all.length };
+export function rowsOf(node: DiagramNode, browsing: Browsing = { find: "", page: 0 }): Rows {
+  if (node.columns_open && node.columns.length <= MOST_UNPAGED)
+    return { shown: node.columns, slots: node.columns.length };
+  const all = node.columns.filter((column) => column.pinned);
+  if (!node.columns_open && all.length <= MOST_PINNED) return { shown: all, slots: all.length };
   const pinned = all.length <= MOST_PINNED ? all : all.slice(0, MOST_PINNED - PAGE);
-  const others = [...all.slice(pinned.length), ...box.columns.filter((column) => !column.pinned)];
+  const others = [...all.slice(pinned.length), ...node.columns.filter((column) => !column.pinned)];
   const fitting = others.filter((column) => holds(column.name, browsing.find));
   const pages = Math.max(Math.ceil(fitting.length / PAGE), 1);
   const page = Math.min(browsing.page, pages - 1);
@@ -43,7 +43,7 @@ export function rowsOf(box: Box, browsing: Browsing = { find: "", page: 0 }): Ro
   };
 }
 
-function widthOf({ title, columns }: Box): number {
+function widthOf({ title, columns }: DiagramNode): number {
   const longest = columns.reduce((most, column) => Math.max(most, column.name.length), 0);
   const forColumns = Math.min(AROUND_COLUMN + longest * LETTER, MOST_FOR_COLUMNS);
   return Math.round(
@@ -52,12 +52,12 @@ function widthOf({ title, columns }: Box): number {
 }
 
 /** How many letters of a column's name a row has room for. */
-export const lettersInRow = (box: Box) => Math.floor((widthOf(box) - AROUND_COLUMN) / LETTER);
+export const lettersInRow = (node: DiagramNode) => Math.floor((widthOf(node) - AROUND_COLUMN) / LETTER);
 
-export function sizeOf(box: Box): { width: number; height: number } {
-  const width = widthOf(box);
-  if (!datasetKey(box.entity)) return { width, height: HEADER };
-  const { slots, pager } = rowsOf(box);
+export function sizeOf(node: DiagramNode): { width: number; height: number } {
+  const width = widthOf(node);
+  if (!datasetKey(node.entity)) return { width, height: HEADER };
+  const { slots, pager } = rowsOf(node);
   const rows = slots ? slots * ROW + 2 * ROWS_PADDING : 0;
   return { width, height: HEADER + rows + (pager ? PAGER : 0) + FOOTER };
 }

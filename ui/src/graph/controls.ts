@@ -1,5 +1,5 @@
 import { createContext, use } from "react";
-import type { Opening } from "../state/moves";
+import type { Opening } from "../state/navigation";
 
 export interface ColumnPlace {
   key: string;
@@ -10,10 +10,10 @@ export interface ColumnPlace {
 export interface Controls {
   open(opening: Opening): void;
   /** As `open`, for each letter typed into a stand-in node, which stays under the cursor. */
-  search(rest: string, opening: Opening): void;
+  search(overflow: string, opening: Opening): void;
   /** Holds a column's path, or with no column lets go of it. */
-  hold(box: string, place?: ColumnPlace): void;
-  unfold(box: string, column: string, isUnfolded: boolean): void;
+  hold(node: string, place?: ColumnPlace): void;
+  unfold(node: string, column: string, isUnfolded: boolean): void;
   preview(place?: ColumnPlace): void;
   /** Centres on an entity, now or as soon as it is drawn. */
   centre(entity: string): void;

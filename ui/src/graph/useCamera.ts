@@ -72,7 +72,7 @@ export function useCamera() {
           true,
         );
       },
-      isAfar: () => flow.getZoom() < FAR_ZOOM,
+      isZoomedOut: () => flow.getZoom() < FAR_ZOOM,
       sees(rects: Rect[]) {
         const [{ x, y, zoom }, { width, height }] = [flow.getViewport(), room()];
         const isWithin = (at: number, length: number) => at > 0 && at < length;

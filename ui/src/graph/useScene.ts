@@ -1,35 +1,35 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useMemo, useState } from "react";
-import type { Picture } from "../api/types";
+import type { Diagram } from "../api/types";
 import { arrange } from "./layout/arrange";
-import { planOf } from "./layout/plan";
+import { layoutGraphOf } from "./layout/layoutGraph";
 import { minus, shifted, type Layout } from "./layout/shapes";
 
-/** A picture with its layout. Within one `subject`, what the user last touched stays where it was. */
+/** A diagram with its layout. Within one `subject`, what the user last touched stays where it was. */
 export interface Scene {
   subject: string;
   opened: string; // what the user has expanded
-  picture: Picture;
+  diagram: Diagram;
   layout: Layout;
   previous?: Scene; // of the same subject
 }
 
-type Drawn = Pick<Scene, "subject" | "opened" | "picture">;
+type Drawn = Pick<Scene, "subject" | "opened" | "diagram">;
 
 /** The last scene stays until the next one is laid out, so the canvas never flashes. */
 export function useScene(drawn: Drawn | undefined, anchor: string | undefined) {
-  const plan = useMemo(() => drawn && planOf(drawn.picture), [drawn]);
+  const graph = useMemo(() => drawn && layoutGraphOf(drawn.diagram), [drawn]);
   const arranged = useQuery({
-    queryKey: ["layout", useMemo(() => JSON.stringify(plan), [plan])],
-    queryFn: () => arrange(plan ?? { blocks: [], ties: [] }),
-    enabled: Boolean(plan),
+    queryKey: ["layout", useMemo(() => JSON.stringify(graph), [graph])],
+    queryFn: () => arrange(graph ?? { nodes: [], edges: [] }),
+    enabled: Boolean(graph),
     staleTime: "static",
     structuralSharing: false,
     placeholderData: keepPreviousData,
   });
 
   const [scene, setScene] = useState<Scene>();
-  const isBehind = drawn && (drawn.picture !== scene?.picture || drawn.subject !== scene.subject);
+  const isBehind = drawn && (drawn.diagram !== scene?.diagram || drawn.subject !== scene.subject);
   if (isBehind && arranged.data && !arranged.isPlaceholderData) {
     const before = scene?.subject === drawn.subject ? scene : undefined;
     const layout = before ? anchored(arranged.data, before, anchor) : arranged.data;
@@ -39,7 +39,7 @@ export function useScene(drawn: Drawn | undefined, anchor: string | undefined) {
 }
 
 function anchored(layout: Layout, before: Scene, anchor: string | undefined): Layout {
-  for (const id of [anchor ?? "", ...before.picture.boxes.map((box) => box.id)]) {
+  for (const id of [anchor ?? "", ...before.diagram.nodes.map((node) => node.id)]) {
     const [was, is] = [before.layout.rects.get(id), layout.rects.get(id)];
     if (was && is) return shifted(layout, minus(was, is));
   }

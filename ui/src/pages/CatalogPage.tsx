@@ -3,15 +3,15 @@ import { useCatalog } from "../api/queries";
 import type { RecordRow } from "../api/types";
 import { exactly, number, plural } from "../lib/format";
 import { useSettled } from "../lib/useSettled";
-import { Badge, FreshnessBadge, StateBadge, SubtypeTile, TagBadges } from "../parts/Badges";
-import { Button } from "../parts/Button";
-import { EditRecord } from "../parts/EditRecord";
-import { Blank, Loaded } from "../parts/Feedback";
-import { Link } from "../parts/Link";
-import { KeyName } from "../parts/Name";
-import { SearchField } from "../parts/SearchField";
+import { Badge, FreshnessBadge, StateBadge, SubtypeTile, TagBadges } from "../components/Badges";
+import { Button } from "../components/Button";
+import { EditRecord } from "../components/EditRecord";
+import { EmptyState, Loaded } from "../components/Feedback";
+import { Link } from "../components/Link";
+import { KeyName } from "../components/Name";
+import { SearchField } from "../components/SearchField";
 import { go, useParameter } from "../state/address";
-import { toPage, toPivot } from "../state/moves";
+import { toPage, toPivot } from "../state/navigation";
 import { Page } from "./Page";
 
 const PAGE_SIZE = 50;
@@ -55,23 +55,23 @@ export function CatalogPage() {
       <Loaded query={query}>
         {({ records, total, corrected }) =>
           total === 0 ? (
-            <Blank icon={SearchX} tone="muted" title="No dataset fits" />
+            <EmptyState icon={SearchX} tone="muted" title="No dataset fits" />
           ) : (
             <>
               <div className="row">
                 <span className="grow muted small">
                   {corrected && `Nothing fits that. These fit “${corrected}”.`}
                 </span>
-                <Turner offset={offset} shown={records.length} total={total} />
+                <Pagination offset={offset} shown={records.length} total={total} />
               </div>
               <table className="table catalog">
                 <thead>
                   <tr>
-                    <Sorter by="name" title="Dataset" />
-                    <Sorter by="owner" title="Owner" />
+                    <SortHeader by="name" title="Dataset" />
+                    <SortHeader by="owner" title="Owner" />
                     <th>Tags</th>
-                    <Sorter by="sla" title="SLA" />
-                    <Sorter by="freshness" title="Freshness" />
+                    <SortHeader by="sla" title="SLA" />
+                    <SortHeader by="freshness" title="Freshness" />
                     <th aria-label="Edit" />
                   </tr>
                 </thead>
@@ -89,7 +89,7 @@ export function CatalogPage() {
   );
 }
 
-function Turner({ offset, shown, total }: { offset: number; shown: number; total: number }) {
+function Pagination({ offset, shown, total }: { offset: number; shown: number; total: number }) {
   const turnTo = (from: number) => go({ from: from > 0 ? String(from) : null });
   const range = shown < total && `${shown ? `${number(offset + 1)}–${number(offset + shown)}` : "None"} of `;
   return (
@@ -114,7 +114,7 @@ function Turner({ offset, shown, total }: { offset: number; shown: number; total
   );
 }
 
-function Sorter({ by, title }: { by: (typeof ORDERS)[number]; title: string }) {
+function SortHeader({ by, title }: { by: (typeof ORDERS)[number]; title: string }) {
   const order = useParameter("sort");
   const way = order === by ? "ascending" : order === `-${by}` ? "descending" : undefined;
   return (

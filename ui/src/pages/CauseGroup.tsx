@@ -2,13 +2,13 @@ import { CornerDownRight, TriangleAlert, Waypoints } from "lucide-react";
 import type { CausePage } from "../api/types";
 import { exactly, plural, roughly } from "../lib/format";
 import { labelOfKey } from "../lib/names";
-import { Badge, FreshnessBadge } from "../parts/Badges";
-import { Culprits } from "../parts/Failure";
-import { Link } from "../parts/Link";
-import { KeyName } from "../parts/Name";
-import { Paged } from "../parts/Paged";
-import { ProcessCard } from "../parts/ProcessCard";
-import { toPivot } from "../state/moves";
+import { Badge, FreshnessBadge } from "../components/Badges";
+import { FailedTasks } from "../components/Failure";
+import { Link } from "../components/Link";
+import { KeyName } from "../components/Name";
+import { Paged } from "../components/Paged";
+import { ProcessCard } from "../components/ProcessCard";
+import { toPivot } from "../state/navigation";
 
 interface Props {
   group: CausePage["groups"][number];
@@ -39,7 +39,7 @@ export function CauseGroup({ group: { origin, held_up, total }, isLowerBound }: 
           Show on the graph
         </Link>
       </div>
-      <Culprits origin={origin} />
+      <FailedTasks origin={origin} />
       {total > 0 && (
         <h3 className="heading">
           Holds up {isLowerBound && "at least"} {plural(total, "dataset")}

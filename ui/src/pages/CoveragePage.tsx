@@ -2,11 +2,11 @@ import { CircleCheck } from "lucide-react";
 import { useCoverage } from "../api/queries";
 import type { Coverage } from "../api/types";
 import { label, number, plural } from "../lib/format";
-import { Badge } from "../parts/Badges";
-import { Blank, Loaded } from "../parts/Feedback";
-import { Name } from "../parts/Name";
-import { Paged } from "../parts/Paged";
-import { Figure, Page } from "./Page";
+import { Badge } from "../components/Badges";
+import { EmptyState, Loaded } from "../components/Feedback";
+import { Name } from "../components/Name";
+import { Paged } from "../components/Paged";
+import { Statistic, Page } from "./Page";
 
 const SHARES = { tasks: "Tasks", files: "Files", columns: "Columns made from others" } as const;
 
@@ -20,13 +20,13 @@ export function CoveragePage() {
               {Object.entries(SHARES).map(([name, title]) => (
                 <Share key={name} title={title} {...coverage[name as keyof typeof SHARES]} />
               ))}
-              <div className="card figure">
-                <Figure count={coverage.problems}>Gaps to settle</Figure>
+              <div className="card statistic">
+                <Statistic count={coverage.problems}>Gaps to settle</Statistic>
                 <span className="muted small">{number(coverage.dismissed)} more are dismissed</span>
               </div>
             </div>
             {coverage.remedies.length === 0 && (
-              <Blank icon={CircleCheck} tone="muted" title="There is no remedy to suggest" />
+              <EmptyState icon={CircleCheck} tone="muted" title="There is no remedy to suggest" />
             )}
             <Paged items={coverage.remedies} size={10}>
               {(remedy, at) => <RemedyCard key={at} rank={at + 1} remedy={remedy} />}
@@ -41,7 +41,7 @@ export function CoveragePage() {
 function Share({ title, traced, total }: { title: string; traced: number; total: number }) {
   if (!total) return null;
   return (
-    <div className="card figure">
+    <div className="card statistic">
       <span className="muted">{title}</span>
       <b>{Math.floor((100 * traced) / total)}%</b>
       <span className="muted small">

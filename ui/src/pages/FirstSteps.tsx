@@ -1,4 +1,4 @@
-import { SubtypeTile } from "../parts/Badges";
+import { SubtypeTile } from "../components/Badges";
 import { Page } from "./Page";
 
 const WAYS = [
@@ -22,7 +22,7 @@ const WAYS = [
   ],
   [
     "dashboard",
-    "Look at an example",
+    "TonedIcon at an example",
     "A small company with a week of runs, in a store of its own.",
     "headwater demo",
   ],

@@ -2,13 +2,13 @@ import { CircleCheck } from "lucide-react";
 import { useState } from "react";
 import { useCauses } from "../api/queries";
 import { number } from "../lib/format";
-import { Button } from "../parts/Button";
-import { FailureCard } from "../parts/Failure";
-import { Blank, Loaded } from "../parts/Feedback";
-import { Paged } from "../parts/Paged";
-import { Section } from "../parts/Section";
+import { Button } from "../components/Button";
+import { FailureCard } from "../components/Failure";
+import { EmptyState, Loaded } from "../components/Feedback";
+import { Paged } from "../components/Paged";
+import { Section } from "../components/Section";
 import { CauseGroup } from "./CauseGroup";
-import { Figure, Page } from "./Page";
+import { Statistic, Page } from "./Page";
 
 const CAUSES_AT_ONCE = 20;
 
@@ -31,19 +31,19 @@ export function FreshnessPage() {
           <>
             <div className="grid narrow">
               {FIGURES.map(([name, state, title]) => (
-                <div key={name} className="card figure">
-                  <Figure state={state} count={counts[name]}>
+                <div key={name} className="card statistic">
+                  <Statistic state={state} count={counts[name]}>
                     {title}
-                  </Figure>
+                  </Statistic>
                 </div>
               ))}
             </div>
             {total === 0 && never_written.length === 0 && (
-              <Blank icon={CircleCheck} tone="good" title="Nothing is stale">
+              <EmptyState icon={CircleCheck} tone="good" title="Nothing is stale">
                 <p className="muted">
                   Only a dataset with an SLA can be. Set one in the catalog, or on its asset.
                 </p>
-              </Blank>
+              </EmptyState>
             )}
             {groups.map((group) => (
               <CauseGroup key={group.origin.key} group={group} isLowerBound={is_lower_bound} />

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { number } from "../lib/format";
-import { AsOf } from "../parts/AsOf";
-import { StateIcon } from "../parts/Badges";
+import { AsOf } from "../components/AsOf";
+import { StateIcon } from "../components/Badges";
 
 export function Page({ title, lead, children }: { title: string; lead: string; children: ReactNode }) {
   return (
@@ -20,7 +20,15 @@ export function Page({ title, lead, children }: { title: string; lead: string; c
   );
 }
 
-export function Figure({ state, count, children }: { state?: string; count: number; children: ReactNode }) {
+export function Statistic({
+  state,
+  count,
+  children,
+}: {
+  state?: string;
+  count: number;
+  children: ReactNode;
+}) {
   return (
     <>
       <span className="row muted">

@@ -3,14 +3,14 @@ import { useProblems, useSummary } from "../api/queries";
 import type { Problem } from "../api/types";
 import { label } from "../lib/format";
 import { nameOfKey } from "../lib/names";
-import { Badge } from "../parts/Badges";
-import { Choices } from "../parts/Choices";
-import { Blank, Loaded } from "../parts/Feedback";
-import { Link } from "../parts/Link";
-import { Paged } from "../parts/Paged";
-import { Facts } from "../parts/Section";
+import { Badge } from "../components/Badges";
+import { Choices } from "../components/Choices";
+import { EmptyState, Loaded } from "../components/Feedback";
+import { Link } from "../components/Link";
+import { Paged } from "../components/Paged";
+import { Facts } from "../components/Section";
 import { useParameter } from "../state/address";
-import { toPivot } from "../state/moves";
+import { toPivot } from "../state/navigation";
 import { Page } from "./Page";
 
 export function ProblemsPage() {
@@ -40,11 +40,11 @@ export function ProblemList() {
             </div>
           </>
         ) : isEmpty ? (
-          <Blank icon={Inbox} tone="muted" title="Nothing has been read yet" />
+          <EmptyState icon={Inbox} tone="muted" title="Nothing has been read yet" />
         ) : (
-          <Blank icon={CircleCheck} tone="good" title="No problems">
+          <EmptyState icon={CircleCheck} tone="good" title="No problems">
             <p className="muted">Every statement and event was understood.</p>
-          </Blank>
+          </EmptyState>
         )
       }
     </Loaded>

@@ -1,12 +1,12 @@
 import { useSummary } from "../api/queries";
-import { FreshnessBadge } from "../parts/Badges";
-import { Loaded } from "../parts/Feedback";
-import { Link } from "../parts/Link";
-import { EntityName } from "../parts/Name";
-import { Section } from "../parts/Section";
-import { nameInAddress, toPivot } from "../state/moves";
+import { FreshnessBadge } from "../components/Badges";
+import { Loaded } from "../components/Feedback";
+import { Link } from "../components/Link";
+import { EntityName } from "../components/Name";
+import { Section } from "../components/Section";
+import { nameInAddress, toPivot } from "../state/navigation";
 import { FirstSteps } from "./FirstSteps";
-import { Figure, Page } from "./Page";
+import { Statistic, Page } from "./Page";
 import { ProblemList } from "./ProblemsPage";
 
 export function StartPage() {
@@ -31,22 +31,22 @@ export function StartPage() {
           >
             <div className="grid">
               {stale !== null && (
-                <Link className="card figure" to={{ page: "catalog" }}>
-                  <Figure count={datasets}>Datasets</Figure>
+                <Link className="card statistic" to={{ page: "catalog" }}>
+                  <Statistic count={datasets}>Datasets</Statistic>
                 </Link>
               )}
               {stale !== null && (
-                <Link className="card figure" to={{ page: "freshness" }}>
-                  <Figure count={stale} state={stale ? "stale" : "complete"}>
+                <Link className="card statistic" to={{ page: "freshness" }}>
+                  <Statistic count={stale} state={stale ? "stale" : "complete"}>
                     Stale
-                  </Figure>
+                  </Statistic>
                 </Link>
               )}
               {problems !== null && (
-                <Link className="card figure" to={{ page: "problems" }}>
-                  <Figure count={problems} state={problems ? "unknown" : "complete"}>
+                <Link className="card statistic" to={{ page: "problems" }}>
+                  <Statistic count={problems} state={problems ? "unknown" : "complete"}>
                     Problems
-                  </Figure>
+                  </Statistic>
                 </Link>
               )}
             </div>

@@ -7,17 +7,17 @@ import { download } from "../lib/download";
 import { holds, plural } from "../lib/format";
 import { groupBy } from "../lib/groupBy";
 import { nameOfKey } from "../lib/names";
-import { Gaps, textOfGap } from "../panel/Gaps";
-import { TagBadges } from "../parts/Badges";
-import { Button } from "../parts/Button";
-import { Choices } from "../parts/Choices";
-import { Blank, Loaded } from "../parts/Feedback";
-import { Link } from "../parts/Link";
-import { KeyName } from "../parts/Name";
-import { Paged } from "../parts/Paged";
-import { SearchField } from "../parts/SearchField";
+import { Gaps, textOfGap } from "../components/BlindSpots";
+import { TagBadges } from "../components/Badges";
+import { Button } from "../components/Button";
+import { Choices } from "../components/Choices";
+import { EmptyState, Loaded } from "../components/Feedback";
+import { Link } from "../components/Link";
+import { KeyName } from "../components/Name";
+import { Paged } from "../components/Paged";
+import { SearchField } from "../components/SearchField";
 import { go, useParameter } from "../state/address";
-import { toPivot } from "../state/moves";
+import { toPivot } from "../state/navigation";
 import { Page } from "./Page";
 
 export function TagsPage() {
@@ -43,9 +43,9 @@ function TaggedColumns({ found }: { found: Tags }) {
   const [columns, possible] = [found.columns.filter(fits), found.possible.filter(fits)];
   if (!found.columns.length)
     return (
-      <Blank icon={Tag} tone="muted" title="No column has a tag">
+      <EmptyState icon={Tag} tone="muted" title="No column has a tag">
         <p className="muted">Click a column on the graph, and give it one in its panel.</p>
-      </Blank>
+      </EmptyState>
     );
   const datasets = new Set(columns.map((each) => each.key)).size;
   return (

@@ -3,16 +3,16 @@ import { useDiff } from "../api/queries";
 import type { Diff } from "../api/types";
 import { label } from "../lib/format";
 import { labelOfKey, nameOfKey } from "../lib/names";
-import { Badge, StateIcon } from "../parts/Badges";
-import { Code } from "../parts/Code";
-import { Loaded, Notice } from "../parts/Feedback";
-import { Link } from "../parts/Link";
-import { Name } from "../parts/Name";
-import { Paged } from "../parts/Paged";
-import { Section } from "../parts/Section";
+import { Badge, StateIcon } from "../components/Badges";
+import { Code } from "../components/Code";
+import { Loaded, Notice } from "../components/Feedback";
+import { Link } from "../components/Link";
+import { Name } from "../components/Name";
+import { Paged } from "../components/Paged";
+import { Section } from "../components/Section";
 import { useParameter } from "../state/address";
-import { NO_PIVOT, toPivot } from "../state/moves";
-import { Frame } from "./Frame";
+import { NO_PIVOT, toPivot } from "../state/navigation";
+import { PanelFrame } from "./PanelFrame";
 
 interface Row {
   state: string;
@@ -25,7 +25,7 @@ interface Row {
 export function ChangesPanel({ from }: { from: string }) {
   const [version, pivot] = [useParameter("version"), useParameter("pivot")];
   return (
-    <Frame
+    <PanelFrame
       tile={
         <span className="tile tone-warn">
           <GitCompare />
@@ -75,7 +75,7 @@ export function ChangesPanel({ from }: { from: string }) {
           </>
         )}
       </Loaded>
-    </Frame>
+    </PanelFrame>
   );
 }
 

@@ -1,30 +1,30 @@
 import { ChevronRight } from "lucide-react";
 import { useCan, useColumnNeighbours } from "../api/queries";
-import type { ColumnPath, PathLink, Picture } from "../api/types";
-import { linkId } from "../graph/edges/strokes";
+import type { ColumnPath, PathLink, Diagram } from "../api/types";
+import { linkId } from "../graph/edges/drawnEdges";
 import { label, number } from "../lib/format";
 import { datasetKey, nameOfKey } from "../lib/names";
 import { moment } from "../lib/time";
-import { SubtypeTile } from "../parts/Badges";
-import { Loaded } from "../parts/Feedback";
-import { Link } from "../parts/Link";
-import { KeyName } from "../parts/Name";
-import { Paged } from "../parts/Paged";
-import { Facts, Section } from "../parts/Section";
-import { toColumn } from "../state/moves";
+import { SubtypeTile } from "../components/Badges";
+import { Loaded } from "../components/Feedback";
+import { Link } from "../components/Link";
+import { KeyName } from "../components/Name";
+import { Paged } from "../components/Paged";
+import { Facts, Section } from "../components/Section";
+import { toColumn } from "../state/navigation";
 import { ColumnTags } from "./ColumnTags";
 import { Evidence } from "./Evidence";
-import { Frame } from "./Frame";
-import { BlindSpots } from "./Gaps";
+import { PanelFrame } from "./PanelFrame";
+import { BlindSpots } from "../components/BlindSpots";
 import { Impact } from "./Impact";
 import { ROLE_MEANINGS } from "./roles";
 
-export function ColumnPanel({ path: { key, column }, picture }: { path: ColumnPath; picture: Picture }) {
-  const row = picture.boxes
-    .find((box) => datasetKey(box.entity) === key)
+export function ColumnPanel({ path: { key, column }, diagram }: { path: ColumnPath; diagram: Diagram }) {
+  const row = diagram.nodes
+    .find((node) => datasetKey(node.entity) === key)
     ?.columns.find((each) => each.name === column);
   return (
-    <Frame
+    <PanelFrame
       tile={<SubtypeTile subtype="column" />}
       title={column}
       subtitle={[`Column of ${nameOfKey(key)}`, row?.type?.toLowerCase()].filter(Boolean).join(" · ")}
@@ -69,7 +69,7 @@ export function ColumnPanel({ path: { key, column }, picture }: { path: ColumnPa
           );
         }}
       </Loaded>
-    </Frame>
+    </PanelFrame>
   );
 }
 

@@ -1,13 +1,13 @@
 import { useState, type FormEvent } from "react";
 import { useCan, useTagColumn, useTags } from "../api/queries";
 import { nameOfKey } from "../lib/names";
-import { TagBadges } from "../parts/Badges";
-import { Button } from "../parts/Button";
-import { Notice } from "../parts/Feedback";
-import { Link } from "../parts/Link";
-import { Section } from "../parts/Section";
+import { TagBadges } from "../components/Badges";
+import { Button } from "../components/Button";
+import { Notice } from "../components/Feedback";
+import { Link } from "../components/Link";
+import { Section } from "../components/Section";
 import { useParameter } from "../state/address";
-import { toColumn, toPage } from "../state/moves";
+import { toColumn, toPage } from "../state/navigation";
 
 /** A column's tags, where each came from, and the means to put, remove and stop them. */
 export function ColumnTags({ of: key, column }: { of: string; column: string }) {

@@ -1,22 +1,22 @@
 import { ArrowDown, Crosshair, Spline } from "lucide-react";
 import { useDetails } from "../api/queries";
-import type { Entity, Picture, RunDetails } from "../api/types";
+import type { Entity, Diagram, RunDetails } from "../api/types";
 import { useControls } from "../graph/controls";
-import { isIntended, type LinkEnds } from "../graph/edges/strokes";
+import { isIntended, type LinkEnds } from "../graph/edges/drawnEdges";
 import { label } from "../lib/format";
 import { datasetKey, labelOf } from "../lib/names";
-import { Badge, StateBadge, SubtypeTile } from "../parts/Badges";
-import { Button } from "../parts/Button";
-import { Link } from "../parts/Link";
-import { EntityName, KeyName } from "../parts/Name";
-import { ProcessCard } from "../parts/ProcessCard";
-import { Section } from "../parts/Section";
+import { Badge, StateBadge, SubtypeTile } from "../components/Badges";
+import { Button } from "../components/Button";
+import { Link } from "../components/Link";
+import { EntityName, KeyName } from "../components/Name";
+import { ProcessCard } from "../components/ProcessCard";
+import { Section } from "../components/Section";
 import { useResettingGo } from "../shell/ConfirmReset";
 import { go, useAddress } from "../state/address";
 import { airflowPlaceOf } from "../state/airflow";
-import { toColumn, toPivot, toRelationship } from "../state/moves";
+import { toColumn, toPivot, toRelationship } from "../state/navigation";
 import { Evidence } from "./Evidence";
-import { Frame } from "./Frame";
+import { PanelFrame } from "./PanelFrame";
 import { ROLE_MEANINGS } from "./roles";
 import { Tries } from "./RunPanel";
 
@@ -27,16 +27,16 @@ const TILE = (
 );
 
 /** A relationship between two entities. */
-export function LinePanel({
-  line,
+export function RelationshipPanel({
+  edge,
   source,
   target,
 }: {
-  line: Picture["lines"][number];
+  edge: Diagram["edges"][number];
   source: Entity;
   target: Entity;
 }) {
-  const goAfresh = useResettingGo();
+  const resetTo = useResettingGo();
   const { centre } = useControls();
   const place = airflowPlaceOf(useAddress());
   const states = (run: RunDetails) =>
@@ -56,10 +56,10 @@ export function LinePanel({
     );
   };
   return (
-    <Frame
+    <PanelFrame
       tile={TILE}
       title={`${labelOf(source).name} → ${labelOf(target).name}`}
-      subtitle={`Relationship · ${label(line.subtype)}`}
+      subtitle={`Relationship · ${label(edge.subtype)}`}
     >
       <div className="stack">
         <div className="ends">
@@ -67,29 +67,29 @@ export function LinePanel({
           <ArrowDown />
           {end(target)}
         </div>
-        {line.description && <p className="wrap">{line.description}</p>}
+        {edge.description && <p className="wrap">{edge.description}</p>}
         <div className="row wrapping">
-          <Button icon={Crosshair} onClick={() => goAfresh(toRelationship(source, line.subtype, target))}>
+          <Button icon={Crosshair} onClick={() => resetTo(toRelationship(source, edge.subtype, target))}>
             Make pivot
           </Button>
-          {isIntended(line) ? <Badge tone="warn">Intended</Badge> : <StateBadge state={line.status} />}
-          {line.subtype === "usage" && <Badge tone="violet">Only shapes its rows</Badge>}
-          {line.change && <StateBadge state={line.change} />}
+          {isIntended(edge) ? <Badge tone="warn">Intended</Badge> : <StateBadge state={edge.status} />}
+          {edge.subtype === "usage" && <Badge tone="violet">Only shapes its rows</Badge>}
+          {edge.change && <StateBadge state={edge.change} />}
         </div>
       </div>
-      {line.of_run && place && (
+      {edge.of_run && place && (
         <Section title="Stated by">
           <Tries place={place} only={states} />
         </Section>
       )}
-      {!line.of_run && ["lineage", "usage"].includes(line.subtype) && source.key && target.key && (
-        <Evidence edge={{ source: source.key, key: target.key }} isRemoved={line.change === "removed"} />
+      {!edge.of_run && ["lineage", "usage"].includes(edge.subtype) && source.key && target.key && (
+        <Evidence edge={{ source: source.key, key: target.key }} isRemoved={edge.change === "removed"} />
       )}
-      {line.flow &&
+      {edge.flow &&
         [source, target]
           .filter((entity) => !datasetKey(entity))
           .map((entity) => <Processes key={entity.id} of={entity} />)}
-    </Frame>
+    </PanelFrame>
   );
 }
 
@@ -100,7 +100,7 @@ function Processes({ of }: { of: Entity }) {
 }
 
 /** One edge on a column's path. */
-export function LinkPanel({ link }: { link: LinkEnds }) {
+export function ColumnEdgePanel({ link }: { link: LinkEnds }) {
   const { source, source_column, target, target_column, role } = link;
   const end = (key: string, column: string | null) => (
     <Link className="item" to={column ? toColumn(key, column) : toPivot(key)}>
@@ -109,13 +109,13 @@ export function LinkPanel({ link }: { link: LinkEnds }) {
     </Link>
   );
   return (
-    <Frame tile={TILE} title={label(role)} subtitle={ROLE_MEANINGS[role]}>
+    <PanelFrame tile={TILE} title={label(role)} subtitle={ROLE_MEANINGS[role]}>
       <div className="ends">
         {end(source, source_column)}
         <ArrowDown />
         {end(target, target_column)}
       </div>
       <Evidence edge={{ source, source_column, key: target, column: target_column, role }} />
-    </Frame>
+    </PanelFrame>
   );
 }

@@ -1,36 +1,36 @@
 import { Crosshair } from "lucide-react";
 import { useCan, useDetails } from "../api/queries";
-import type { Box, Details, Picture, StaleOrigin } from "../api/types";
+import type { DiagramNode, Details, Diagram, StaleOrigin } from "../api/types";
 import { exactly, label, number } from "../lib/format";
 import { datasetKey, labelOf } from "../lib/names";
 import { ago, moment } from "../lib/time";
-import { FreshnessBadge, StateBadge, SubtypeTile, TagBadges } from "../parts/Badges";
-import { Button } from "../parts/Button";
-import { EditRecord } from "../parts/EditRecord";
-import { Culprits } from "../parts/Failure";
-import { Loaded, Notice } from "../parts/Feedback";
-import { Link } from "../parts/Link";
-import { Paged } from "../parts/Paged";
-import { ProcessCard } from "../parts/ProcessCard";
-import { Facts, Section } from "../parts/Section";
+import { FreshnessBadge, StateBadge, SubtypeTile, TagBadges } from "../components/Badges";
+import { Button } from "../components/Button";
+import { EditRecord } from "../components/EditRecord";
+import { FailedTasks } from "../components/Failure";
+import { Loaded, Notice } from "../components/Feedback";
+import { Link } from "../components/Link";
+import { Paged } from "../components/Paged";
+import { ProcessCard } from "../components/ProcessCard";
+import { Facts, Section } from "../components/Section";
 import { useResettingGo } from "../shell/ConfirmReset";
-import { nameInAddress, toPivot } from "../state/moves";
-import { Frame } from "./Frame";
-import { BlindSpots } from "./Gaps";
+import { nameInAddress, toPivot } from "../state/navigation";
+import { PanelFrame } from "./PanelFrame";
+import { BlindSpots } from "../components/BlindSpots";
 import { Impact } from "./Impact";
 import { Neighbours } from "./Neighbours";
 import { PathsTo } from "./PathsTo";
 import { Tests } from "./Tests";
 
-export function EntityPanel({ box, picture }: { box: Box; picture: Picture }) {
-  const { entity } = box;
+export function EntityPanel({ node, diagram }: { node: DiagramNode; diagram: Diagram }) {
+  const { entity } = node;
   const key = datasetKey(entity);
-  const details = useDetails(entity.id, picture.layer);
+  const details = useDetails(entity.id, diagram.layer);
   const can = useCan();
-  const goAfresh = useResettingGo();
-  const isGone = box.change === "removed";
+  const resetTo = useResettingGo();
+  const isGone = node.change === "removed";
   return (
-    <Frame
+    <PanelFrame
       tile={<SubtypeTile subtype={entity.subtype} />}
       title={labelOf(entity).name}
       subtitle={[label(entity.subtype), labelOf(entity).place].filter(Boolean).join(" · ")}
@@ -41,13 +41,13 @@ export function EntityPanel({ box, picture }: { box: Box; picture: Picture }) {
       <div className="stack">
         <div className="row wrapping">
           <StateBadge state={entity.status} />
-          {box.freshness && <FreshnessBadge age={box.freshness} />}
-          {box.change && <StateBadge state={box.change} />}
+          {node.freshness && <FreshnessBadge age={node.freshness} />}
+          {node.change && <StateBadge state={node.change} />}
           <TagBadges tags={entity.tags ?? []} />
         </div>
         {entity.description && <p className="wrap">{entity.description}</p>}
         <div className="row wrapping">
-          <Button icon={Crosshair} onClick={() => goAfresh(toPivot(nameInAddress(entity)))}>
+          <Button icon={Crosshair} onClick={() => resetTo(toPivot(nameInAddress(entity)))}>
             Make pivot
           </Button>
           {key && !isGone && <PathsTo from={key} />}
@@ -59,9 +59,9 @@ export function EntityPanel({ box, picture }: { box: Box; picture: Picture }) {
           <>
             {key && found.in_graph && <BlindSpots of={key} />}
             <Causes causes={found.causes} own={key} />
-            <Particulars box={box} details={found} />
+            <EntityFacts node={node} details={found} />
             <Tests tests={found.tests} />
-            <Neighbours box={box} picture={picture} sides={found.sides} />
+            <Neighbours node={node} diagram={diagram} sides={found.sides} />
             {found.processes.length > 0 && (
               <Section title={datasetKey(entity) ? "Written by" : "Process"}>
                 <Paged items={found.processes} size={10} total={found.process_count}>
@@ -72,7 +72,7 @@ export function EntityPanel({ box, picture }: { box: Box; picture: Picture }) {
           </>
         )}
       </Loaded>
-    </Frame>
+    </PanelFrame>
   );
 }
 
@@ -92,7 +92,7 @@ function Causes({ causes, own }: { causes: StaleOrigin[]; own?: string }) {
                 {origin.owner && `, owned by ${origin.owner}`}.
               </Notice>
             )}
-            <Culprits origin={origin.key === own ? { ...origin, writers: [] } : origin} />
+            <FailedTasks origin={origin.key === own ? { ...origin, writers: [] } : origin} />
           </section>
         )
       }
@@ -100,11 +100,11 @@ function Causes({ causes, own }: { causes: StaleOrigin[]; own?: string }) {
   );
 }
 
-function Particulars({
-  box: { entity, freshness },
+function EntityFacts({
+  node: { entity, freshness },
   details: { last_write: write },
 }: {
-  box: Box;
+  node: DiagramNode;
   details: Details;
 }) {
   const { owner, unit, attributes } = entity;

@@ -1,12 +1,12 @@
 import { useCan, useEvidence } from "../api/queries";
 import type { EvidenceQuery, Proof } from "../api/types";
 import { ago } from "../lib/time";
-import { Badge, StateBadge } from "../parts/Badges";
-import { Code } from "../parts/Code";
-import { Loaded } from "../parts/Feedback";
-import { Paged } from "../parts/Paged";
-import { ProcessCard } from "../parts/ProcessCard";
-import { Section } from "../parts/Section";
+import { Badge, StateBadge } from "../components/Badges";
+import { Code } from "../components/Code";
+import { Loaded } from "../components/Feedback";
+import { Paged } from "../components/Paged";
+import { ProcessCard } from "../components/ProcessCard";
+import { Section } from "../components/Section";
 
 const ORIGINS = { parsed: "Parsed from SQL", declared: "Declared", reported: "Reported by the job" };
 

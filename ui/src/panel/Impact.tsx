@@ -5,16 +5,16 @@ import type { Affected } from "../api/types";
 import { download } from "../lib/download";
 import { number, plural } from "../lib/format";
 import { labelOfKey } from "../lib/names";
-import { Badge, StateBadge, SubtypeTile, TagBadges } from "../parts/Badges";
-import { Button } from "../parts/Button";
-import { Blank, Loaded, Notice } from "../parts/Feedback";
-import { Link } from "../parts/Link";
-import { KeyName } from "../parts/Name";
-import { Paged } from "../parts/Paged";
-import { Facts, Section } from "../parts/Section";
+import { Badge, StateBadge, SubtypeTile, TagBadges } from "../components/Badges";
+import { Button } from "../components/Button";
+import { EmptyState, Loaded, Notice } from "../components/Feedback";
+import { Link } from "../components/Link";
+import { KeyName } from "../components/Name";
+import { Paged } from "../components/Paged";
+import { Facts, Section } from "../components/Section";
 import { useParameter } from "../state/address";
-import { toPivot } from "../state/moves";
-import { Gaps } from "./Gaps";
+import { toPivot } from "../state/navigation";
+import { Gaps } from "../components/BlindSpots";
 import { impactCsv } from "./impactCsv";
 
 const [MOST_LISTED, MOST_DOWNLOADED] = [200, 100_000];
@@ -56,7 +56,7 @@ export function Impact({ of: key, column }: { of: string; column?: string }) {
           )}
           <Gaps warning="More may be affected" gaps={impact.gaps} />
           {impact.total === 0 ? (
-            <Blank icon={CircleCheck} tone="muted" title="Nothing known reads it" />
+            <EmptyState icon={CircleCheck} tone="muted" title="Nothing known reads it" />
           ) : (
             <Section title="Riskiest first">
               <Paged items={impact.affected}>

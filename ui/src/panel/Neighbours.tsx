@@ -1,23 +1,31 @@
 import { ChevronRight } from "lucide-react";
 import { Fragment } from "react";
-import type { Box, Details, Entity, Picture, SideName } from "../api/types";
+import type { DiagramNode, Details, Entity, Diagram, SideName } from "../api/types";
 import { useControls } from "../graph/controls";
 import { FIRST_PAGE } from "../graph/nodes/SideButton";
 import { label, number } from "../lib/format";
 import { labelOf } from "../lib/names";
-import { EntityName } from "../parts/Name";
-import { Paged } from "../parts/Paged";
-import { Section } from "../parts/Section";
+import { EntityName } from "../components/Name";
+import { Paged } from "../components/Paged";
+import { Section } from "../components/Section";
 import { go } from "../state/address";
-import { select } from "../state/moves";
+import { select } from "../state/navigation";
 
 /** A node's neighbours. Choosing one steps to it, and draws it first if need be. */
-export function Neighbours({ box, picture, sides }: { box: Box; picture: Picture; sides: Details["sides"] }) {
+export function Neighbours({
+  node,
+  diagram,
+  sides,
+}: {
+  node: DiagramNode;
+  diagram: Diagram;
+  sides: Details["sides"];
+}) {
   const controls = useControls();
   const stepTo = (entity: Entity, side: SideName, at: number) => {
-    if (picture.boxes.some((each) => each.entity.id === entity.id)) go({ select: entity.id });
+    if (diagram.nodes.some((each) => each.entity.id === entity.id)) go({ select: entity.id });
     else {
-      controls.open({ box: box.id, side, count: Math.max(at + 1, FIRST_PAGE) });
+      controls.open({ node: node.id, side, count: Math.max(at + 1, FIRST_PAGE) });
       select(entity.id);
     }
     controls.centre(entity.id);
@@ -25,8 +33,8 @@ export function Neighbours({ box, picture, sides }: { box: Box; picture: Picture
   return sides.map(({ side, total, hidden, first }) => (
     <Section key={side} title={label(side)} count={total}>
       <Paged items={first} size={6}>
-        {({ entity, via, line }, at) => (
-          <Fragment key={line}>
+        {({ entity, via, edge }, at) => (
+          <Fragment key={edge}>
             <div className="item neighbour">
               <button
                 className="row grow"
@@ -35,12 +43,12 @@ export function Neighbours({ box, picture, sides }: { box: Box; picture: Picture
               >
                 <EntityName entity={entity} />
               </button>
-              {picture.lines.some((each) => each.id === line) ? (
+              {diagram.edges.some((each) => each.id === edge) ? (
                 <button
                   className="row why"
                   title="Select the edge"
                   aria-label={`Why ${labelOf(entity).name}`}
-                  onClick={() => go({ select: line })}
+                  onClick={() => go({ select: edge })}
                 >
                   {label(via).toLowerCase()}
                   <ChevronRight />

@@ -1,36 +1,36 @@
-import type { Picture } from "../api/types";
-import { linkOfId } from "../graph/edges/strokes";
+import type { Diagram } from "../api/types";
+import { linkOfId } from "../graph/edges/drawnEdges";
 import { useAddress } from "../state/address";
 import { airflowPlaceOf } from "../state/airflow";
-import { OVERVIEW } from "../state/moves";
+import { OVERVIEW } from "../state/navigation";
 import { ChangesPanel } from "./ChangesPanel";
 import { ColumnPanel } from "./ColumnPanel";
-import { LinePanel, LinkPanel } from "./EdgePanel";
+import { RelationshipPanel, ColumnEdgePanel } from "./EdgePanel";
 import { EntityPanel } from "./EntityPanel";
 import { RunPanel } from "./RunPanel";
 
 /** Describes what is selected. With no selection: the held column, the pivot relationship, a diff or a run. */
-export function Panel({ picture }: { picture: Picture }) {
+export function Panel({ diagram }: { diagram: Diagram }) {
   const address = useAddress();
   const selected = address.get("select");
-  const { boxes, lines, path } = picture;
+  const { nodes, edges, path } = diagram;
 
-  const box = boxes.find((each) => each.entity.id === selected);
-  if (box) return <EntityPanel key={box.id} box={box} picture={picture} />;
+  const node = nodes.find((each) => each.entity.id === selected);
+  if (node) return <EntityPanel key={node.id} node={node} diagram={diagram} />;
 
-  const line = lines.find((each) => (selected ? each.id === selected : each.pivot && !path));
-  const [source, target] = [line?.source, line?.target].map(
-    (id) => boxes.find((each) => each.id === id)?.entity,
+  const edge = edges.find((each) => (selected ? each.id === selected : each.pivot && !path));
+  const [source, target] = [edge?.source, edge?.target].map(
+    (id) => nodes.find((each) => each.id === id)?.entity,
   );
-  if (line && source && target)
-    return <LinePanel key={line.id} line={line} source={source} target={target} />;
+  if (edge && source && target)
+    return <RelationshipPanel key={edge.id} edge={edge} source={source} target={target} />;
 
   const link = path && selected?.startsWith("[") && linkOfId(selected);
-  if (link) return <LinkPanel key={selected} link={link} />;
+  if (link) return <ColumnEdgePanel key={selected} link={link} />;
 
   if (selected && selected !== OVERVIEW) return null;
   if (path && !selected)
-    return <ColumnPanel key={`${path.key} ${path.column}`} path={path} picture={picture} />;
+    return <ColumnPanel key={`${path.key} ${path.column}`} path={path} diagram={diagram} />;
   const [compared, place] = [address.get("compare"), airflowPlaceOf(address)];
   if (compared) return <ChangesPanel from={compared} />;
   return place?.run ? <RunPanel place={place} /> : null;

@@ -4,13 +4,13 @@ import { useSuggestions } from "../api/queries";
 import type { Suggestion } from "../api/types";
 import { nameOfKey } from "../lib/names";
 import { useSettled } from "../lib/useSettled";
-import { Button } from "../parts/Button";
-import { Dialog } from "../parts/Dialog";
-import { EntityName } from "../parts/Name";
-import { SearchField } from "../parts/SearchField";
-import { useOptions } from "../parts/useOptions";
+import { Button } from "../components/Button";
+import { Dialog } from "../components/Dialog";
+import { EntityName } from "../components/Name";
+import { SearchField } from "../components/SearchField";
+import { useOptions } from "../components/useOptions";
 import { go } from "../state/address";
-import { nameInAddress, toPivot } from "../state/moves";
+import { nameInAddress, toPivot } from "../state/navigation";
 
 const NONE: Suggestion[] = [];
 

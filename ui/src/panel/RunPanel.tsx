@@ -6,13 +6,13 @@ import { number, plural } from "../lib/format";
 import { groupBy } from "../lib/groupBy";
 import { nameOfKey } from "../lib/names";
 import { clock, moment } from "../lib/time";
-import { StateBadge, SubtypeTile } from "../parts/Badges";
-import { Code } from "../parts/Code";
-import { ErrorText, Loaded, Notice } from "../parts/Feedback";
-import { Name } from "../parts/Name";
-import { Paged } from "../parts/Paged";
+import { StateBadge, SubtypeTile } from "../components/Badges";
+import { Code } from "../components/Code";
+import { ErrorText, Loaded, Notice } from "../components/Feedback";
+import { Name } from "../components/Name";
+import { Paged } from "../components/Paged";
 import { nameOfPlace, type AirflowPlace } from "../state/airflow";
-import { Frame } from "./Frame";
+import { PanelFrame } from "./PanelFrame";
 
 interface Event {
   eventType?: string;
@@ -22,13 +22,13 @@ interface Event {
 /** What a DAG run, a task group or a task instance did, try by try. */
 export function RunPanel({ place }: { place: AirflowPlace }) {
   return (
-    <Frame
+    <PanelFrame
       tile={<SubtypeTile subtype={place.task ? "task" : "dag"} />}
       title={nameOfPlace(place)}
       subtitle={place.run ?? ""}
     >
       <Tries place={place} />
-    </Frame>
+    </PanelFrame>
   );
 }
 

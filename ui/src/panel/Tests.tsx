@@ -1,10 +1,10 @@
 import type { Details } from "../api/types";
 import { label } from "../lib/format";
 import { ago } from "../lib/time";
-import { StateBadge } from "../parts/Badges";
-import { Name } from "../parts/Name";
-import { Paged } from "../parts/Paged";
-import { Section } from "../parts/Section";
+import { StateBadge } from "../components/Badges";
+import { Name } from "../components/Name";
+import { Paged } from "../components/Paged";
+import { Section } from "../components/Section";
 
 const STATES: Record<string, string> = { pass: "complete", fail: "failed", error: "failed", warn: "pending" };
 

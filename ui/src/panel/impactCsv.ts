@@ -1,6 +1,6 @@
 import type { Impact } from "../api/types";
 import { csvFile } from "../lib/csv";
-import { textOfGap } from "./Gaps";
+import { textOfGap } from "../components/BlindSpots";
 
 const HEADER = [
   "dataset",

@@ -1,10 +1,10 @@
 import { CircleUser, LockKeyhole, LogOut } from "lucide-react";
 import { ApiError } from "../api/client";
 import { useMe, useOverview } from "../api/queries";
-import { Button } from "../parts/Button";
-import { Blank } from "../parts/Feedback";
-import { Popover } from "../parts/Popover";
-import { Facts } from "../parts/Section";
+import { Button } from "../components/Button";
+import { EmptyState } from "../components/Feedback";
+import { Popover } from "../components/Popover";
+import { Facts } from "../components/Section";
 
 export function Account() {
   const { name, scopes, in_airflow } = useOverview();
@@ -30,23 +30,23 @@ function SignOut() {
 }
 
 /** Stands in for everything, so that nothing which was loaded earlier stays on the screen. */
-export function NotAdmitted({ error }: { error: ApiError }) {
+export function AccessDenied({ error }: { error: ApiError }) {
   const me = useMe(error.status === 403).data;
   if (error.status === 401)
     return (
-      <Blank icon={LockKeyhole} tone="warn" title="You are signed out">
+      <EmptyState icon={LockKeyhole} tone="warn" title="You are signed out">
         <p className="muted">Your login has ended, or your token was revoked.</p>
         <Button look="primary" onClick={() => location.reload()}>
           Sign in
         </Button>
-      </Blank>
+      </EmptyState>
     );
   return (
-    <Blank icon={LockKeyhole} tone="warn" title="You may not see lineage">
+    <EmptyState icon={LockKeyhole} tone="warn" title="You may not see lineage">
       <p className="muted" role="alert">
         {error.message} {me?.in_airflow && "In Airflow, that takes the permission to read assets."}
       </p>
       {me?.in_airflow === false && <SignOut />}
-    </Blank>
+    </EmptyState>
   );
 }

@@ -1,39 +1,39 @@
 import { useQueryClient } from "@tanstack/react-query";
 import { useEffect } from "react";
 import { ApiError } from "../api/client";
-import { OverviewContext, useOverviewQuery, usePicture } from "../api/queries";
+import { OverviewContext, useOverviewQuery, useDiagram } from "../api/queries";
 import { useFollowingStore } from "../api/status";
 import { Explorer } from "../graph/Explorer";
 import { label } from "../lib/format";
 import { labelOfKey } from "../lib/names";
 import { useTimeZone } from "../lib/time";
 import { StartPage } from "../pages/StartPage";
-import { RecordEditor } from "../parts/EditRecord";
-import { Loading, Notice, Unreachable } from "../parts/Feedback";
+import { RecordEditor } from "../components/EditRecord";
+import { Loading, Notice, Unreachable } from "../components/Feedback";
 import { useAddress, useParameter } from "../state/address";
 import { host } from "../state/airflow";
-import { NotAdmitted } from "./Account";
+import { AccessDenied } from "./Account";
 import { ConfirmReset } from "./ConfirmReset";
 import { usePages } from "./pages";
 import { TopBar } from "./TopBar";
 
 export function App() {
   const [error, queries] = [useFollowingStore(), useQueryClient()];
-  const refusal = error instanceof ApiError && error.isRefusal ? error : undefined;
+  const refusal = error instanceof ApiError && error.isDenied ? error : undefined;
   useEffect(() => {
     if (refusal)
       queries.removeQueries({ predicate: ({ queryKey }) => !["status", "me"].includes(`${queryKey[0]}`) });
   }, [refusal, queries]);
   const zone = useTimeZone();
-  return refusal ? <NotAdmitted error={refusal} /> : <Admitted key={zone} />;
+  return refusal ? <AccessDenied error={refusal} /> : <SignedIn key={zone} />;
 }
 
-function Admitted() {
+function SignedIn() {
   const overview = useOverviewQuery();
   const [page, pivot, dag] = [useParameter("page"), useParameter("pivot"), useParameter("dag")];
   const compare = useParameter("compare");
   const hasGraph = !page && Boolean(pivot ?? dag ?? compare);
-  usePicture(useAddress(), hasGraph); // asked for now, so as not to wait for the overview
+  useDiagram(useAddress(), hasGraph); // asked for now, so as not to wait for the overview
 
   useEffect(() => {
     const subject = page ? label(page) : pivot && labelOfKey(pivot).name;

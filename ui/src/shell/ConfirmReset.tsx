@@ -1,8 +1,8 @@
 import { createContext, use, useCallback, useState, type ReactNode } from "react";
-import { Button } from "../parts/Button";
-import { Dialog } from "../parts/Dialog";
+import { Button } from "../components/Button";
+import { Dialog } from "../components/Dialog";
 import { currentAddress, go, type Changes } from "../state/address";
-import { isExpanded } from "../state/moves";
+import { isExpanded } from "../state/navigation";
 
 const ResettingGo = createContext<(changes: Changes) => void>(go);
 

@@ -6,12 +6,12 @@ import { label } from "../lib/format";
 import { labelOf } from "../lib/names";
 import { useDismiss } from "../lib/useDismiss";
 import { useSettled } from "../lib/useSettled";
-import { Badge, StateIcon, SubtypeTile } from "../parts/Badges";
-import { Notice } from "../parts/Feedback";
-import { EntityName, Name } from "../parts/Name";
-import { SearchField } from "../parts/SearchField";
-import { useOptions } from "../parts/useOptions";
-import { toEntity, toRelationship } from "../state/moves";
+import { Badge, StateIcon, SubtypeTile } from "../components/Badges";
+import { Notice } from "../components/Feedback";
+import { EntityName, Name } from "../components/Name";
+import { SearchField } from "../components/SearchField";
+import { useOptions } from "../components/useOptions";
+import { toEntity, toRelationship } from "../state/navigation";
 import { useResettingGo } from "./ConfirmReset";
 
 const KINDS: Record<PivotKind, string> = {
@@ -37,7 +37,7 @@ export function PivotSearch() {
   const found = useSuggestions(isOpen ? { q: settled, ...filters } : undefined);
   const isCurrent = settled === text && !found.isPlaceholderData && !found.isPending;
   const suggestions = found.data ?? NONE;
-  const goAfresh = useResettingGo();
+  const resetTo = useResettingGo();
   const options = useOptions(
     suggestions,
     ({ entity, via, target }) => {
@@ -45,7 +45,7 @@ export function PivotSearch() {
       setText("");
       setFilters(UNFILTERED);
       input.current?.blur();
-      goAfresh(via && target ? toRelationship(entity, via, target) : toEntity(entity));
+      resetTo(via && target ? toRelationship(entity, via, target) : toEntity(entity));
     },
     isCurrent,
   );

@@ -1,13 +1,13 @@
 import { Moon, Sun } from "lucide-react";
 import { useSummary } from "../api/queries";
 import { label, number } from "../lib/format";
-import { Badge } from "../parts/Badges";
-import { Button } from "../parts/Button";
-import { Link } from "../parts/Link";
-import type { Tone } from "../parts/looks";
+import { Badge } from "../components/Badges";
+import { Button } from "../components/Button";
+import { Link } from "../components/Link";
+import type { Tone } from "../components/icons";
 import { useParameter } from "../state/address";
 import { host } from "../state/airflow";
-import { NO_PIVOT, NO_PLACE, toPage } from "../state/moves";
+import { NO_PIVOT, NO_PLACE, toPage } from "../state/navigation";
 import { Account } from "./Account";
 import { usePages } from "./pages";
 import { PivotSearch } from "./PivotSearch";

@@ -2,13 +2,13 @@ import { Check, GitCompare, History } from "lucide-react";
 import { useVersions } from "../api/queries";
 import { plural } from "../lib/format";
 import { moment } from "../lib/time";
-import { Button } from "../parts/Button";
-import { Loaded } from "../parts/Feedback";
-import { Name } from "../parts/Name";
-import { Paged } from "../parts/Paged";
-import { Popover } from "../parts/Popover";
+import { Button } from "../components/Button";
+import { Loaded } from "../components/Feedback";
+import { Name } from "../components/Name";
+import { Paged } from "../components/Paged";
+import { Popover } from "../components/Popover";
 import { go, useParameter, type Changes } from "../state/address";
-import { NO_COLUMN } from "../state/moves";
+import { NO_COLUMN } from "../state/navigation";
 
 export function VersionPicker() {
   const [version, compare] = [useParameter("version"), useParameter("compare")];

@@ -1,24 +1,18 @@
-"""Our own routes, a module for each subject. Those under /explorer change with the explorer's pages."""
+"""Our own routes, a module for each subject."""
 
 from headwater.api.routes import (
-    causes,
-    columns,
     coverage,
-    details,
     events,
-    evidence,
     freshness,
     impact,
-    overview,
     problems,
     records,
-    runs,
-    search,
     session,
     tags,
     versions,
 )
-from headwater.api.routes.picture import route as picture
+from headwater.api.routes.explorer import causes, columns, details, evidence, overview, runs, search
+from headwater.api.routes.explorer.diagram import route as diagram
 
 STABLE = (events, versions, impact, tags, freshness, problems, coverage, records, session)
-OF_THE_EXPLORER = (overview, search, picture, columns, details, evidence, runs, causes)
+OF_THE_EXPLORER = (overview, search, diagram, columns, details, evidence, runs, causes)

@@ -1,10 +1,10 @@
 import { ViewportPortal } from "@xyflow/react";
 import { memo, useDeferredValue } from "react";
-import { select } from "../../state/moves";
-import type { Stroke } from "./strokes";
+import { select } from "../../state/navigation";
+import type { DrawnEdge } from "./drawnEdges";
 
 interface Props {
-  strokes: Stroke[];
+  strokes: DrawnEdge[];
   selected?: string;
 }
 
@@ -21,7 +21,7 @@ export function Edges({ strokes, selected }: Props) {
   );
 }
 
-type EdgeProps = Omit<Stroke, "middle"> & Stroke["middle"] & { isSelected: boolean };
+type EdgeProps = Omit<DrawnEdge, "middle"> & DrawnEdge["middle"] & { isSelected: boolean };
 
 const Edge = memo(function Edge({ id, path, arrow, classes, name, caption, x, y, isSelected }: EdgeProps) {
   const choose = (event: React.MouseEvent) => {

@@ -1,11 +1,11 @@
-// Flows run left to right within bands. The bands are then stacked, parents above their children.
+// Flows run left to right within components. The components are then stacked, parents above their children.
 import type { ElkNode } from "elkjs/lib/elk-api";
 import { groupBy } from "../../lib/groupBy";
 import { HEADER } from "../cards";
-import { bandsOf } from "./bands";
+import { componentsOf } from "./components";
 import { FIXED_PORTS, layered, port } from "./elk";
 import { spreadFans, withFans } from "./fans";
-import { tieId, type Block, type Layout, type Plan } from "./shapes";
+import { edgeKey, type LayoutNode, type Layout, type LayoutGraph } from "./shapes";
 import { stack } from "./stack";
 import { withTrays } from "./trays";
 
@@ -29,44 +29,44 @@ const GRID = {
   "elk.aspectRatio": "1.8",
   "elk.spacing.nodeNode": "44",
 };
-const MOST_FOR_FINE_LAYOUT = 60; // a larger band is stacked around its middle, which keeps neighbours near
+const MOST_FOR_FINE_LAYOUT = 60; // a larger component is stacked around its middle, which keeps neighbours near
 
-export async function arrange(plan: Plan): Promise<Layout> {
-  const bands = await Promise.all(bandsOf(plan).map(arrangeBand));
-  const hierarchy = plan.ties.filter((tie) => !tie.flow);
-  return stack(withTrays(bands, hierarchy), hierarchy);
+export async function arrange(graph: LayoutGraph): Promise<Layout> {
+  const components = await Promise.all(componentsOf(graph).map(arrangeComponent));
+  const hierarchy = graph.edges.filter((edge) => !edge.flow);
+  return stack(withTrays(components, hierarchy), hierarchy);
 }
 
-async function arrangeBand(band: Plan): Promise<Layout> {
-  const { fans, ...plan } = withFans(band);
-  return spreadFans(await arrangeFlows(plan), fans);
+async function arrangeComponent(component: LayoutGraph): Promise<Layout> {
+  const { fans, ...graph } = withFans(component);
+  return spreadFans(await arrangeFlows(graph), fans);
 }
 
-async function arrangeFlows({ blocks, ties }: Plan): Promise<Layout> {
-  if (blocks.length === 1) {
+async function arrangeFlows({ nodes, edges }: LayoutGraph): Promise<Layout> {
+  if (nodes.length === 1) {
     return {
-      rects: new Map(blocks.map(({ id, width, height }) => [id, { x: 0, y: 0, width, height }])),
+      rects: new Map(nodes.map(({ id, width, height }) => [id, { x: 0, y: 0, width, height }])),
       bends: new Map(),
     };
   }
-  const within = groupBy(blocks, (block) => block.parent);
-  const tied = new Set(ties.flatMap((tie) => [tie.source, tie.target]));
+  const within = groupBy(nodes, (node) => node.parent);
+  const tied = new Set(edges.flatMap((edge) => [edge.source, edge.target]));
   const holdsFlow = (id: string): boolean =>
     within.get(id)?.some((each) => tied.has(each.id) || holdsFlow(each.id)) ?? false;
-  const nodeOf = ({ id, width, height }: Block): ElkNode => {
+  const nodeOf = ({ id, width, height }: LayoutNode): ElkNode => {
     const children = within.get(id)?.map(nodeOf);
     if (children) return { id, children, layoutOptions: holdsFlow(id) ? CONTAINER : GRID };
     const ports = [port(`${id} in`, "WEST", 0, HEADER / 2), port(`${id} out`, "EAST", width, HEADER / 2)];
     return { id, width, height, ports, layoutOptions: FIXED_PORTS };
   };
   const end = (id: string, side: string) => [within.has(id) ? id : `${id} ${side}`];
-  const edges = ties.map((tie) => ({
-    id: tieId(tie),
-    sources: end(tie.source, "out"),
-    targets: end(tie.target, "in"),
+  const routed = edges.map((edge) => ({
+    id: edgeKey(edge),
+    sources: end(edge.source, "out"),
+    targets: end(edge.target, "in"),
   }));
-  const isSmall = blocks.length <= MOST_FOR_FINE_LAYOUT;
-  return layered(within.get(null)?.map(nodeOf) ?? [], edges, {
+  const isSmall = nodes.length <= MOST_FOR_FINE_LAYOUT;
+  return layered(within.get(null)?.map(nodeOf) ?? [], routed, {
     ...SPACING,
     "elk.direction": "RIGHT",
     "elk.hierarchyHandling": within.size > 1 ? "INCLUDE_CHILDREN" : "SEPARATE_CHILDREN",

@@ -1,29 +1,29 @@
 // A hub's many readers, or sources, go in a grid. One long row of them could be neither read nor fitted.
 import { groupBy } from "../../lib/groupBy";
-import { shifted, tieId, type Block, type Layout, type Plan, type Tie } from "./shapes";
+import { shifted, edgeKey, type LayoutNode, type Layout, type LayoutGraph, type LayoutEdge } from "./shapes";
 
 const [LONGEST_ROW, COLUMN_GAP, ROW_GAP, SHAPE] = [30, 76, 26, 1.9];
 
-/** A block that stands in for the lone neighbours on one side of a hub. */
+/** A node that stands in for the lone neighbours on one side of a hub. */
 export interface Fan {
-  block: Block;
-  tie: Tie;
+  node: LayoutNode;
+  edge: LayoutEdge;
   grid: Layout;
 }
 
-/** The plan with a block for each fan, in place of its members. */
-export function withFans({ blocks, ties }: Plan): Plan & { fans: Fan[] } {
-  const holders = new Set(blocks.map((block) => block.parent));
+/** The graph with a node for each fan, in place of its members. */
+export function withFans({ nodes, edges }: LayoutGraph): LayoutGraph & { fans: Fan[] } {
+  const holders = new Set(nodes.map((node) => node.parent));
   const degrees = groupBy(
-    ties.flatMap((tie) => [tie.source, tie.target]),
+    edges.flatMap((edge) => [edge.source, edge.target]),
     (id) => id,
   );
-  const isLone = ({ id, parent }: Block) => !parent && !holders.has(id) && degrees.get(id)?.length === 1;
-  const lone = new Map(blocks.filter(isLone).map((block) => [block.id, block]));
+  const isLone = ({ id, parent }: LayoutNode) => !parent && !holders.has(id) && degrees.get(id)?.length === 1;
+  const lone = new Map(nodes.filter(isLone).map((node) => [node.id, node]));
   const fans = (["target", "source"] as const).flatMap((end) => {
-    const hubOf = (tie: Tie) => (end === "target" ? tie.source : tie.target);
+    const hubOf = (edge: LayoutEdge) => (end === "target" ? edge.source : edge.target);
     const groups = groupBy(
-      ties.filter((tie) => lone.has(tie[end])),
+      edges.filter((edge) => lone.has(edge[end])),
       hubOf,
     );
     return [...groups.values()]
@@ -33,20 +33,20 @@ export function withFans({ blocks, ties }: Plan): Plan & { fans: Fan[] } {
   const gathered = new Set(fans.flatMap((fan) => [...fan.grid.rects.keys()]));
   return {
     fans,
-    blocks: [...blocks.filter((block) => !gathered.has(block.id)), ...fans.map((fan) => fan.block)],
-    ties: [
-      ...ties.filter((tie) => !gathered.has(tie.source) && !gathered.has(tie.target)),
-      ...fans.map((fan) => fan.tie),
+    nodes: [...nodes.filter((node) => !gathered.has(node.id)), ...fans.map((fan) => fan.node)],
+    edges: [
+      ...edges.filter((edge) => !gathered.has(edge.source) && !gathered.has(edge.target)),
+      ...fans.map((fan) => fan.edge),
     ],
   };
 }
 
-/** Puts each fan's members where its block was laid. */
+/** Puts each fan's members where its node was laid. */
 export function spreadFans(layout: Layout, fans: Fan[]): Layout {
-  for (const { block, tie, grid } of fans) {
-    const { rects, bends } = shifted(grid, layout.rects.get(block.id) ?? { x: 0, y: 0 });
-    layout.rects.delete(block.id);
-    layout.bends.delete(tieId(tie));
+  for (const { node, edge, grid } of fans) {
+    const { rects, bends } = shifted(grid, layout.rects.get(node.id) ?? { x: 0, y: 0 });
+    layout.rects.delete(node.id);
+    layout.bends.delete(edgeKey(edge));
     rects.forEach((rect, id) => layout.rects.set(id, rect));
     bends.forEach((points, id) => layout.bends.set(id, points));
   }
@@ -54,8 +54,8 @@ export function spreadFans(layout: Layout, fans: Fan[]): Layout {
 }
 
 /** An edge to a further column runs along the gap above its row. */
-function fanOf(ties: Tie[], end: "source" | "target", lone: Map<string, Block>): Fan {
-  const cells = ties.map((tie) => ({ tie, ...(lone.get(tie[end]) as Block) }));
+function fanOf(edges: LayoutEdge[], end: "source" | "target", lone: Map<string, LayoutNode>): Fan {
+  const cells = edges.map((edge) => ({ edge, ...(lone.get(edge[end]) as LayoutNode) }));
   const stride = Math.max(...cells.map((cell) => cell.width)) + COLUMN_GAP;
   const length = cells.reduce((sum, cell) => sum + cell.height + ROW_GAP, 0);
   const columns = Math.max(Math.round(Math.sqrt((SHAPE * length) / stride)), 2);
@@ -71,7 +71,7 @@ function fanOf(ties: Tie[], end: "source" | "target", lone: Map<string, Block>):
       const isNearest = column === (end === "target" ? 0 : columns - 1);
       if (!isNearest)
         grid.bends.set(
-          tieId(cell.tie),
+          edgeKey(cell.edge),
           along.map((each) => ({ x: each, y: lane })),
         );
     });
@@ -79,8 +79,8 @@ function fanOf(ties: Tie[], end: "source" | "target", lone: Map<string, Block>):
   }
   const id = `fan ${end} ${cells[0]?.id}`;
   return {
-    block: { id, parent: null, width, height: y - ROW_GAP },
-    tie: { ...(ties[0] as Tie), [end]: id },
+    node: { id, parent: null, width, height: y - ROW_GAP },
+    edge: { ...(edges[0] as LayoutEdge), [end]: id },
     grid,
   };
 }

@@ -1,23 +1,23 @@
 import { expect, test } from "vitest";
-import { bandsOf } from "./bands";
-import { tieId, type Layout } from "./shapes";
+import { componentsOf } from "./components";
+import { edgeKey, type Layout } from "./shapes";
 import { withTrays } from "./trays";
 
-const block = (id: string, parent: string | null = null) => ({ id, parent, width: 200, height: 50 });
+const node = (id: string, parent: string | null = null) => ({ id, parent, width: 200, height: 50 });
 const alone = (id: string): Layout => ({
   rects: new Map([[id, { x: 0, y: 0, width: 200, height: 50 }]]),
   bends: new Map(),
 });
 
-test("flows and nesting join a band, and a parent's line does not", () => {
-  const bands = bandsOf({
-    blocks: [block("dag"), block("task", "dag"), block("table"), block("owner")],
-    ties: [
+test("flows and nesting join a component, and a parent's edge does not", () => {
+  const components = componentsOf({
+    nodes: [node("dag"), node("task", "dag"), node("table"), node("owner")],
+    edges: [
       { source: "task", target: "table", flow: true },
       { source: "owner", target: "table", flow: false },
     ],
   });
-  expect(bands.map((band) => band.blocks.map((each) => each.id))).toEqual([
+  expect(components.map((component) => component.nodes.map((each) => each.id))).toEqual([
     ["dag", "task", "table"],
     ["owner"],
   ]);
@@ -25,10 +25,10 @@ test("flows and nesting join a band, and a parent's line does not", () => {
 
 test("many children make a grid, whose edges run beside the cards", () => {
   const children = Array.from({ length: 12 }, (_, at) => `child${at}`);
-  const ties = children.map((target) => ({ source: "schema", target, flow: false }));
-  const [, tray, ...others] = withTrays(["schema", ...children].map(alone), ties);
+  const edges = children.map((target) => ({ source: "schema", target, flow: false }));
+  const [, tray, ...others] = withTrays(["schema", ...children].map(alone), edges);
   const rects = [...(tray?.rects.values() ?? [])];
-  const gutters = ties.flatMap((tie) => tray?.bends.get(tieId(tie)) ?? []).map((bend) => bend.x);
+  const gutters = edges.flatMap((edge) => tray?.bends.get(edgeKey(edge)) ?? []).map((bend) => bend.x);
 
   expect(others).toEqual([]);
   expect(new Set(rects.map(({ x, y }) => `${x} ${y}`)).size).toBe(12);

@@ -9,31 +9,32 @@ export interface Rect extends Point {
 }
 
 /** A node to place. One that holds others grows to fit them. */
-export interface Block {
+export interface LayoutNode {
   id: string;
   parent: string | null;
   width: number;
   height: number;
 }
 
-/** A flow runs left to right; any other tie runs from a parent down to its child. */
-export interface Tie {
+/** A flow runs left to right; any other edge runs from a parent down to its child. */
+export interface LayoutEdge {
   source: string;
   target: string;
   flow: boolean;
 }
 
-export interface Plan {
-  blocks: Block[];
-  ties: Tie[];
+export interface LayoutGraph {
+  nodes: LayoutNode[];
+  edges: LayoutEdge[];
 }
 
 export interface Layout {
   rects: Map<string, Rect>;
-  bends: Map<string, Point[]>; // by `tieId`: the points that take a long edge around the nodes between its ends
+  bends: Map<string, Point[]>; // by `edgeKey`: the points that take a long edge around the nodes between its ends
 }
 
-export const tieId = ({ source, target, flow }: Tie) => `${source} ${flow ? "feeds" : "holds"} ${target}`;
+export const edgeKey = ({ source, target, flow }: LayoutEdge) =>
+  `${source} ${flow ? "feeds" : "holds"} ${target}`;
 
 export const plus = <Placed extends Point>(placed: Placed, by: Point): Placed => ({
   ...placed,

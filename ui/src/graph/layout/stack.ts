@@ -1,5 +1,5 @@
 import { FIXED_PORTS, layered, port } from "./elk";
-import { extentOf, minus, shifted, tieId, type Layout, type Tie } from "./shapes";
+import { extentOf, minus, shifted, edgeKey, type Layout, type LayoutEdge } from "./shapes";
 
 const OPTIONS = {
   "elk.direction": "DOWN",
@@ -12,27 +12,35 @@ const OPTIONS = {
   "elk.layered.nodePlacement.bk.fixedAlignment": "BALANCED",
 };
 
-/** Places whole bands, parents above their children. */
-export async function stack(bands: Layout[], ties: Tie[]): Promise<Layout> {
-  const bandOf = new Map(bands.flatMap((band) => [...band.rects.keys()].map((id) => [id, band])));
-  const between = ties.filter((tie) => bandOf.get(tie.source) !== bandOf.get(tie.target));
-  const frames = bands.map((band, at) => ({ id: `band ${at}`, band, extent: extentOf(band) }));
+/** Places whole components, parents above their children. */
+export async function stack(components: Layout[], edges: LayoutEdge[]): Promise<Layout> {
+  const componentOf = new Map(
+    components.flatMap((component) => [...component.rects.keys()].map((id) => [id, component])),
+  );
+  const between = edges.filter((edge) => componentOf.get(edge.source) !== componentOf.get(edge.target));
+  const frames = components.map((component, at) => ({
+    id: `component ${at}`,
+    component,
+    extent: extentOf(component),
+  }));
 
-  const nodes = frames.map(({ id, band, extent: { x, width, height } }) => {
-    const ports = between.flatMap((tie) => {
-      const [source, target] = [band.rects.get(tie.source), band.rects.get(tie.target)];
-      if (source) return port(`${tieId(tie)} out`, "SOUTH", source.x + source.width / 2 - x, height);
+  const nodes = frames.map(({ id, component, extent: { x, width, height } }) => {
+    const ports = between.flatMap((edge) => {
+      const [source, target] = [component.rects.get(edge.source), component.rects.get(edge.target)];
+      if (source) return port(`${edgeKey(edge)} out`, "SOUTH", source.x + source.width / 2 - x, height);
       if (!target) return [];
-      const entry = band.bends.get(tieId(tie))?.[0]?.x ?? target.x + target.width / 2;
-      return port(`${tieId(tie)} in`, "NORTH", entry - x, 0);
+      const entry = component.bends.get(edgeKey(edge))?.[0]?.x ?? target.x + target.width / 2;
+      return port(`${edgeKey(edge)} in`, "NORTH", entry - x, 0);
     });
     return { id, width, height, ports, layoutOptions: FIXED_PORTS };
   });
-  const edges = between.map(tieId).map((id) => ({ id, sources: [`${id} out`], targets: [`${id} in`] }));
-  const { rects, bends } = await layered(nodes, edges, OPTIONS);
+  const routed = between.map(edgeKey).map((id) => ({ id, sources: [`${id} out`], targets: [`${id} in`] }));
+  const { rects, bends } = await layered(nodes, routed, OPTIONS);
 
-  const placed = frames.map(({ id, band, extent }) => shifted(band, minus(rects.get(id) ?? extent, extent)));
-  for (const [id, points] of placed.flatMap((band) => [...band.bends]))
+  const placed = frames.map(({ id, component, extent }) =>
+    shifted(component, minus(rects.get(id) ?? extent, extent)),
+  );
+  for (const [id, points] of placed.flatMap((component) => [...component.bends]))
     bends.set(id, [...(bends.get(id) ?? []), ...points]);
-  return { rects: new Map(placed.flatMap((band) => [...band.rects])), bends };
+  return { rects: new Map(placed.flatMap((component) => [...component.rects])), bends };
 }

@@ -1,26 +1,26 @@
 import { ChevronDown, ChevronUp } from "lucide-react";
-import type { Box } from "../../api/types";
+import type { DiagramNode } from "../../api/types";
 import { number, plural } from "../../lib/format";
-import { Badge, FreshnessBadge } from "../../parts/Badges";
+import { Badge, FreshnessBadge } from "../../components/Badges";
 import { useControls } from "../controls";
 
-export function CardFooter({ box, unshown }: { box: Box; unshown?: number }) {
+export function CardFooter({ node, unshown }: { node: DiagramNode; unshown?: number }) {
   const controls = useControls();
-  const toggle = () => controls.open({ box: box.id, side: "columns", count: box.columns_open ? 0 : 1 });
+  const toggle = () => controls.open({ node: node.id, side: "columns", count: node.columns_open ? 0 : 1 });
   return (
-    <div className="box-footer">
-      {box.column_count > 0 && (
-        <button className="nodrag" aria-expanded={box.columns_open} onClick={toggle}>
-          {plural(box.column_count, "column")}
-          {box.columns_open ? <ChevronUp /> : <ChevronDown />}
+    <div className="node-footer">
+      {node.column_count > 0 && (
+        <button className="nodrag" aria-expanded={node.columns_open} onClick={toggle}>
+          {plural(node.column_count, "column")}
+          {node.columns_open ? <ChevronUp /> : <ChevronDown />}
         </button>
       )}
       {unshown ? (
         <Badge tone="accent" title="They are on the other pages of this card">
-          {number(unshown)} more {box.change ? "marked" : "on the path"}
+          {number(unshown)} more {node.change ? "marked" : "on the path"}
         </Badge>
       ) : null}
-      {!unshown && box.freshness && <FreshnessBadge age={box.freshness} />}
+      {!unshown && node.freshness && <FreshnessBadge age={node.freshness} />}
     </div>
   );
 }

@@ -1,26 +1,26 @@
 import { ChevronDown, ChevronLeft, ChevronRight } from "lucide-react";
 import type { CSSProperties } from "react";
-import type { Box, ColumnRow } from "../../api/types";
+import type { DiagramNode, ColumnRow } from "../../api/types";
 import { shortened } from "../../lib/titles";
-import { StateIcon } from "../../parts/Badges";
-import { ColumnTagBadge } from "../../parts/ColumnTagBadge";
-import { LaggingSearchField } from "../../parts/SearchField";
+import { StateIcon } from "../../components/Badges";
+import { ColumnTagBadge } from "../../components/ColumnTagBadge";
+import { LaggingSearchField } from "../../components/SearchField";
 import { go } from "../../state/address";
-import { toBrowsing, type Browsing } from "../../state/moves";
+import { toBrowsing, type Browsing } from "../../state/navigation";
 import { lettersInRow, ROW, type Rows } from "../cards";
 import { useControls } from "../controls";
-import type { Light } from "./flowNodes";
+import type { Highlight } from "./flowNodes";
 
 interface Props {
-  box: Box;
+  node: DiagramNode;
   dataset: string;
   rows: Rows;
-  lights: Map<string, Light>;
+  highlights: Map<string, Highlight>;
 }
 
-export function ColumnRows({ box, dataset, rows, lights }: Props) {
+export function ColumnRows({ node, dataset, rows, highlights }: Props) {
   const controls = useControls();
-  const names = shortened(rows.shown.map(ownName), lettersInRow(box));
+  const names = shortened(rows.shown.map(ownName), lettersInRow(node));
   return (
     <>
       <div
@@ -29,11 +29,11 @@ export function ColumnRows({ box, dataset, rows, lights }: Props) {
         onPointerLeave={() => controls.preview()}
       >
         {rows.shown.map((column) => {
-          const [place, light] = [
+          const [place, highlight] = [
             { key: dataset, column: column.name },
-            lights.get(column.name.toLowerCase()),
+            highlights.get(column.name.toLowerCase()),
           ];
-          const isHeld = light === "held";
+          const isHeld = highlight === "held";
           const isThere = column.change !== "removed";
           return (
             <div
@@ -46,17 +46,17 @@ export function ColumnRows({ box, dataset, rows, lights }: Props) {
                   className="unfold"
                   aria-label={`Fields of ${column.name}`}
                   aria-expanded={column.unfolded}
-                  onClick={() => controls.unfold(box.id, column.name, !column.unfolded)}
+                  onClick={() => controls.unfold(node.id, column.name, !column.unfolded)}
                 >
                   {column.unfolded ? <ChevronDown /> : <ChevronRight />}
                 </button>
               )}
               <button
-                className={`column ${light ?? ""} ${column.change ?? ""}`}
+                className={`column ${highlight ?? ""} ${column.change ?? ""}`}
                 aria-label={`Column ${column.name}`}
                 aria-pressed={isHeld}
                 disabled={!isThere}
-                onClick={() => controls.hold(box.id, isHeld ? undefined : place)}
+                onClick={() => controls.hold(node.id, isHeld ? undefined : place)}
                 onPointerEnter={() => controls.preview(isThere ? place : undefined)}
               >
                 <Cells column={column} shown={names.get(ownName(column))} />
@@ -66,7 +66,7 @@ export function ColumnRows({ box, dataset, rows, lights }: Props) {
         })}
         {!rows.shown.length && <p className="column muted">No column fits.</p>}
       </div>
-      {rows.pager && <Pager box={box.id} {...rows.pager} />}
+      {rows.pager && <Pager node={node.id} {...rows.pager} />}
     </>
   );
 }
@@ -91,19 +91,19 @@ function Cells({ column, shown }: { column: ColumnRow; shown?: string }) {
   );
 }
 
-function Pager({ box, find, page, pages }: { box: string } & NonNullable<Rows["pager"]>) {
-  const browse = (box: string, state: Browsing) => go(toBrowsing(box, state), "replace");
+function Pager({ node, find, page, pages }: { node: string } & NonNullable<Rows["pager"]>) {
+  const browse = (node: string, state: Browsing) => go(toBrowsing(node, state), "replace");
   return (
     <div className="pager nodrag nopan">
       <LaggingSearchField
         placeholder="Find a column"
         text={find}
-        onText={(text) => browse(box, { find: text, page: 0 })}
+        onText={(text) => browse(node, { find: text, page: 0 })}
       />
       <button
         aria-label="Previous columns"
         disabled={page === 0}
-        onClick={() => browse(box, { find, page: page - 1 })}
+        onClick={() => browse(node, { find, page: page - 1 })}
       >
         <ChevronLeft />
       </button>
@@ -111,7 +111,7 @@ function Pager({ box, find, page, pages }: { box: string } & NonNullable<Rows["p
       <button
         aria-label="Next columns"
         disabled={page + 1 === pages}
-        onClick={() => browse(box, { find, page: page + 1 })}
+        onClick={() => browse(node, { find, page: page + 1 })}
       >
         <ChevronRight />
       </button>

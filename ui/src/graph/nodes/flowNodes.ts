@@ -1,86 +1,90 @@
-// Turns a picture into React Flow's nodes.
+// Turns a diagram into React Flow's nodes.
 import type { Node } from "@xyflow/react";
-import type { Box, ColumnPath, Picture } from "../../api/types";
+import type { DiagramNode, ColumnPath, Diagram } from "../../api/types";
 import { datasetKey } from "../../lib/names";
-import type { Browsing } from "../../state/moves";
+import type { Browsing } from "../../state/navigation";
 import { rowsOf, type Rows } from "../cards";
-import { parentsOf } from "../layout/plan";
+import { parentsOf } from "../layout/layoutGraph";
 import type { Layout } from "../layout/shapes";
 
 /** How a column lies on a path: as the one that is held, carrying its values, or only shaping its rows. */
-export type Light = "held" | "value" | "usage";
+export type Highlight = "held" | "value" | "usage";
 
-export type BoxData = {
-  box: Box;
+export type EntityData = {
+  node: DiagramNode;
   rows: Rows;
-  lights: [column: string, light: Light][];
+  highlights: [column: string, highlight: Highlight][];
   holdsOthers: boolean;
   isSelected: boolean;
   isFound: boolean;
   isDimmed: boolean;
-  isAfar: boolean;
+  isZoomedOut: boolean;
 };
-export type BoxNodeType = Node<BoxData, "box">;
-export type RestNodeType = Node<{ rest: Picture["rests"][number] }, "rest">;
-export type FlowNode = BoxNodeType | RestNodeType;
+export type EntityNodeType = Node<EntityData, "entity">;
+export type OverflowNodeType = Node<{ overflow: Diagram["overflows"][number] }, "overflow">;
+export type FlowNode = EntityNodeType | OverflowNodeType;
 
 export interface Emphasis {
   path?: ColumnPath | null;
   selected?: string;
   found?: string;
-  isAfar: boolean; // a flag on each node and not on the canvas, so that the change can be spread over frames
+  isZoomedOut: boolean; // a flag on each node and not on the canvas, so that the change can be spread over frames
   browsing: Record<string, Browsing>;
 }
 
 const ABOVE_EDGES = 100; // containers too: they are translucent, and their buttons must be reachable
 
 export function flowNodes(
-  picture: Picture,
+  diagram: Diagram,
   layout: Layout,
-  { path, selected, found, browsing, isAfar }: Emphasis,
+  { path, selected, found, browsing, isZoomedOut }: Emphasis,
 ): FlowNode[] {
-  const parents = parentsOf(picture);
+  const parents = parentsOf(diagram);
   const containers = new Set(parents.values());
   const depthOf = (id?: string | null): number => (id ? 1 + depthOf(parents.get(id)) : 0);
-  const lights = path && lightsOf(path, path === picture.path);
+  const highlights = path && highlightsOf(path, path === diagram.path);
   const placed = (id: string) => {
     const { x = 0, y = 0, width = 0, height = 0 } = layout.rects.get(id) ?? {};
     const zIndex = ABOVE_EDGES + depthOf(id);
     return { id, position: { x, y }, width, height, measured: { width, height }, zIndex };
   };
 
-  const boxes = picture.boxes.map((box): BoxNodeType => {
-    const lit = lights?.get(datasetKey(box.entity) ?? "");
+  const nodes = diagram.nodes.map((node): EntityNodeType => {
+    const lit = highlights?.get(datasetKey(node.entity) ?? "");
     const data = {
-      box,
-      rows: rowsOf(box, browsing[box.id]),
-      lights: [...(lit ?? [])],
-      holdsOthers: containers.has(box.id),
-      isSelected: box.entity.id === selected,
-      isFound: box.entity.id === found,
-      isDimmed: Boolean(picture.path && !lit && !containers.has(box.id)),
-      isAfar,
+      node,
+      rows: rowsOf(node, browsing[node.id]),
+      highlights: [...(lit ?? [])],
+      holdsOthers: containers.has(node.id),
+      isSelected: node.entity.id === selected,
+      isFound: node.entity.id === found,
+      isDimmed: Boolean(diagram.path && !lit && !containers.has(node.id)),
+      isZoomedOut,
     };
-    return { ...placed(box.id), type: "box", data };
+    return { ...placed(node.id), type: "entity", data };
   });
   return [
-    ...boxes,
-    ...picture.rests.map((rest): RestNodeType => ({ ...placed(rest.id), type: "rest", data: { rest } })),
+    ...nodes,
+    ...diagram.overflows.map((overflow): OverflowNodeType => ({
+      ...placed(overflow.id),
+      type: "overflow",
+      data: { overflow },
+    })),
   ];
 }
 
 /** By dataset key, then by column name in lower case. */
-function lightsOf(path: ColumnPath, isHeld: boolean): Map<string, Map<string, Light>> {
-  const lights = new Map<string, Map<string, Light>>();
-  const light = (key: string, column: string | null, how: Light) => {
-    const columns = lights.get(key) ?? new Map<string, Light>();
+function highlightsOf(path: ColumnPath, isHeld: boolean): Map<string, Map<string, Highlight>> {
+  const highlights = new Map<string, Map<string, Highlight>>();
+  const highlight = (key: string, column: string | null, how: Highlight) => {
+    const columns = highlights.get(key) ?? new Map<string, Highlight>();
     if (column) columns.set(column.toLowerCase(), how);
-    lights.set(key, columns);
+    highlights.set(key, columns);
   };
   for (const link of path.links.toSorted((one, other) => Number(one.value) - Number(other.value))) {
-    light(link.source, link.source_column, link.value ? "value" : "usage");
-    light(link.target, link.target_column, link.value ? "value" : "usage");
+    highlight(link.source, link.source_column, link.value ? "value" : "usage");
+    highlight(link.target, link.target_column, link.value ? "value" : "usage");
   }
-  light(path.key, path.column, isHeld ? "held" : "value");
-  return lights;
+  highlight(path.key, path.column, isHeld ? "held" : "value");
+  return highlights;
 }

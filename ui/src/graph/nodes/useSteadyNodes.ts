@@ -27,7 +27,8 @@ export function useSteadyNodes(wanted: FlowNode[]): FlowNode[] {
   return progress.shown;
 }
 
-const costOfDrawing = (node: FlowNode) => 1 + (node.type === "box" ? node.data.rows.slots * COST_OF_ROW : 0);
+const costOfDrawing = (node: FlowNode) =>
+  1 + (node.type === "entity" ? node.data.rows.slots * COST_OF_ROW : 0);
 
 function advanced({ wanted, shown }: Progress): Progress {
   const before = new Map(shown.map((node) => [node.id, node]));

@@ -1,11 +1,11 @@
 import { useState, type FormEvent, type ReactNode } from "react";
 import { useOverview } from "../../api/queries";
 import { label } from "../../lib/format";
-import { Button } from "../../parts/Button";
+import { Button } from "../../components/Button";
 import { useResettingGo } from "../../shell/ConfirmReset";
 import { currentAddress, go } from "../../state/address";
-import { UNEXPANDED } from "../../state/moves";
-import { isOn } from "../../state/question";
+import { UNEXPANDED } from "../../state/navigation";
+import { isOn } from "../../state/parameters";
 
 const hiddenNow = () => {
   const address = currentAddress();
@@ -28,7 +28,7 @@ export function Filters({ layerName, close }: { layerName: string; close: () => 
   const [name, setName] = useState(layerName);
   const [hidden, setHidden] = useState(hiddenNow);
   const [switches, setSwitches] = useState(switchesNow);
-  const goAfresh = useResettingGo();
+  const resetTo = useResettingGo();
   const layer = layers.find((each) => each.name === name);
 
   const apply = (event: FormEvent) => {
@@ -39,7 +39,7 @@ export function Filters({ layerName, close }: { layerName: string; close: () => 
       JSON.stringify(hidden) !== JSON.stringify(hiddenNow());
     close();
     if (resets)
-      goAfresh({
+      resetTo({
         ...UNEXPANDED,
         ...hidden,
         ...switches,

@@ -1,19 +1,19 @@
 import { useMemo, useState } from "react";
-import type { Entity, Picture } from "../../api/types";
+import type { Entity, Diagram } from "../../api/types";
 import { holds } from "../../lib/format";
 import { datasetKey, labelOf } from "../../lib/names";
-import { EntityName } from "../../parts/Name";
-import { SearchField } from "../../parts/SearchField";
-import { useOptions } from "../../parts/useOptions";
+import { EntityName } from "../../components/Name";
+import { SearchField } from "../../components/SearchField";
+import { useOptions } from "../../components/useOptions";
 import { useControls } from "../controls";
 
 const MOST_LISTED = 50;
 
-export function FindInGraph({ picture, close }: { picture: Picture; close: () => void }) {
+export function FindInGraph({ diagram, close }: { diagram: Diagram; close: () => void }) {
   const { centre, highlight } = useControls();
   const [text, setText] = useState("");
   const entities = useMemo(() => {
-    const all = [...new Map(picture.boxes.map((box) => [box.entity.id, box.entity])).values()];
+    const all = [...new Map(diagram.nodes.map((node) => [node.entity.id, node.entity])).values()];
     const named = all.filter((entity) => holds(labelOf(entity).name, text));
     return [
       ...new Set([
@@ -21,7 +21,7 @@ export function FindInGraph({ picture, close }: { picture: Picture; close: () =>
         ...all.filter((entity) => holds(datasetKey(entity) ?? labelOf(entity).place, text)),
       ]),
     ].slice(0, MOST_LISTED);
-  }, [picture, text]);
+  }, [diagram, text]);
   const options = useOptions(entities, (entity: Entity) => {
     highlight(entity.id);
     centre(entity.id);

@@ -1,8 +1,8 @@
 import { ArrowDown, ArrowRight, Group } from "lucide-react";
 import { useOverview } from "../../api/queries";
 import { label } from "../../lib/format";
-import { StateIcon, SubtypeTile } from "../../parts/Badges";
-import { Section } from "../../parts/Section";
+import { StateIcon, SubtypeTile } from "../../components/Badges";
+import { Section } from "../../components/Section";
 
 const EDGES = {
   "": "Lineage: data flows along it",

@@ -1,5 +1,5 @@
 import { Link2 } from "lucide-react";
-import { Popover } from "../../parts/Popover";
+import { Popover } from "../../components/Popover";
 
 /** In Airflow the address bar does not follow the frame, so the view's own address is offered here. */
 export function ShareLink() {

@@ -1,23 +1,23 @@
 import { Clock, EyeOff, Route, Spline, TriangleAlert, X, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Picture } from "../../api/types";
+import type { Diagram } from "../../api/types";
 import { plural } from "../../lib/format";
 import { nameOfKey } from "../../lib/names";
-import { AsOf } from "../../parts/AsOf";
+import { AsOf } from "../../components/AsOf";
 import { go, useAddress, useParameter, type Changes } from "../../state/address";
-import { NO_COLUMN } from "../../state/moves";
-import { isOn, questionOf } from "../../state/question";
+import { NO_COLUMN } from "../../state/navigation";
+import { isOn, diagramQueryOf } from "../../state/parameters";
 
 interface Props {
-  picture: Picture;
+  diagram: Diagram;
   failure: Error | null; // of the last request
   retry: () => unknown;
 }
 
 /** Says what is held, and all that is left out. */
-export function StatusBar({ picture, failure, retry }: Props) {
-  const { path, hidden_by_filters, hidden_by_layer, cuts } = picture;
-  const { pivot, to, via, run, usage } = questionOf(useAddress());
+export function StatusBar({ diagram, failure, retry }: Props) {
+  const { path, hidden_by_filters, hidden_by_layer, warnings } = diagram;
+  const { pivot, to, via, run, usage } = diagramQueryOf(useAddress());
   const isToday = isOn(useParameter("today"));
   return (
     <div className="status-bar" role="status">
@@ -66,12 +66,12 @@ export function StatusBar({ picture, failure, retry }: Props) {
           {plural(hidden_by_layer, "node")} outside this layer
         </span>
       )}
-      {cuts.map((cut) => (
-        <span key={cut} className="chip" title={cut}>
+      {warnings.map((warning) => (
+        <span key={warning} className="chip" title={warning}>
           <span className="toned tone-warn">
             <TriangleAlert />
           </span>
-          <b className="clip">{cut}</b>
+          <b className="clip">{warning}</b>
         </span>
       ))}
       <AsOf />

@@ -1,11 +1,11 @@
 import { ArrowLeft, Info, Layers, PanelRight, ScanSearch } from "lucide-react";
-import type { Picture } from "../../api/types";
-import { Button } from "../../parts/Button";
-import { Popover } from "../../parts/Popover";
+import type { Diagram } from "../../api/types";
+import { Button } from "../../components/Button";
+import { Popover } from "../../components/Popover";
 import { go, useAddress } from "../../state/address";
 import { airflowPlaceOf, host, nameOfPlace } from "../../state/airflow";
-import { NO_PIVOT, OVERVIEW, select } from "../../state/moves";
-import { isOn, showsUsage } from "../../state/question";
+import { NO_PIVOT, OVERVIEW, select } from "../../state/navigation";
+import { isOn, showsUsage } from "../../state/parameters";
 import { Filters } from "./Filters";
 import { FindInGraph } from "./FindInGraph";
 import { Legend } from "./Legend";
@@ -13,14 +13,14 @@ import { ShareLink } from "./ShareLink";
 
 const FILTERS = ["hide", "hide_relationship", "hide_status"];
 
-export function Toolbar({ picture }: { picture: Picture }) {
+export function Toolbar({ diagram }: { diagram: Diagram }) {
   const address = useAddress();
   const place = airflowPlaceOf(address);
   const filters =
     FILTERS.flatMap((name) => address.getAll(name)).length + Number(isOn(address.get("active")));
   const layer = (
     <>
-      {picture.layer}
+      {diagram.layer}
       {filters > 0 && (
         <span className="count" title="Filters in use">
           {filters}
@@ -34,16 +34,16 @@ export function Toolbar({ picture }: { picture: Picture }) {
         <Button icon={ArrowLeft} title={`Back to ${nameOfPlace(place)}`} onClick={() => go(NO_PIVOT)} />
       )}
       <Popover name="Layer and filters" button={{ icon: Layers, children: layer }}>
-        {(close) => <Filters layerName={picture.layer} close={close} />}
+        {(close) => <Filters layerName={diagram.layer} close={close} />}
       </Popover>
       <Popover name="Legend" button={{ icon: Info, children: <span className="wide-only">Legend</span> }}>
-        {() => <Legend layerName={picture.layer} />}
+        {() => <Legend layerName={diagram.layer} />}
       </Popover>
       <Popover
         name="Find in the graph"
         button={{ icon: ScanSearch, children: <span className="wide-only">Find</span> }}
       >
-        {(close) => <FindInGraph picture={picture} close={close} />}
+        {(close) => <FindInGraph diagram={diagram} close={close} />}
       </Popover>
       <label
         className="button check"

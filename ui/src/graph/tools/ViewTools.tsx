@@ -1,17 +1,17 @@
 import { useMutation } from "@tanstack/react-query";
 import { useReactFlow, useStoreApi } from "@xyflow/react";
 import { ImageDown, Minus, Plus, Scan, TriangleAlert } from "lucide-react";
-import type { Picture } from "../../api/types";
+import type { Diagram } from "../../api/types";
 import { labelOf } from "../../lib/names";
-import { Button } from "../../parts/Button";
+import { Button } from "../../components/Button";
 import { extentOf, type Layout } from "../layout/shapes";
 import { useCamera } from "../useCamera";
 import { exportImage } from "./exportImage";
 
-export function ViewTools({ layout, picture }: { layout: Layout; picture: Picture }) {
+export function ViewTools({ layout, diagram }: { layout: Layout; diagram: Diagram }) {
   const [flow, store, camera] = [useReactFlow(), useStoreApi(), useCamera()];
   const rects = [...layout.rects.values()];
-  const [first] = picture.boxes;
+  const [first] = diagram.nodes;
   const image = useMutation({
     mutationFn: async () => {
       const { domNode } = store.getState();

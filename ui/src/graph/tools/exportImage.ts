@@ -36,7 +36,7 @@ export async function exportImage(flow: HTMLElement, bounds: Rect, name: string)
 async function svgOf(flow: HTMLElement, { x, y, width, height }: Rect): Promise<Blob> {
   const graph = flow.querySelector(".react-flow__viewport")?.cloneNode(true) as HTMLElement;
   graph.style.transform = `translate(${-x}px, ${-y}px)`;
-  for (const box of graph.querySelectorAll(".afar")) box.classList.remove("afar");
+  for (const node of graph.querySelectorAll(".zoomed-out")) node.classList.remove("zoomed-out");
   const body = document.createElement("body");
   body.className = flow.classList.contains("tracing") ? "tracing" : "";
   body.append(graph);

@@ -1,0 +1,1 @@
+"""The routes that only the explorer calls. They change with its pages."""

@@ -1,0 +1,121 @@
+"""A column's whole path, up and down."""
+
+from dataclasses import dataclass
+
+from fastapi import APIRouter
+
+from headwater.api.dependencies import ViewDep, needs
+from headwater.api.replies import Reply
+from headwater.api.scoped.view import ScopedView
+from headwater.api.scopes import Scope
+from headwater.catalog import ids
+from headwater.graph.facts import Node
+from headwater.graph.search import EdgeFilter, Way
+from headwater.graph.walk import Link
+from headwater.model import times
+from headwater.model.edges import EdgeSummary
+from headwater.model.errors import NotFoundError
+from headwater.review.gaps import Gap
+
+router = APIRouter(dependencies=needs(Scope.COLUMNS))
+
+MOST_LINKS = 600
+
+
+@dataclass(frozen=True)
+class PathLink(EdgeSummary):
+    depth: int
+    direction: Way
+    expired: bool
+    value: bool  # it lies on a path of lineage alone, and so carries the column's values
+
+
+class ColumnPath(Reply):
+    key: str
+    column: str
+    links: list[PathLink]  # those that carry values first, and then the nearest first
+    truncated: bool
+
+
+class ColumnUse(Reply):
+    """What the query logs show."""
+
+    queries: int
+    users: dict[str, int]
+    last_use: str | None
+
+
+class ColumnNeighbours(Reply):
+    """Every edge that touches a column, whatever the diagram hides or cuts short."""
+
+    links: list[PathLink]
+    use: ColumnUse | None
+
+
+@router.get("/path")
+def get_column_path(
+    view: ViewDep, key: str, column: str, usage: bool = True, expired: bool = True
+) -> ColumnPath:
+    return path_of(view, key, column, usage, expired)
+
+
+@router.get("/column")
+def get_column_neighbours(view: ViewDep, key: str, column: str) -> ColumnNeighbours:
+    root = _root(view, key, column)
+    steps = view.walk([root], "both", depth=1).steps if root else []
+    links = {_identity(each): each for each in (_named(step, step.kind == "lineage") for step in steps)}
+    count = view.query_count(root) if root else None
+    use = count and ColumnUse(queries=count.queries, users=count.users, last_use=times.to_iso(count.last_use))
+    return ColumnNeighbours(links=list(links.values()), use=use)
+
+
+@router.get("/blind-spots")
+def list_blind_spots(view: ViewDep, key: str, column: str | None = None) -> list[Gap]:
+    """What may hide further edges of a dataset or a column."""
+    return view.blind_spots(key, column) if view.find(key) else []
+
+
+def path_of(view: ScopedView, key: str, column: str, usage: bool, expired: bool) -> ColumnPath:
+    root = _root(view, key, column)
+    if root is None:
+        return ColumnPath(key=key, column=column, links=[], truncated=False)
+    links: dict[tuple[object, ...], PathLink] = {}
+    truncated = False
+    for with_usage in (False, True) if usage else (False,):
+        walk = view.walk(
+            [root], "both", limit=MOST_LINKS, follow=EdgeFilter(usage=with_usage, expired=expired)
+        )
+        steps = walk.steps
+        truncated |= bool(walk.cut_by) or len(steps) > 2 * MOST_LINKS
+        for link in (_named(step, not with_usage) for step in steps[: 2 * MOST_LINKS]):
+            links.setdefault(_identity(link), link)
+    return ColumnPath(
+        key=root.key, column=root.column or column, links=list(links.values()), truncated=truncated
+    )
+
+
+def _root(view: ScopedView, key: str, column: str) -> Node | None:
+    """None for a column that only the catalog knows of."""
+    try:
+        return view.node(key, column)
+    except NotFoundError:
+        if view.directory.entities([ids.column(key, column)]):
+            return None
+        raise
+
+
+def ends_of(step: Link) -> tuple[str | None, str | None]:
+    """Its columns. A `*` is given as the column that passes through it, and a field as `column.field`."""
+    (_, start), (_, end) = (step.far, step.near) if step.direction == "upstream" else (step.near, step.far)
+    return (f"{start}.{step.path}" if step.path else start), (
+        f"{end}.{step.target_path}" if step.target_path else end
+    )
+
+
+def _named(step: Link, value: bool) -> PathLink:
+    start, end = ends_of(step)
+    return PathLink.of(step, source_column=start, target_column=end, value=value)
+
+
+def _identity(link: PathLink) -> tuple[object, ...]:
+    return link.source, link.source_column, link.target, link.target_column, link.role

@@ -1,0 +1,1 @@
+"""What the explorer draws: the entities around a focus, as far as the user has expanded them."""

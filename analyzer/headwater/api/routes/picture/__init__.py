@@ -1,1 +1,0 @@
-"""What the explorer draws: the entities around a subject, as far as the user has expanded them."""

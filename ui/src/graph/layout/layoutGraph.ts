@@ -1,0 +1,72 @@
+import type { Diagram } from "../../api/types";
+import { datasetKey } from "../../lib/names";
+import { OVERFLOW_SIZE, sizeOf } from "../cards";
+import { edgeKey, type LayoutGraph, type LayoutEdge } from "./shapes";
+
+type Overflow = Diagram["overflows"][number];
+
+/** What the layout depends on, and nothing else: equal plans share one layout. */
+export function layoutGraphOf(diagram: Diagram): LayoutGraph {
+  const parents = parentsOf(diagram);
+  const edges = [
+    ...diagram.edges.map(({ source, target, flow }) => ({ source, target, flow })),
+    ...diagram.overflows.flatMap((overflow) => edgeOfOverflow(overflow) ?? []),
+    ...tracedEdges(diagram),
+  ];
+  return {
+    nodes: [
+      ...diagram.nodes.map((node) => ({
+        id: node.id,
+        parent: parents.get(node.id) ?? null,
+        ...sizeOf(node),
+      })),
+      ...diagram.overflows.map((overflow) => ({
+        id: overflow.id,
+        parent: parents.get(overflow.id) ?? null,
+        ...OVERFLOW_SIZE,
+      })),
+    ],
+    edges: [...new Map(edges.map((edge) => [edgeKey(edge), edge])).values()].filter(
+      (edge) => edge.source !== edge.target,
+    ),
+  };
+}
+
+/**
+ * The container of each node. A dataset that one task of a DAG writes and another reads is drawn within
+ * that DAG, or else its edges would have to loop around it.
+ */
+export function parentsOf({ nodes, edges, overflows }: Diagram): Map<string, string | null> {
+  const parents = new Map([
+    ...nodes.map((node) => [node.id, node.parent] as const),
+    ...overflows.map((overflow) => [overflow.id, overflow.inside ? overflow.node : null] as const),
+  ]);
+  const flows = edges.filter((edge) => edge.flow);
+  for (const dag of nodes.filter((node) => node.entity.subtype === "dag")) {
+    const written = new Set(
+      flows.filter((edge) => parents.get(edge.source) === dag.id).map((edge) => edge.target),
+    );
+    const read = flows.filter((edge) => parents.get(edge.target) === dag.id).map((edge) => edge.source);
+    for (const id of read) if (written.has(id) && !parents.get(id) && id !== dag.id) parents.set(id, dag.id);
+  }
+  return parents;
+}
+
+export function edgeOfOverflow({ id, node, side, inside }: Overflow): LayoutEdge | undefined {
+  if (inside) return undefined;
+  const [source, target] = side === "inputs" || side === "parents" ? [id, node] : [node, id];
+  return { source, target, flow: side === "inputs" || side === "outputs" };
+}
+
+/** For each dataset's key, the first node that shows it. A column's path is drawn through these. */
+export function nodesByKey(diagram: Diagram) {
+  return new Map(diagram.nodes.toReversed().map((node) => [datasetKey(node.entity), node]));
+}
+
+function tracedEdges(diagram: Diagram): LayoutEdge[] {
+  const nodes = nodesByKey(diagram);
+  return (diagram.path?.links ?? []).flatMap((link) => {
+    const [source, target] = [nodes.get(link.source)?.id, nodes.get(link.target)?.id];
+    return source && target ? [{ source, target, flow: true }] : [];
+  });
+}

@@ -1,0 +1,62 @@
+import type { NodeProps } from "@xyflow/react";
+import { memo } from "react";
+import { datasetKey, labelOf } from "../../lib/names";
+import { StateBadge, StateIcon } from "../../components/Badges";
+import { stateIcon } from "../../components/icons";
+import { EntityName } from "../../components/Name";
+import { select } from "../../state/navigation";
+import { SIDES } from "../../state/parameters";
+import { CardFooter } from "./CardFooter";
+import { ColumnRows } from "./ColumnRows";
+import type { EntityNodeType } from "./flowNodes";
+import { SideButton } from "./SideButton";
+
+function Card({ data }: NodeProps<EntityNodeType>) {
+  const { node, rows, highlights, holdsOthers, isSelected, isFound, isDimmed, isZoomedOut } = data;
+  const { entity } = node;
+  const key = datasetKey(entity);
+  const marks = [
+    `node tone-${stateIcon(entity.status)[1]} status-${entity.status}`,
+    holdsOthers ? "container" : datasetKey(entity) && "with-columns",
+    node.pivot && "pivot",
+    node.change,
+    node.freshness?.status === "stale" && "stale",
+    isSelected && "selected",
+    isFound && "found",
+    isDimmed && "dimmed",
+    isZoomedOut && "zoomed-out",
+  ];
+  return (
+    <div className={marks.filter(Boolean).join(" ")} role="group" aria-label={labelOf(entity).name}>
+      <button
+        className="node-header"
+        aria-label={`Select ${labelOf(entity).name}`}
+        aria-pressed={isSelected}
+        onClick={() => select(entity.id)}
+      >
+        <EntityName entity={entity} shown={node.title} />
+        <StateIcon state={entity.status} />
+      </button>
+      {key && !holdsOthers && (
+        <>
+          {rows.slots > 0 && (
+            <ColumnRows node={node} dataset={key} rows={rows} highlights={new Map(highlights)} />
+          )}
+          <CardFooter node={node} unshown={rows.unshown} />
+        </>
+      )}
+      {(node.pivot || node.change) && (
+        <div className="node-flags">
+          {node.pivot && <span className="badge pivot-flag">Pivot</span>}
+          {node.change && <StateBadge state={node.change} />}
+        </div>
+      )}
+      {SIDES.map((side) => (
+        <SideButton key={side} node={node} side={side} />
+      ))}
+    </div>
+  );
+}
+
+// React Flow also passes the position, on which nothing inside depends.
+export const EntityNode = memo(Card, (before, after) => before.data === after.data);
