@@ -1,8 +1,10 @@
 """What is seen of the statements that a task sends through real drivers."""
 
+import asyncio
 import multiprocessing
 import sqlite3
 import threading
+import traceback
 import tracemalloc
 from contextlib import closing, suppress
 
@@ -10,15 +12,18 @@ import duckdb
 import psycopg
 import psycopg2
 import psycopg2.extras
+import psycopg2.pool
 import psycopg2.sql
 import pytest
 import sqlalchemy
 
-from headwater.emit import Recorder
+import headwater
+from headwater.emit import Recorder, run_event
 from headwater.emit.observers import dbapi
 from headwater.emit.observers.statements import DatabaseAddress
 from headwater.model.naming.resolver import Connection
 from tests.support.airflow import new_database
+from tests.support.emit import task_run
 
 TABLES = [f"CREATE TABLE {name} (id int PRIMARY KEY, email text)" for name in ("source", "a", "b", "c")]
 ROWS = "INSERT INTO source VALUES (1, 'ann@example.com'), (2, 'bob@example.com')"
@@ -190,11 +195,13 @@ def test_the_task_gets_the_same_types_and_errors(recording, connect):
             result = cursor.execute("SELECT id FROM source")
             with pytest.raises(Exception) as raised:
                 cursor.execute("SELEC")
-            return type(connection), type(cursor), type(result), raised.type, str(raised.value)
+            frames = [each.name for each in traceback.extract_tb(raised.tb)][1:]
+            return type(connection), type(cursor), type(result), raised.type, str(raised.value), frames
 
     before = look()
     with recording():
         assert look() == before
+    assert "observed" not in before[-1]
 
 
 def test_a_connection_from_before_the_task_is_seen(recording, connect):
@@ -268,6 +275,75 @@ def test_psycopgs_blocks_copy_and_named_cursors(recording, url):
             copy.write_row([5])
     assert seen.writes == {"a": 2, "c": 1}
     assert "SELECT email FROM c" in seen.sql
+
+
+def test_psycopgs_asynchronous_side(recording, url):
+    async def work():
+        async with await psycopg.AsyncConnection.connect(url) as connection:
+            await connection.execute(copy_to("a"))
+            async with connection.transaction():
+                await connection.execute(copy_to("b"))
+                raise psycopg.Rollback
+            async with connection.cursor().copy("COPY c (id) FROM STDIN") as copy:
+                await copy.write_row([5])
+        connection = await psycopg.AsyncConnection.connect(url)
+        await connection.execute("DELETE FROM source")
+        await connection.close()
+
+    with recording() as seen:
+        asyncio.run(work())
+    assert (seen.writes, seen.unseen) == ({"a": 2, "c": 1}, set())
+
+
+def test_a_pool_rolls_back_what_was_left_open_and_two_phases_commit(recording, url):
+    with recording() as seen:
+        pool = psycopg2.pool.SimpleConnectionPool(1, 1, url)
+        pool.getconn("first").cursor().execute(copy_to("a"))
+        pool.putconn(pool.getconn("first"))
+        connection = pool.getconn()
+        connection.cursor().execute(copy_to("b"))
+        connection.reset()
+        connection.tpc_begin(connection.xid(1, "load", "one"))
+        connection.cursor().execute(copy_to("c"))
+        connection.tpc_commit()
+        pool.closeall()
+    assert seen.writes.keys() == filled(lambda: psycopg2.connect(url)) == {"c"}
+
+
+def test_sqlite_commits_when_it_is_switched_to_autocommit(recording, tmp_path):
+    sqlite3.connect(tmp_path / "shop.db").executescript(";".join([*TABLES, ROWS]))
+    with recording() as seen, closing(sqlite3.connect(tmp_path / "shop.db")) as connection:
+        connection.execute(copy_to("a"))
+        connection.isolation_level = None
+    assert seen.writes == {"a": 2}
+
+
+@pytest.mark.parametrize("at", [3, 700])
+def test_a_statement_that_only_starts_like_the_rest_of_a_load_is_its_own(recording, url, at):
+    with recording() as seen, psycopg.connect(url) as connection:
+        for number in range(at + 5):
+            email = "(SELECT max(email) FROM source)" if number == at else f"'user{number}'"
+            connection.execute(f"INSERT INTO a (id, email) VALUES ({number}, {email})")
+    assert (seen.writes, len(seen.reads)) == ({"a": at + 5}, 1)
+
+
+@pytest.mark.parametrize("query", ["SELECT * FROM refill()", "SELECT refill()"])
+@pytest.mark.parametrize("end", ["commit", "rollback"])
+def test_a_routine_in_a_query_writes_only_if_it_is_committed(recording, url, tmp_path, query, end):
+    body = f"{copy_to('a')}; SELECT email FROM b"
+    with recording() as defined, psycopg.connect(url) as connection:
+        connection.execute(f"CREATE FUNCTION refill() RETURNS SETOF text LANGUAGE sql AS $$ {body} $$")
+    with recording() as called, closing(psycopg.connect(url)) as connection:
+        connection.execute(query)
+        getattr(connection, end)()
+    store = headwater.open(tmp_path / "store")
+    store.add_events(
+        run_event("COMPLETE", task_run(name), seen.observed)
+        for name, seen in (("define", defined), ("call", called))
+    )
+    edges = [each for each in store.view().graph.edges().to_pylist() if each["process"].endswith("call")]
+    assert any(each["source"].endswith(".b") for each in edges)
+    assert any(each["target"].endswith(".a") for each in edges) == (end == "commit")
 
 
 def test_each_session_has_its_own_default_schema(recording, url):

@@ -1,6 +1,7 @@
 """What is seen of pandas, Polars, pyarrow and DuckDB, and of the programs that a task starts."""
 
 import csv
+import inspect
 import os
 import pickle
 import sqlite3
@@ -198,3 +199,11 @@ SQL
     } <= edges
     assert "failed" not in seen.writes
     assert seen.unseen == {("the program psql", f"{namespace}/{database}")}
+
+
+def test_a_librarys_warning_names_the_tasks_line(recording, tmp_path):
+    (tmp_path / "in.csv").write_text("a::b\n1::2\n")
+    with recording(), pytest.warns(pd.errors.ParserWarning) as caught:
+        pd.read_csv(tmp_path / "in.csv", sep="::")
+        line = inspect.currentframe().f_lineno - 1
+    assert (caught[0].filename, caught[0].lineno) == (__file__, line)

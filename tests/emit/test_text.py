@@ -44,7 +44,9 @@ def test_the_rows_of_a_dump_are_left_out():
 )
 def test_an_insert_repeats_another_only_if_it_has_nothing_but_values(rows, is_like):
     first = RowsInsert.of("INSERT INTO t (a, b) VALUES (1, 'a')")
-    assert first.matches(f"INSERT INTO t (a, b) VALUES {rows}") is is_like
+    for alike in (0, 100):
+        texts = [first.sql] * alike + [f"INSERT INTO t (a, b) VALUES {rows}"] + [first.sql] * alike
+        assert first.matches(texts) is is_like
 
 
 @pytest.mark.parametrize(

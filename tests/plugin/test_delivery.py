@@ -103,7 +103,7 @@ def test_a_broken_project_file_loses_no_event(tmp_path):
 @pytest.mark.parametrize("bounded", [in_thread, in_subprocess])
 def test_a_bounded_call_gives_its_result_its_error_or_up(bounded):
     assert bounded(partial(dict, rows=3), 30) == {"rows": 3}
-    with pytest.raises(ZeroDivisionError):
+    with pytest.raises((ZeroDivisionError, ChildProcessError), match="by zero"):
         bounded(partial(divmod, 1, 0), 30)
     with pytest.raises(TimeoutError):
         bounded(partial(time.sleep, 5), 0.05)

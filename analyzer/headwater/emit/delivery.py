@@ -32,15 +32,15 @@ def deliver(events: Sequence[Json], targets: Sequence[Destination], seconds: flo
     deadline = Deadline(seconds)
     if any(target.needs_tables for target in targets):
         events = [_completed(event, deadline.left * _SHARE_FOR_TABLES) for event in events]
-    lines = _encode(events)
+    backlogs = {target.queue: _backlog(target.queue) for target in targets}
+    lines = _encode(events, undelivered=len(backlogs.get(spool.STORE, ())))
     for done, target in enumerate(targets):
         share = Deadline(deadline.left / (len(targets) - done))
         if target.needs_tables and any(map(lacks_tables, events)):
             _keep(target, target.queue, lines, TimeoutError("the tables of its SQL are not known yet"))
-        elif _send(target, lines, share):
+        elif _send(target, lines, share) and (backlog := backlogs[target.queue]):
             with contextlib.suppress(Exception):  # whatever is not sent stays in the spool
-                if backlog := spool.waiting(target.queue):
-                    in_thread(partial(_work_off, target, backlog, share), share.left)
+                in_thread(partial(_work_off, target, backlog, share), share.left)
 
 
 class Courier:
@@ -89,11 +89,16 @@ def _completed(event: Json, seconds: float) -> Json:
         return event
 
 
-def _encode(events: Sequence[Json]) -> list[bytes]:
-    """Each event also tells `headwater doctor` how many earlier ones wait on this machine."""
-    sender: Json = {"host": socket.gethostname()}
+def _backlog(queue: str) -> list[Path]:
+    """A spool that cannot be read is reported when an event has to go there."""
     with contextlib.suppress(StoreError, ValueError):
-        sender["undelivered"] = len(spool.waiting())
+        return spool.waiting(queue)
+    return []
+
+
+def _encode(events: Sequence[Json], undelivered: int) -> list[bytes]:
+    """Each event also tells `headwater doctor` how many earlier ones wait on this machine."""
+    sender = {"host": socket.gethostname(), "undelivered": undelivered}
     for event in events:
         event.get("run", {}).get("facets", {}).get(FACET, {}).update(sender)
     return list(map(_line, events))

@@ -2,7 +2,6 @@
 
 import json
 import os
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -59,16 +58,15 @@ def _store(
     seconds: float,
 ) -> None:
     location = locate()
-    # Once a process has used obstore, obstore hangs in its forks. A scheduler forks workers and a task
-    # may fork too, so neither is made to load it.
-    if may_fork and not is_folder(location) and "obstore" not in sys.modules:
-        in_subprocess(partial(_put, location, options(), lines), seconds)
-    else:
-        _put(location, options(), lines)
+    if is_folder(location) or not may_fork:
+        inbox.add_lines(open_files(location, **options()), lines)
+        return
+    from headwater.store.remote import RemoteFiles
 
-
-def _put(location: str, options: dict[str, Any], lines: bytes) -> None:
-    inbox.add_lines(open_files(location, **options), lines)
+    # Once a process has sent a request through obstore, obstore hangs in its forks. A scheduler forks workers
+    # and a task may fork too, so they leave the request to a new process.
+    run = partial(in_subprocess, seconds=seconds)
+    RemoteFiles(location, **options()).replace_through(run, inbox.new_name(), lines)
 
 
 def _post(url: str, token: str | None, line: bytes, seconds: float) -> None:

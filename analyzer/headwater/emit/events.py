@@ -178,13 +178,15 @@ def scripts_json(statements: Iterable[Executed]) -> list[Json]:
 
 def _place(statement: Executed) -> object:
     """A query that has a target is a script of its own."""
-    return statement if statement.target else (statement.connection, statement.session)
+    return statement if statement.target else (statement.connection, statement.session, statement.rolled_back)
 
 
 def _script(statements: list[Executed]) -> Json:
     """`fromSource` tells the store that the literals which are left may be kept."""
     first, sql = statements[0], _BETWEEN_STATEMENTS.join(each.sql for each in statements)
     fields = _stated({**asdict(first.connection), "id": None, "file": None if statements[1:] else first.file})
+    if first.rolled_back:
+        fields["rolledBack"] = True
     if first.target:
         fields |= {"target": first.target._asdict(), "operation": first.operation}
     if first.target_columns is not None:

@@ -51,6 +51,7 @@ class Executed:
     target: Dataset | None = None  # these three are a Script's, for a query whose rows are put elsewhere
     operation: Operation = "create"
     target_columns: tuple[str, ...] | None = None
+    rolled_back: bool = False  # a query whose rows were fetched, though what its routines wrote was undone
 
 
 class UnseenWork(NamedTuple):

@@ -119,8 +119,8 @@ class Recorder:
         for note in self._journal.notes():
             if isinstance(note, FileUse | Executed | UnseenWork):
                 self.note(note)
-            elif isinstance(note, tuple):
-                self.sessions.add_from_fork(StatementShape(*note))
+            elif isinstance(note, StatementShape):
+                self.sessions.add_from_fork(note)
 
     def _executed(self, shape: StatementShape, deadline: Deadline) -> Executed:
         connection = self.sessions.located(shape.address, deadline.left / 2).connection
@@ -129,7 +129,11 @@ class Recorder:
             text = with_client_files(text, shape.file, shape.file)
         if shape.address.in_memory:
             text = with_temporary_tables(text, connection.dialect)
-        return Executed(connection, text, rows if rows >= 0 else None, shape.setting)
+        if shape.rolled_back:  # it goes in a script of its own, which needs the session's defaults
+            text = f"{shape.setting};\n{text}" if shape.setting else text
+        return Executed(
+            connection, text, rows if rows >= 0 else None, shape.setting, rolled_back=shape.rolled_back
+        )
 
     @staticmethod
     def _before_fork() -> None:

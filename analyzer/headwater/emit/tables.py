@@ -86,6 +86,7 @@ def script_of(fields: Json) -> Script:
     """One of the `scripts` of the `headwater` facet. A field of the wrong type counts as absent."""
     texts: Json = {name: value for name, value in fields.items() if isinstance(value, str) and value}
     script = Script(**{name: texts[name] for name in _SCRIPT_FIELDS if name in texts})
+    script = replace(script, rolled_back=fields.get("rolledBack") is True)
     match fields:
         case {"target": {"namespace": str(namespace), "name": str(name)}}:
             how: Operation = next((each for each in REFRESHING if each == fields.get("operation")), "write")

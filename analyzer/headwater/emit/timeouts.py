@@ -21,8 +21,8 @@ import pickle, sys
 answers, sys.stdout = sys.stdout.buffer, sys.stderr
 try:
     outcome = pickle.load(sys.stdin.buffer)()
-except Exception as error:
-    outcome = error
+except Exception as error:  # which may not be fit to pickle
+    outcome = ChildProcessError(str(error) or repr(error))
 pickle.dump(outcome, answers)
 """
 
@@ -60,7 +60,7 @@ def in_thread(work: Callable[[], T], seconds: float) -> T:
 def in_subprocess(work: Callable[[], T], seconds: float) -> T:
     """Like `in_thread`, in a new interpreter: late work is killed, and leaves no thread or import here.
 
-    The work and its result must be fit to pickle.
+    The work and its result must be fit to pickle. Any error of its own comes as a ChildProcessError.
     """
     try:
         done = subprocess.run(

@@ -37,6 +37,7 @@ class Script:
     target_columns: tuple[str, ...] | None = None
     migration: bool = False  # it is one step of a history; the build sets this
     connection: str | None = None  # the id by which code names its database, which a run can tell
+    rolled_back: bool = False  # its queries have read, and whatever their routines wrote is undone
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,6 +6,7 @@ import urllib.request
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from functools import partial
 from typing import Any
 
 import obstore
@@ -80,6 +81,14 @@ class RemoteFiles(Files):
 
     def replace(self, path: str, data: bytes) -> None:
         self._request("write", path, lambda: obstore.put(self._store, path, data))
+
+    def replace_through(self, run: Callable[[Callable[[], object]], object], path: str, data: bytes) -> None:
+        """`run` is given the request, fit to pickle for a process that has nothing loaded but obstore."""
+        options = dict(self._options)
+        if provider := options.get("credential_provider"):
+            options["credential_provider"] = partial(dict, provider())
+        self._options, self._store = options, from_url(self._url, **options)
+        self._request("write", path, lambda: run(partial(self._store.put, path, data)))
 
     def delete(self, paths: Sequence[str]) -> None:
         """GCS and Azure stop at the first file that has already gone."""

@@ -74,6 +74,9 @@ class CodeReader:
         analysis = self._analyze(
             script, lambda name: self._dependencies.columns_of(self._table(name, script).identity), ask
         )
+        if script.rolled_back:
+            fetched = [edge for edge in analysis.edges if edge.target is None]
+            analysis = replace(analysis, edges=fetched, writes=[], effects=[])
         if script.target and script.target_columns is not None:
             known = self._dependencies.columns_of(self._resolve(script.target).identity) or ()
             names = script.target_columns or [getattr(each, "name", str(each)) for each in known]

@@ -1,15 +1,19 @@
 """Observes the connections and cursors of any DB-API driver. One that we know better refines `Driver`."""
 
-from collections.abc import Callable
+import inspect
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from types import ModuleType
 from typing import Any
 
 from headwater import platforms
 from headwater.emit.observations import UnseenWork
-from headwater.emit.observers.calls import ObservedCall, after, harmless
+from headwater.emit.observers.callers import Caller, caller_in, hide_our_frames
+from headwater.emit.observers.calls import ObservedCall, after, around, call_observed, harmless, observed_by
 from headwater.emit.observers.patches import AnyFunction, wrap
-from headwater.emit.observers.sessions import DriverSession, Loop, reference_to
+from headwater.emit.observers.sessions import DriverSession, Loop
 from headwater.emit.observers.statements import DatabaseAddress
 from headwater.emit.recorder import Recorder
 from headwater.emit.timeouts import is_muted
@@ -51,14 +55,17 @@ class Driver:
         _drivers[connection_type] = self
         for kind in (connection_type, *cursor_types):
             self.observe_statements(kind)
-        wrap(connection_type, "commit", partial(self._ending, lambda session, _: session.commit()))
-        wrap(connection_type, "rollback", partial(self._ending, lambda session, _: session.rollback()))
-        wrap(connection_type, "__exit__", partial(self._ending, self.leave_block))
-        after(connection_type, "close", lambda call: call.recorder.sessions.close(call.args[0]))
+        for name in ("commit", "tpc_commit"):
+            around(connection_type, name, partial(self._ending, lambda session, _: session.commit()))
+        for name in ("rollback", "tpc_rollback"):
+            around(connection_type, name, self.rolling_back)
+        for name in ("__exit__", "__aexit__"):
+            around(connection_type, name, partial(self._ending, self.leave_block))
+        around(connection_type, "close", self._closing)
 
     def observe_statements(self, kind: type) -> None:
         for name in ("execute", "executemany", "executescript"):
-            wrap(kind, name, self.running)
+            wrap(kind, name, self._with_quick_repeats)
         after(kind, "callproc", self._called)
 
     def connection_of(self, cursor: Any) -> Any:
@@ -98,49 +105,79 @@ class Driver:
     ) -> None:
         """A statement has succeeded."""
         sql = query if isinstance(query, str) else self.text_of(query, cursor)
-        rows = rows if type(rows) is int else -1
         if sql is None:
             raise TypeError(f"a statement is of the type {type(query).__name__}, which is not understood")
-        if session.loop and not file and session.loop.is_repeated_by(sql):
-            session.loop.count(rows)
-        else:
-            session.ran(sql, rows, self.in_transaction(self.connection_of(cursor), session), file)
+        in_transaction = self.in_transaction(self.connection_of(cursor), session)
+        session.ran(sql, rows if type(rows) is int else -1, in_transaction, file)
 
-    def running(self, original: AnyFunction) -> AnyFunction:
-        """Wraps a method that runs the statement in its first argument."""
-        latest: tuple[Callable[[], Any], Loop] | None = None  # the cursor that last ran it, and what
+    def rows_of(self, cursor: Any, result: Any) -> Any:
+        return getattr(cursor, "rowcount", -1)
 
-        def observed(cursor: Any, /, *args: Any, **kwargs: Any) -> Any:
+    def after_failed_commit(self, connection: Any, session: DriverSession) -> None:
+        session.rollback()
+
+    def before_close(self, connection: Any, session: DriverSession) -> None:
+        """The last chance to ask the connection anything."""
+
+    def leave_block(self, session: DriverSession, has_failed: bool) -> None:
+        """`with connection:` commits unless it is left by an exception."""
+        (session.rollback if has_failed else session.commit)()
+
+    @contextmanager
+    def running(self, call: ObservedCall) -> Iterator[None]:
+        """Observes a method that runs the statement in its first argument."""
+        cursor, query = call.args[0], call.argument(1, *_SQL_ARGUMENTS)
+        session = self.session_of(call.recorder, cursor)
+        if not session or session.running is query:
+            yield
+            return
+        # The rows of an `executemany` may come from a generator of the task's, which reads them elsewhere.
+        token = is_muted.set(self.hides_inner_calls and not hasattr(call.argument(2), "__next__"))
+        session.running = query
+        try:
+            yield
+        except BaseException:
+            self._failed(cursor)
+            raise
+        finally:
+            session.running = None
+            is_muted.reset(token)
+        with harmless(call.recorder):
+            self.record(session, cursor, query, self.rows_of(cursor, call.result))
+
+    def rolling_back(self, call: ObservedCall) -> AbstractContextManager[None]:
+        return self._ending(lambda session, _: session.rollback(), call)
+
+    def _with_quick_repeats(self, original: AnyFunction) -> AnyFunction:
+        """An INSERT into a local database takes 25 µs, so a loop's repeats are only put on a list."""
+        if self.hides_inner_calls or inspect.iscoroutinefunction(original):
+            return observed_by(self.running, original)
+        latest: tuple[Loop, Callable[[], object], Caller] | None = None  # with its connection
+
+        def observed(*args: Any, **kwargs: Any) -> Any:
             nonlocal latest
-            if (known := latest) and known[0]() is cursor and args and known[1].is_repeated_by(args[0]):
-                try:  # an INSERT into a local database takes 25 µs, so each line here counts
-                    result = original(cursor, *args, **kwargs)
-                except BaseException:
-                    self._failed(cursor)
-                    raise
-                known[1].count(cursor.rowcount)
-                return result
-            recorder = Recorder.active()
-            session = recorder and self.session_of(recorder, cursor)
-            query = args[0] if args else next(filter(None, map(kwargs.get, _SQL_ARGUMENTS)), None)
-            if not recorder or not session or session.running is query:
-                return original(cursor, *args, **kwargs)
-            token = is_muted.set(self.hides_inner_calls and not _takes_generator(args))
-            session.running = query
             try:
-                result = original(cursor, *args, **kwargs)
-            except BaseException:
-                self._failed(cursor)
+                if latest and len(args) > 1 and type(sql := args[1]) is str:
+                    (loop, connection, caller), cursor = latest, args[0]
+                    if (sql == loop.sql or sql.startswith(loop.starts)) and (
+                        getattr(cursor, "connection", cursor) is connection()
+                    ):
+                        try:
+                            result = caller(original, args, kwargs)
+                        except BaseException:
+                            self._failed(cursor)
+                            raise
+                        loop.note(sql, (result or cursor).rowcount)
+                        return result
+                caller = caller_in(sys._getframe().f_back)
+                result = call_observed(self.running, caller, original, args, kwargs)
+            except BaseException as error:
+                hide_our_frames(error)
                 raise
-            finally:
-                session.running = None
-                is_muted.reset(token)
-            try:
-                self.record(session, cursor, query, self.rows_of(cursor, result))
-                reference = None if self.hides_inner_calls else reference_to(cursor)
-                latest = (reference, session.loop) if reference and session.loop else None
-            except Exception:
-                recorder.fail()
+            recorder = Recorder.active()
+            session = recorder and recorder.sessions.find(self.connection_of(args[0]))
+            if session and session.loop and session.connection:
+                latest = session.loop, session.connection, caller
             return result
 
         return observed
@@ -151,45 +188,36 @@ class Driver:
                 if session := self.session_of(recorder, cursor):
                     self.after_error(self.connection_of(cursor), session)
 
-    def rows_of(self, cursor: Any, result: Any) -> Any:
-        return getattr(cursor, "rowcount", -1)
-
     def _called(self, call: ObservedCall) -> None:
         if session := self.session_of(call.recorder, call.args[0]):
             self.record(session, call.args[0], self.call_of(str(call.argument(1, "procname"))), -1)
 
-    def _ending(
-        self, end: Callable[[DriverSession, tuple[Any, ...]], None], original: AnyFunction
-    ) -> AnyFunction:
-        """The wrapper of a method that ends a transaction. If it fails, nothing has been committed."""
-
-        def observed(connection: Any, /, *args: Any, **kwargs: Any) -> Any:
-            recorder = Recorder.active()
-            session = recorder.sessions.find(connection) if recorder else None
-            if session is None:
-                return original(connection, *args, **kwargs)
+    @contextmanager
+    def _ending(self, end: Callable[[DriverSession, bool], None], call: ObservedCall) -> Iterator[None]:
+        """Observes a method that ends a transaction. If it fails, nothing has been committed."""
+        connection = call.args[0]
+        if not (session := call.recorder.sessions.find(connection)):
+            yield
+            return
+        with harmless(call.recorder):
             session.is_aborted |= self.is_aborted(connection)
-            try:
-                result = original(connection, *args, **kwargs)
-            except BaseException:
+        try:
+            yield
+        except BaseException:
+            with harmless(call.recorder):
                 self.after_failed_commit(connection, session)
-                raise
-            end(session, args)
-            return result
+            raise
+        with harmless(call.recorder):
+            end(session, call.argument(1) is not None)
 
-        return observed
-
-    def after_failed_commit(self, connection: Any, session: DriverSession) -> None:
-        session.rollback()
-
-    def leave_block(self, session: DriverSession, outcome: tuple[Any, ...]) -> None:
-        """`with connection:` commits unless it is left by an exception."""
-        (session.rollback if outcome and outcome[0] else session.commit)()
-
-
-def _takes_generator(args: tuple[Any, ...]) -> bool:
-    """The rows of an `executemany` may come from the task's own code, which reads them elsewhere."""
-    return len(args) > 1 and hasattr(args[1], "__next__")
+    @contextmanager
+    def _closing(self, call: ObservedCall) -> Iterator[None]:
+        with harmless(call.recorder):
+            if session := call.recorder.sessions.find(call.args[0]):
+                self.before_close(call.args[0], session)
+        yield
+        with harmless(call.recorder):
+            call.recorder.sessions.close(call.args[0])
 
 
 class _AnyDriver(Driver):

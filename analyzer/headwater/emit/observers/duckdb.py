@@ -2,29 +2,38 @@
 
 import re
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from types import FrameType, ModuleType
 from typing import Any
 
-from headwater.emit.observers.calls import ObservedCall, after, harmless
+from headwater.emit.observers.callers import caller_with_variables, hide_our_frames
+from headwater.emit.observers.calls import ObservedCall, after, call_observed, harmless, muted
 from headwater.emit.observers.dbapi import Driver
 from headwater.emit.observers.files import FileUse, location_of
 from headwater.emit.observers.patches import AnyFunction, wrap
 from headwater.emit.observers.sessions import DriverSession
 from headwater.emit.observers.sqlite import open_file
 from headwater.emit.recorder import Recorder
-from headwater.emit.timeouts import is_muted
 from headwater.sql import Outline
 from headwater.sql.text.steps import SqlStep
 
 _RUNNING = ("execute", "executemany", "sql", "query", "from_query")
 _READING_FILES = ("read_csv", "read_json", "read_parquet", "from_csv_auto", "from_parquet")
 _FRAME_LIBRARIES = ("pandas", "polars", "pyarrow", "numpy")
-_OWN_NAME = re.compile(
-    r"__duckdb_source_\w+|(?:df|pandas|arrow_object)_[0-9a-f]{8,}"
-)  # for a frame in a relation
-_CALL = compile("__call__()", "<duckdb>", "eval")
+# A relation's methods that write, and the statements that would do the same.
+_WRITING = {
+    ("to_csv", "write_csv", "to_parquet", "write_parquet"): "COPY ({query}) TO '{path}'",
+    ("create", "to_table"): "CREATE TABLE {name} AS {query}",
+    ("create_view", "to_view"): "CREATE OR REPLACE TEMP VIEW {name} AS {query}",
+    ("insert_into",): "INSERT INTO {name} {query}",
+}
+# What DuckDB calls a frame inside a relation.
+_OWN_NAME = re.compile(r"__duckdb_source_\w+|(?:df|pandas|arrow_object)_[0-9a-f]{8,}")
+
+_Note = Callable[[DriverSession, ObservedCall], object]
 
 
 class _DuckDb(Driver):
@@ -47,7 +56,7 @@ class _DuckDb(Driver):
     def in_transaction(self, connection: Any, session: DriverSession) -> bool:
         return False  # but after a BEGIN, of which the session knows
 
-    def leave_block(self, session: DriverSession, outcome: tuple[Any, ...]) -> None:
+    def leave_block(self, session: DriverSession, has_failed: bool) -> None:
         session.rollback()  # it closes the connection
 
     def _answers(self, session: DriverSession) -> bool:
@@ -58,47 +67,55 @@ class _DuckDb(Driver):
         except self._module.Error:
             return False
 
-    def running(self, original: AnyFunction, is_method: bool = True) -> AnyFunction:
-        """SQL may name a variable of the caller, so the original must seem to be called from there."""
+    def observe_statements(self, kind: type | ModuleType) -> None:
+        for name in _RUNNING:
+            wrap(kind, name, self._with_callers_variables)
+
+    def _with_callers_variables(self, original: AnyFunction) -> AnyFunction:
+        """SQL may name a variable of the caller."""
 
         def observed(*args: Any, **kwargs: Any) -> Any:
-            caller, recorder = sys._getframe(1), Recorder.active()
-            call = partial(_as_called_from, caller, partial(original, *args, **kwargs))
-            session, sql = None, ""
-            if recorder:
-                with harmless(recorder):
-                    session, sql = self._prepare(ObservedCall(recorder, args, kwargs), is_method, caller)
-            if recorder is None or session is None:
-                return call()
-            token = is_muted.set(not any(hasattr(each, "__next__") for each in args))
+            if not (frame := sys._getframe().f_back):
+                return original(*args, **kwargs)
             try:
-                result = call()
-            except Exception:
-                with harmless(recorder):
-                    session.is_aborted |= session.has_begun and not self._answers(session)
+                observer = partial(self._running_in, frame)
+                return call_observed(observer, caller_with_variables(frame), original, args, kwargs)
+            except BaseException as error:
+                hide_our_frames(error)
                 raise
-            finally:
-                is_muted.reset(token)
-            with harmless(recorder):
-                self.record(session, None, sql, -1)
-            return result
 
         return observed
 
-    def _prepare(
-        self, call: ObservedCall, is_method: bool, caller: FrameType
-    ) -> tuple[DriverSession | None, str]:
-        connection = (
-            call.args[0] if is_method else call.kwargs.get("connection") or self._default_connection()
-        )
-        query = call.argument(int(is_method), "query")
-        sql = query if isinstance(query, str) else self.text_of(query, None)
-        session = self.session_of(call.recorder, connection) if sql else None
-        if session and sql:
-            self._latest = session
-            for name, value in self._variables_read(sql, connection, caller):
-                self.define(session, name, value)
-        return session, sql or ""
+    @contextmanager
+    def _running_in(self, caller: FrameType, call: ObservedCall) -> Iterator[None]:
+        session, sql = None, None
+        with harmless(call.recorder):
+            connection, call = self._split(call)
+            query = call.argument(0, "query")
+            sql = query if isinstance(query, str) else self.text_of(query, None)
+            if sql and (session := self.session_of(call.recorder, connection)):
+                self._latest = session
+                for name, value in self._variables_read(sql, connection, caller):
+                    self.define(session, name, value)
+        if not (session and sql):
+            yield
+            return
+        try:
+            with muted(not any(hasattr(each, "__next__") for each in call.args)):
+                yield
+        except Exception:
+            with harmless(call.recorder):
+                session.is_aborted |= session.has_begun and not self._answers(session)
+            raise
+        with harmless(call.recorder):
+            session.ran(sql)
+
+    def _split(self, call: ObservedCall) -> tuple[Any, ObservedCall]:
+        """The connection of a method or of the module's function, and the call without it."""
+        if isinstance(call.argument(0), self._module.DuckDBPyConnection):
+            return call.args[0], replace(call, args=call.args[1:])
+        default = self._module.default_connection
+        return call.kwargs.get("connection") or (default() if callable(default) else default), call
 
     def _variables_read(self, sql: str, connection: Any, caller: FrameType) -> Iterator[tuple[str, Any]]:
         """DuckDB looks among the caller's variables for a table that the database lacks."""
@@ -134,10 +151,6 @@ class _DuckDb(Driver):
             self.define(session, name, None)
         return query
 
-    def _default_connection(self) -> Any:
-        default = self._module.default_connection
-        return default() if callable(default) else default
-
     def _ask(self, connection: Any, sql: str) -> list[Any]:
         """On a second connection to the same database, so the task's result and transaction are safe."""
         try:
@@ -146,13 +159,11 @@ class _DuckDb(Driver):
         except self._module.Error:  # it is closed: the task is about to be told so
             return []
 
-    def on_connection(self, is_method: bool, note: AnyFunction, call: ObservedCall) -> None:
-        connection = (
-            call.args[0] if is_method else call.kwargs.get("connection") or self._default_connection()
-        )
+    def on_connection(self, note: _Note, call: ObservedCall) -> None:
+        connection, call = self._split(call)
         if session := self.session_of(call.recorder, connection):
             self._latest = session
-            note(session, call._replace(args=call.args[int(is_method) :]))
+            note(session, call)
 
     def on_relation(self, statement: str, call: ObservedCall) -> None:
         """`statement` has places for the relation's query and for the call's first argument."""
@@ -167,7 +178,7 @@ class _DuckDb(Driver):
 def install(module: ModuleType) -> None:
     driver, connection_type = _DuckDb(module), module.DuckDBPyConnection
     driver.install(connection_type)
-    notes: dict[str, AnyFunction] = {
+    notes: dict[str, _Note] = {
         "begin": lambda session, _: session.apply(SqlStep("begin", "")),
         "register": lambda session, call: driver.define(
             session, call.argument(0, "view_name"), call.argument(1, "python_object")
@@ -179,38 +190,21 @@ def install(module: ModuleType) -> None:
         **dict.fromkeys(("from_df", "from_arrow", "view"), lambda session, call: None),
         **dict.fromkeys(_READING_FILES, _read_files),
     }
-    for owner, is_method in ((connection_type, True), (module, False)):
-        for name in _RUNNING:
-            wrap(owner, name, partial(driver.running, is_method=is_method))
+    driver.observe_statements(module)
+    for owner in (connection_type, module):
         for name, note in notes.items():
-            after(owner, name, partial(driver.on_connection, is_method, note), whole=True)
-    for name in ("commit", "rollback"):
-        after(
-            module,
-            name,
-            partial(driver.on_connection, False, lambda session, _, end=name: getattr(session, end)()),
-        )
+            after(owner, name, partial(driver.on_connection, note), whole=True)
+    after(module, "commit", partial(driver.on_connection, lambda session, _: session.commit()))
+    after(module, "rollback", partial(driver.on_connection, lambda session, _: session.rollback()))
     for names, statement in _WRITING.items():
         for name in names:
             after(module.DuckDBPyRelation, name, partial(driver.on_relation, statement), whole=True)
-
-
-_WRITING = {
-    ("to_csv", "write_csv", "to_parquet", "write_parquet"): "COPY ({query}) TO '{path}'",
-    ("create", "to_table"): "CREATE TABLE {name} AS {query}",
-    ("create_view", "to_view"): "CREATE OR REPLACE TEMP VIEW {name} AS {query}",
-    ("insert_into",): "INSERT INTO {name} {query}",
-}
 
 
 def _read_files(session: DriverSession, call: ObservedCall) -> None:
     given = call.argument(0, "path_or_buffer", "name", "file_glob", "file_globs")
     for location in filter(None, map(location_of, given if isinstance(given, list) else [given])):
         call.recorder.note(FileUse(location, is_output=False))
-
-
-def _as_called_from(caller: FrameType, call: AnyFunction) -> Any:
-    return eval(_CALL, caller.f_globals, {**caller.f_locals, "__call__": call})
 
 
 def _quoted(name: str) -> str:

@@ -46,7 +46,6 @@ _OUT_OF_SIGHT = {
     "multiprocessing.popen_forkserver": ("Popen.__init__", UnseenWork("a new Python process")),
     "multiprocessing.popen_spawn_posix": ("Popen.__init__", UnseenWork("a new Python process")),
     "paramiko.channel": ("Channel.exec_command", UnseenWork("a command sent over SSH")),
-    "psycopg.cursor_async": ("AsyncCursor.__init__", UnseenWork("psycopg's asynchronous cursor")),
     "pymongo": ("MongoClient.__init__", UnseenWork("MongoDB's driver", "mongodb")),
     "pyspark.sql.session": ("SparkSession.__init__", UnseenWork("a Spark session")),
 }

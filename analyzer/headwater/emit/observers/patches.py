@@ -4,10 +4,11 @@ import ctypes
 import functools
 import gc
 import inspect
+import os
 import sys
-import sysconfig
 from collections.abc import Callable, Collection, Iterator, Sequence
 from importlib.machinery import ModuleSpec
+from itertools import takewhile
 from types import ModuleType
 from typing import Any
 
@@ -18,39 +19,36 @@ _IMMUTABLE = 1 << 8  # CPython's flag for a type whose attributes cannot be set
 _replaced: dict[int, AnyFunction] = {}  # for the id of each wrapped function of a module, its wrapper
 
 
-def wrap(owner: type | ModuleType, name: str, make: Callable[[AnyFunction], AnyFunction]) -> bool:
-    """Replace a method or a module's function with `make(it)`, once and for good. False if there is none.
+def wrap(owner: type | ModuleType, name: str, make: Callable[[AnyFunction], AnyFunction]) -> None:
+    """Replace a method or a module's function, if there is one, with `make(it)`, once and for good.
 
     Objects keep their types. So a wrapper must do nothing but call the original while nothing is recording.
     """
     found = _definition(owner, name)
     if found is None:
-        return False
+        return
     owner, held = found
     original = held.__func__ if isinstance(held, classmethod | staticmethod) else held
     if not callable(original) or getattr(original, _MARK, False) is True:
-        return callable(original)
+        return
     wrapper: Any = functools.wraps(original)(make(original))
     setattr(wrapper, _MARK, True)
     if isinstance(held, classmethod | staticmethod):
         wrapper = type(held)(wrapper)
-    elif inspect.isbuiltin(held):
-        wrapper = staticmethod(
-            wrapper
-        )  # like a built-in, it does not become a method of a class that holds it
+    elif inspect.isbuiltin(held):  # which does not become a method of a class that holds it
+        wrapper = staticmethod(wrapper)
     _set(owner, name, wrapper)
     if isinstance(owner, ModuleType):
         _replaced[id(original)] = wrapper
         home = sys.modules.get(getattr(original, "__module__", ""))
         if home and vars(home).get(name) is original:  # where pickle looks for it
             setattr(home, name, wrapper)
-    return True
 
 
 def rebind_imported_names() -> None:
     """A module that ran `from pandas import read_csv` before the task started still holds the original."""
     if _replaced:
-        for module in _users_modules():
+        for module in _users_modules:
             names = vars(module)
             names |= {
                 name: _replaced[key] for name, value in list(names.items()) if (key := id(value)) in _replaced
@@ -75,12 +73,37 @@ def _set(owner: type | ModuleType, name: str, value: object) -> None:
         setattr(owner, name, value)
 
 
-def _users_modules() -> Iterator[ModuleType]:
-    standard = sysconfig.get_path("stdlib")
-    for module in list(sys.modules.values()):
-        file = vars(module).get("__file__") if type(module) is ModuleType else None
-        if file and not file.startswith(standard) and "-packages" not in file:
-            yield module
+class _UsersModules:
+    """The modules that are no library's.
+
+    A forked task would have to copy much of its parent's memory to look at every module. So the parent sorts
+    them before it forks, and the task looks only at those that have been imported since.
+    """
+
+    def __init__(self) -> None:
+        self._names: set[str] = set()
+        self._last_library = ""
+        self._standard = os.path.dirname(os.__file__)
+        os.register_at_fork(before=self._sort)
+
+    def __iter__(self) -> Iterator[ModuleType]:
+        self._sort()
+        return filter(None, map(sys.modules.get, list(self._names)))
+
+    def _sort(self) -> None:
+        for name in list(takewhile(self._last_library.__ne__, reversed(sys.modules)))[::-1]:
+            module = sys.modules.get(name)
+            file = vars(module).get("__file__") if type(module) is ModuleType else None
+            if not isinstance(file, str) or name.partition(".")[0] == "headwater":
+                continue
+            if file.startswith(self._standard) or "-packages" in file:
+                is_importing = getattr(vars(module).get("__spec__"), "_initializing", False)
+                self._last_library = self._last_library if is_importing else name  # which moves it to the end
+            else:
+                self._names.add(name)
+
+
+_users_modules = _UsersModules()
 
 
 class ImportWatcher:

@@ -1,15 +1,15 @@
 """Observes psycopg2 and psycopg 3."""
 
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from contextvars import ContextVar
 from functools import partial
 from types import ModuleType
 from typing import Any
 
 from headwater import platforms
-from headwater.emit.observers.calls import ObservedCall, after, harmless
+from headwater.emit.observers.calls import ObservedCall, after, around, harmless
 from headwater.emit.observers.dbapi import Driver
 from headwater.emit.observers.files import location_of
 from headwater.emit.observers.patches import AnyFunction, wrap
@@ -89,6 +89,7 @@ def install_psycopg2(module: ModuleType) -> None:
         sql = f"COPY {_quoted(call.argument(2, 'table'))}{listed} {direction}"
         driver.copied(call.recorder, call.args[0], sql, location_of(call.argument(1, "file")))
 
+    around(module.extensions.connection, "reset", driver.rolling_back)
     after(cursor_type, "copy_expert", copy_expert)
     after(cursor_type, "copy_from", partial(copy, "FROM STDIN", 6))
     after(cursor_type, "copy_to", partial(copy, "TO STDOUT", 5))
@@ -108,28 +109,44 @@ def install_psycopg2_extras(module: ModuleType) -> None:
 def install_psycopg(module: ModuleType) -> None:
     driver = _Libpq(module)
     driver.install(module.Connection, module.Cursor, module.ServerCursor)
-    wrap(module.Cursor, "stream", driver.running)
+    driver.install(module.AsyncConnection, module.AsyncCursor, module.AsyncServerCursor)
+
+    def copied(cursor: Any, statement: Any) -> None:
+        if recorder := Recorder.active():
+            with harmless(recorder):
+                driver.copied(recorder, cursor, statement, copied_file.get())
 
     def copying(original: AnyFunction) -> AnyFunction:
         @contextmanager
         def observed(cursor: Any, statement: Any, *args: Any, **kwargs: Any) -> Iterator[Any]:
             with original(cursor, statement, *args, **kwargs) as copy:
                 yield copy
-            if recorder := Recorder.active():
-                with harmless(recorder):
-                    driver.copied(recorder, cursor, statement, copied_file.get())
+            copied(cursor, statement)
+
+        return observed
+
+    def copying_async(original: AnyFunction) -> AnyFunction:
+        @asynccontextmanager
+        async def observed(cursor: Any, statement: Any, *args: Any, **kwargs: Any) -> AsyncIterator[Any]:
+            async with original(cursor, statement, *args, **kwargs) as copy:
+                yield copy
+            copied(cursor, statement)
 
         return observed
 
     def entered(call: ObservedCall) -> None:
         if session := driver.session_of(call.recorder, block := call.args[0]):
-            session.apply(
-                SqlStep("savepoint", name) if (name := _inner_savepoint(block)) else SqlStep("begin", "")
-            )
+            name = _inner_savepoint(block)
+            session.apply(SqlStep("savepoint", name) if name else SqlStep("begin", ""))
 
     wrap(module.Cursor, "copy", copying)
+    wrap(module.AsyncCursor, "copy", copying_async)
+    for cursor_type in (module.Cursor, module.AsyncCursor):
+        around(cursor_type, "stream", driver.running)
     after(module.Transaction, "__enter__", entered)
-    wrap(module.Transaction, "__exit__", _leaving_transaction)
+    after(module.AsyncTransaction, "__aenter__", entered)
+    around(module.Transaction, "__exit__", _leaving_transaction)
+    around(module.AsyncTransaction, "__aexit__", _leaving_transaction)
 
 
 def _inner_savepoint(block: Any) -> str | None:
@@ -139,21 +156,20 @@ def _inner_savepoint(block: Any) -> str | None:
     )
 
 
-def _leaving_transaction(original: AnyFunction) -> AnyFunction:
-    def observed(block: Any, kind: Any, *outcome: Any) -> Any:
-        is_kept, is_sound = False, block.connection.info.transaction_status != _IN_ERROR
-        try:
-            result = original(block, kind, *outcome)
-            is_kept = is_sound and kind is None and not block.force_rollback
-            return result
-        finally:
-            if (recorder := Recorder.active()) and (session := recorder.sessions.find(block.connection)):
-                if name := _inner_savepoint(block):
-                    session.apply(SqlStep("release" if is_kept else "rollback_to", name))
-                else:
-                    session.apply(SqlStep("commit" if is_kept else "rollback", ""))
-
-    return observed
+@contextmanager
+def _leaving_transaction(call: ObservedCall) -> Iterator[None]:
+    block, error_type = call.args[:2]
+    is_kept, is_sound = False, block.connection.info.transaction_status != _IN_ERROR
+    try:
+        yield
+        is_kept = is_sound and error_type is None and not block.force_rollback
+    finally:
+        with harmless(call.recorder):
+            session = call.recorder.sessions.find(block.connection)
+            if session and (name := _inner_savepoint(block)):
+                session.apply(SqlStep("release" if is_kept else "rollback_to", name))
+            elif session:
+                session.apply(SqlStep("commit" if is_kept else "rollback", ""))
 
 
 def _quoted(name: str) -> str:

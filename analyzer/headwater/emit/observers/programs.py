@@ -22,50 +22,11 @@ from headwater.sql.text.steps import has_client_commands, with_client_files
 _SHELLS = {"bash", "dash", "ksh", "sh", "zsh"}
 # They move no data. Libraries run some of them to learn about the machine.
 _IDLE = {
-    ":",
-    "[",
-    "[[",
-    "basename",
-    "cd",
-    "chmod",
-    "chown",
-    "date",
-    "df",
-    "dirname",
-    "du",
-    "echo",
-    "exit",
-    "false",
+    *(":", "[", "[[", "basename", "cd", "chmod", "chown", "date", "df", "dirname", "du", "echo", "exit"),
+    *("false", "file", "git", "hostname", "id", "kill", "ldconfig", "ls", "lsb_release", "mkdir", "mktemp"),
+    *("printenv", "printf", "pwd", "rm", "rmdir", "set", "sleep", "stat", "test", "touch", "trap", "true"),
+    *("uname", "unset", "wait", "which", "whoami"),
 }
-_IDLE |= {
-    "file",
-    "git",
-    "hostname",
-    "id",
-    "kill",
-    "ldconfig",
-    "ls",
-    "lsb_release",
-    "mkdir",
-    "mktemp",
-    "printenv",
-}
-_IDLE |= {
-    "printf",
-    "pwd",
-    "rm",
-    "rmdir",
-    "set",
-    "sleep",
-    "stat",
-    "test",
-    "touch",
-    "trap",
-    "true",
-    "uname",
-    "unset",
-}
-_IDLE |= {"wait", "which", "whoami"}
 _LONGEST_SCRIPT = 2_000_000  # bytes
 
 

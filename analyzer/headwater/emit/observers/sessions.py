@@ -8,11 +8,12 @@ from dataclasses import dataclass, field, replace
 from headwater.emit.observers.forks import ForkJournal
 from headwater.emit.observers.statements import DatabaseAddress, StatementLog, StatementShape, StatementShapes
 from headwater.model.naming.resolver import Connection
-from headwater.sql.text.steps import Effect, RowsInsert, SqlStep
+from headwater.sql.text.steps import Effect, RowsInsert, SqlStep, calls_routine
 
 # The program has had their results, whatever becomes of the transaction.
 _OUTLIVING: tuple[Effect, ...] = ("setting", "read", "temporary")
 _COMMITTING_DEFINITIONS = ("mysql", "oracle", "snowflake")
+_BATCH = 16_000  # characters of a loop's statements that may wait to be counted
 _SECONDS_TO_LOCATE = 3  # in a forked process, which has no deadline of its own
 
 
@@ -22,26 +23,31 @@ class _Savepoint:
     statements: StatementLog = field(default_factory=StatementLog)
 
 
-@dataclass(slots=True)
 class Loop:
-    """A session's latest statement. Its repeats are only counted, so that they cost next to nothing."""
+    """A session's latest statement. Texts that seem to repeat it are noted, and checked in batches."""
 
-    sql: str
-    insert: RowsInsert | None
-    shape: StatementShape
-    log: StatementLog
-    rows: int = 0  # of the repeats; negative once a driver has not said
-    is_open: bool = True  # nothing else has happened in the session since
+    def __init__(self, session: "DriverSession", sql: str, insert: RowsInsert | None, batch: int) -> None:
+        self.sql: str | None = sql  # None once something else has happened in the session
+        self.starts = (insert.head,) if insert else ()  # of a text that may differ only in its values
+        self._session, self._insert, self._batch = session, insert, batch
+        self._texts: list[str] = []
+        self._rows: list[int] = []
 
-    def count(self, rows: object) -> None:
-        self.rows = self.rows + rows if type(rows) is int and rows >= 0 and self.rows >= 0 else -1
+    def note(self, sql: str, rows: int) -> None:
+        self._texts.append(sql)
+        self._rows.append(rows)
+        if len(self._texts) >= self._batch:
+            self._session.count_repeats()
 
-    def is_repeated_by(self, sql: object) -> bool:
-        return (
-            self.is_open
-            and type(sql) is str
-            and (sql == self.sql or bool(self.insert and self.insert.matches(sql)))
-        )
+    def take_repeats(self) -> tuple[list[str], list[int]]:
+        taken, self._texts, self._rows = (self._texts, self._rows), [], []
+        return taken
+
+    def is_repeated_by(self, texts: list[str]) -> bool:
+        return texts.count(self.sql or "") == len(texts) or bool(self._insert and self._insert.matches(texts))
+
+    def end(self) -> None:
+        self.sql, self.starts = None, ()
 
 
 class DriverSession:
@@ -61,10 +67,14 @@ class DriverSession:
         self._has_temporary_tables = False
         self._savepoints: list[_Savepoint] = []  # the first is the start of the transaction
         self.loop: Loop | None = None
+        self._repeated: StatementShape | None = None  # by that loop
 
     def ran(self, sql: str, rows: int = -1, in_transaction: bool = False, file: str | None = None) -> None:
         """A text has run without error. `in_transaction` is the state in which it has left the connection."""
         with self._sessions.lock:
+            self.count_repeats()
+            if not file and self._count([sql], rows):
+                return
             found, insert = self._sessions.shapes.steps_of(sql, self.address.connection.dialect)
             self._end_loop()
             for step in found:
@@ -72,8 +82,26 @@ class DriverSession:
             if not (in_transaction or self.has_begun):
                 self._end_transaction()
             if len(found) == 1 and not file and (shape := self._shape(found[0], None)):
-                log = self._savepoints[-1].statements if self._savepoints else self._sessions.committed
-                self.loop = Loop(sql, insert, shape, log)
+                # A fork may end at any moment, so nothing waits there.
+                batch = 1 if self._sessions.is_in_fork else _BATCH // (len(sql) + 1)
+                self.loop, self._repeated = Loop(self, sql, insert, batch), shape
+
+    def count_repeats(self) -> None:
+        """Take in the texts that the loop has noted."""
+        with self._sessions.lock:
+            texts, rows = self.loop.take_repeats() if self.loop else ([], [])
+            if texts and not self._count(texts, sum(rows) if min(rows) >= 0 else -1):
+                in_transaction = bool(self._savepoints)
+                for sql, count in zip(texts, rows, strict=False):
+                    self.ran(sql, count, in_transaction)
+
+    def _count(self, texts: list[str], rows: int) -> bool:
+        """False unless they all repeat the latest statement."""
+        if not (self.loop and self._repeated and self.loop.is_repeated_by(texts)):
+            return False
+        log = self._savepoints[-1].statements if self._savepoints else self._sessions.committed
+        log.add(self._repeated, rows)
+        return True
 
     def apply(self, step: SqlStep, rows: int = -1, file: str | None = None) -> None:
         with self._sessions.lock:
@@ -88,19 +116,19 @@ class DriverSession:
                 case "savepoint":
                     self._savepoints = [*(self._savepoints or [_Savepoint("")]), _Savepoint(step.text)]
                 case "release":
-                    self._unwind(self._depth_of(step.text), None)
+                    self._unwind(self._depth_of(step.text), is_kept=True)
                 case "rollback_to":
-                    self._unwind(self._depth_of(step.text), _OUTLIVING)
+                    self._unwind(self._depth_of(step.text), is_kept=False)
                     self._savepoints.append(_Savepoint(step.text))
                     self.is_aborted = False
                 case _:
                     self._hold(step, rows, file)
 
     def commit(self) -> None:
-        self._end_transaction(_OUTLIVING if self.is_aborted else None)
+        self._end_transaction(is_kept=not self.is_aborted)
 
     def rollback(self) -> None:
-        self._end_transaction(_OUTLIVING)
+        self._end_transaction(is_kept=False)
 
     def _hold(self, step: SqlStep, rows: int, file: str | None) -> None:
         if step.kind == "setting" and not (self._setting or self._has_temporary_tables):
@@ -126,28 +154,33 @@ class DriverSession:
         depths = [depth for depth, each in enumerate(self._savepoints) if each.name == name]
         return depths[-1] if depths else len(self._savepoints)
 
-    def _unwind(self, depth: int, effects: tuple[Effect, ...] | None) -> None:
+    def _unwind(self, depth: int, is_kept: bool) -> None:
         """Pass the statements since a savepoint to the one before it or, from the first, to the committed."""
         while len(self._savepoints) > depth:
             statements = self._savepoints.pop().statements
-            if self._savepoints:
-                self._savepoints[-1].statements.take(statements, effects)
-            else:
-                self._sessions.committed.take(statements, effects)
-                self._sessions.tell_parent(each for each in statements if effects is None)
+            before = self._savepoints[-1].statements if self._savepoints else self._sessions.committed
+            before.take(statements, None if is_kept else self._left_by_rollback)
+            if is_kept and not self._savepoints:
+                self._sessions.tell_parent(statements)
 
-    def _end_transaction(self, effects: tuple[Effect, ...] | None = None) -> None:
+    def _left_by_rollback(self, shape: StatementShape) -> StatementShape | None:
+        """The program has had a query's rows, but what a routine in it wrote is undone."""
+        stands_alone = shape.effect in ("read", "write") and not (shape.file or self._has_temporary_tables)
+        if stands_alone and calls_routine(shape.sql):
+            return self._sessions.shapes.first_like(replace(shape, effect="read", rolled_back=True))
+        return shape if shape.effect in _OUTLIVING else None
+
+    def _end_transaction(self, is_kept: bool = True) -> None:
         with self._sessions.lock:
             self._end_loop()
-            self._unwind(0, effects)
+            self._unwind(0, is_kept)
             self.has_begun = self.is_aborted = False
 
     def _end_loop(self) -> None:
-        loop, self.loop = self.loop, None
-        if loop:
-            loop.is_open = False
-            if loop.rows:
-                loop.log.add(loop.shape, loop.rows)
+        self.count_repeats()
+        if self.loop:
+            self.loop.end()
+            self.loop = None
 
 
 class DriverSessions:
@@ -162,6 +195,11 @@ class DriverSessions:
         self._ignores, self._journal = ignores, journal
         self._open: dict[int, tuple[Callable[[], object] | None, DriverSession | None]] = {}
         self._located: dict[DatabaseAddress, DatabaseAddress] = {}
+        self._told: set[StatementShape] = set()  # to the parent, in a fork
+
+    @property
+    def is_in_fork(self) -> bool:
+        return self._journal.is_in_fork
 
     def open(
         self, connection: object, address: DatabaseAddress, path: str | None = None
@@ -212,9 +250,10 @@ class DriverSessions:
         return self._located[address]
 
     def tell_parent(self, shapes: Iterable[StatementShape]) -> None:
-        for shape in shapes if self._journal.is_in_fork else ():
-            address = self.located(shape.address, _SECONDS_TO_LOCATE)
-            self._journal.tell((address, shape.setting, shape.sql, shape.effect, shape.file))
+        for shape in shapes if self.is_in_fork else ():
+            if shape not in self._told:
+                self._told.add(shape)
+                self._journal.tell(replace(shape, address=self.located(shape.address, _SECONDS_TO_LOCATE)))
 
     def add_from_fork(self, shape: StatementShape) -> None:
         self.watched_ids.add(shape.address.connection.id)

@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 from headwater import platforms
 from headwater.emit.observations import UnseenWork
 from headwater.emit.observers import dbapi
-from headwater.emit.observers.calls import ObservedCall, after
+from headwater.emit.observers.calls import ObservedCall, after, ignore
 from headwater.emit.observers.statements import DatabaseAddress
 
 # The engines that an orchestrator has made from its connections, which tell more than a URL does.
@@ -29,13 +29,14 @@ _REFLECTION = (
 def install(module: ModuleType) -> None:
     after(module.engine.Engine, "raw_connection", _checked_out)
     for name in _REFLECTION:
-        after(module.engine.reflection.Inspector, name, lambda call: None, whole=True)
-    after(module.MetaData, "reflect", lambda call: None, whole=True)
+        ignore(module.engine.reflection.Inspector, name)
+    ignore(module.MetaData, "reflect")
 
 
 def _checked_out(call: ObservedCall) -> None:
     engine, pooled = call.args[0], call.result
-    connection = pooled.dbapi_connection
+    # An asynchronous engine has put an adapter of its own around the driver's connection.
+    connection = getattr(pooled, "driver_connection", None) or pooled.dbapi_connection
     if engine.dialect.name == "duckdb" or (dbapi.describes_itself(connection) and engine not in addresses):
         return
     url = engine.url

@@ -1,9 +1,12 @@
 """Observes sqlite3."""
 
+from contextlib import suppress
 from types import ModuleType
 from typing import Any
 
 from headwater import platforms
+from headwater.emit.observations import UnseenWork
+from headwater.emit.observers.calls import after
 from headwater.emit.observers.dbapi import Driver
 from headwater.emit.observers.sessions import DriverSession
 from headwater.emit.observers.statements import DatabaseAddress
@@ -43,9 +46,16 @@ class _Sqlite(Driver):
         except self._module.Error:  # it is closed
             session.rollback()
 
+    def before_close(self, connection: Any, session: DriverSession) -> None:
+        """Setting `autocommit` or `isolation_level` commits, and calls no method."""
+        with suppress(self._module.Error):  # it is another thread's
+            if not connection.in_transaction:
+                session.commit()
+
     def after_failed_commit(self, connection: Any, session: DriverSession) -> None:
         self.after_error(connection, session)  # if the file was only locked, the commit can be tried again
 
 
 def install(module: ModuleType) -> None:
     _Sqlite(module).install(module.Connection, module.Cursor)
+    after(module.Connection, "backup", lambda call: call.recorder.note(UnseenWork("SQLite's backup")))

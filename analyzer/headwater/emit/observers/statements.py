@@ -69,6 +69,7 @@ class StatementShape:
     sql: str  # of the first of them
     effect: Effect
     file: str | None = None  # that a COPY streamed
+    rolled_back: bool = False  # of a query that calls a routine, which has then written nothing
 
 
 class StatementShapes:
@@ -93,7 +94,8 @@ class StatementShapes:
 
     def first_like(self, shape: StatementShape) -> StatementShape | None:
         """None once too many different statements have run."""
-        key = shape.address, shape.setting, sql.shape(shape.sql, shape.address.connection.dialect), shape.file
+        text = sql.shape(shape.sql, shape.address.connection.dialect)
+        key = shape.address, shape.setting, text, shape.file, shape.rolled_back
         if key not in self._shapes:
             if len(self._shapes) >= _LONGEST_LOG or self._held > _MOST_HELD:
                 self.is_cut = True
@@ -114,9 +116,8 @@ class StatementLog:
         self.rows: dict[StatementShape, int] = {}  # in all its repeats; negative where a driver has not said
         self.is_cut = False
         self._kept: list[StatementShape] = []
-        self._repeated: dict[
-            StatementShape, None
-        ] = {}  # since the last news, in the order of their last repeats
+        # Those that have run again since the last that was kept, in the order of their last repeats.
+        self._repeated: dict[StatementShape, None] = {}
         self._pairs: set[tuple[StatementShape | None, StatementShape]] = set()
         self._last: StatementShape | None = None
 
@@ -139,10 +140,12 @@ class StatementLog:
         else:
             self.is_cut = True
 
-    def take(self, other: "StatementLog", effects: tuple[Effect, ...] | None = None) -> None:
-        """Append another log, or just its statements that have these effects."""
+    def take(
+        self, other: "StatementLog", remains: Callable[[StatementShape], StatementShape | None] | None = None
+    ) -> None:
+        """Append another log, or just what `remains` of each of its statements."""
         counts = dict(other.rows)
         for shape in other:
-            if effects is None or shape.effect in effects:
-                self.add(shape, counts.pop(shape, 0))
+            if kept := (remains(shape) if remains else shape):
+                self.add(kept, counts.pop(shape, 0))
         self.is_cut |= other.is_cut

@@ -1,6 +1,7 @@
 """What a program sends down a database connection, as far as keeping a record of it needs."""
 
 import re
+from functools import lru_cache
 from itertools import groupby
 from typing import Literal, NamedTuple
 
@@ -30,6 +31,7 @@ _END_OF_BLOCK = re.compile(r"end\b(?!\s+(?:work|transaction))")
 _IDLE_ENDINGS = {";", "a", "copy", "echo", "g", "pset", "restrict", "t", "timing", "unrestrict", "x"}
 _QUERY = re.compile(r"[\s(]*(?:select|with|from|table|values)\b|copy\b.*\bto\s+stdout\b", re.DOTALL)
 _WRITING = re.compile(r"\sinto\s|\bdelete\s+from\b|\bupdate\s+(?:\S+\s+){1,4}set\b")
+_CALL = re.compile(r"[\w\"]\(")
 _DEFINITION = re.compile(r"(?:create|alter|drop|truncate|rename)\b")
 _SOURCE = re.compile(r"\b(?:from|join|table|copy)\s+(?![\s(])([\w.\"`$\[\]']+)")
 _SYSTEM = re.compile(r"(?:\w+\.)?(?:pg_catalog|information_schema|sys)\.|(?:\w+\.)?(?:pg|sqlite|duckdb)_\w+$")
@@ -102,7 +104,9 @@ def _bracketed_values(depth: int) -> str:
     return rf"\((?!\s*+(?i:select|with)\b)(?:[^'();]++|'[^']*+'{inner})*+\)"
 
 
-_ROWS = re.compile(rf"({_bracketed_values(2)})(?:\s*+,\s*+{_bracketed_values(2)})*+")
+_ROW = _bracketed_values(2)
+_ROWS = re.compile(rf"({_ROW})(?:\s*+,\s*+{_ROW})*+")
+_WORTH_A_PATTERN = 50  # texts
 
 
 class RowsInsert(NamedTuple):
@@ -124,10 +128,24 @@ class RowsInsert(NamedTuple):
     def sql(self) -> str:
         return "".join(self)
 
-    def matches(self, sql: str) -> bool:
+    def matches(self, texts: list[str]) -> bool:
+        """Whether all of these differ from it only in their rows."""
         head, _, tail = self
-        rows = sql.startswith(head) and _ROWS.match(sql, len(head))
-        return sql[rows.end() :] == tail if rows else False
+        if len(texts) >= _WORTH_A_PATTERN:
+            return bool(_inserts(head, tail).fullmatch("\0".join(texts)))
+        rows = (each.startswith(head) and _ROWS.match(each, len(head)) for each in texts)
+        return all(each and each.string[each.end() :] == tail for each in rows)
+
+
+@lru_cache(maxsize=64)
+def _inserts(head: str, tail: str) -> re.Pattern[str]:
+    return re.compile(rf"(?:{re.escape(head)}{_ROW}(?:\s*+,\s*+{_ROW})*+{re.escape(tail)}(?:\0|\Z))*+")
+
+
+def calls_routine(sql: str) -> bool:
+    """Whether it is a query that writes nothing itself, and has what may be a call of a routine."""
+    code = sql.lower()
+    return bool(_QUERY.match(code) and _CALL.search(code) and not _WRITING.search(code))
 
 
 def with_client_files(sql: str, stdin: str | None, stdout: str | None) -> str:
