@@ -9,7 +9,7 @@ import pytest
 
 from headwater import analyze
 from headwater.model.problems import INTERNAL_ERROR, REMEDIES
-from headwater.sql.problems import MAX_NESTING, MAX_STATEMENT_CHARACTERS
+from headwater.sql.limits import MAX_NESTING, MAX_STATEMENT_CHARACTERS
 from tests.support import large_sql
 from tests.support.damaged_sql import damaged
 

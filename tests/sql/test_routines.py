@@ -10,7 +10,7 @@ import pytest
 
 from headwater import analyze
 from headwater.model.routines import Routines
-from headwater.sql.problems import MAX_TEXTS
+from headwater.sql.limits import MAX_TEXTS
 from tests.support import call_graphs
 from tests.support.random_routines import SOURCES, TARGETS, program
 

@@ -9,9 +9,9 @@ from headwater.sql.text.includes import includes, share_state
 from headwater.sql.text.literals import shape, without_literals
 from headwater.sql.text.logic import Logic
 from headwater.sql.text.outline import Outline
+from headwater.sql.text.run_values import without_run_values
 from headwater.sql.text.slots import Slots
 from headwater.sql.text.sqlmesh import model_file
-from headwater.sql.text.values import without_run_values
 from headwater.sql.text.words import code_of, tokens, with_constants, without_line_comments
 
 if TYPE_CHECKING:

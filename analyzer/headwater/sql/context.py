@@ -15,13 +15,9 @@ from headwater.model.problems import (
     DYNAMIC_SQL,
     UNSUPPORTED,
 )
-from headwater.sql.frames import ResultSet
-from headwater.sql.problems import (
-    MAX_EDGES,
-    MAX_VISITS,
-    NotUnderstoodError,
-    past_limit,
-)
+from headwater.sql.call_stack import ResultSet
+from headwater.sql.errors import NotUnderstoodError
+from headwater.sql.limits import MAX_EDGES, MAX_VISITS, past_limit
 from headwater.sql.session import PUT_TOGETHER, Session
 from headwater.sql.syntax.cursor import Cursor, code_in
 from headwater.sql.syntax.parser import tokenize

@@ -15,12 +15,9 @@ from headwater.model.problems import (
     UNSUPPORTED,
 )
 from headwater.model.routines import RoutineLookup
-from headwater.sql.frames import CallFrame, CallHistory, ResultSet, RoutineRun
+from headwater.sql.call_stack import CallFrame, CallHistory, ResultSet, RoutineRun
 from headwater.sql.library import Library
-from headwater.sql.problems import (
-    OWN_STEPS,
-    SHARED_STEPS,
-)
+from headwater.sql.limits import OWN_STEPS, SHARED_STEPS
 from headwater.sql.rules import Rules
 from headwater.sql.syntax.places import Places
 from headwater.sql.tables import Tables

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from headwater.flow.relations import PASTED, Field
 from headwater.sql.context import Context
-from headwater.sql.problems import MAX_TEXT_CHARACTERS, MAX_TEXTS
-from headwater.sql.procedural import pasted, strings
+from headwater.sql.limits import MAX_TEXT_CHARACTERS, MAX_TEXTS
+from headwater.sql.procedural import strings, unknowns
 from headwater.sql.session import Session
 from headwater.sql.syntax.cursor import Cursor
 from headwater.sql.variables import Assignment, Branch, Constant, Variable
@@ -33,7 +33,7 @@ def texts_of(expression: Cursor, context: Context) -> list[Constant]:
         and context.rules.is_tsql
         and all(each.text.isdecimal() for term in terms for each in term)
     ):
-        return [pasted.word_for(expression.ahead(), pasted.RAW, context)]  # a sum
+        return [unknowns.word_for(expression.ahead(), unknowns.RAW, context)]  # a sum
     return terms[0] if len(terms) == 1 else _combined(terms, "".join, expression, context)
 
 
@@ -79,10 +79,10 @@ def current(variable: Variable, context: Context) -> list[Constant]:
             continue
         way = skipped | {each: way for each, way in taken.items() if each not in here}
         for text, conditions in (
-            [pasted.word_from([variable], pasted.RAW, context)] if texts is None else texts
+            [unknowns.word_from([variable], unknowns.RAW, context)] if texts is None else texts
         ):
             if _agree(conditions, way) and _agree(conditions, here):
-                known = pasted.as_plain(text, context) if variable.is_plain else text
+                known = unknowns.as_plain(text, context) if variable.is_plain else text
                 found.append(Constant(known, conditions | way))
         if _always_runs(branch, here, skipped):
             break
@@ -112,7 +112,7 @@ def _term(term: Cursor, context: Context) -> list[Constant]:
     if value and len(value.strings()) == len(value.tokens):
         text = "".join(value.strings())
         if text == _STRIPPED:
-            text = pasted.as_plain(pasted.any_text(context).text, context)
+            text = unknowns.as_plain(unknowns.any_text(context).text, context)
         return [Constant(text, {})]
     if value.words == ["NULL"]:
         return []
@@ -121,7 +121,7 @@ def _term(term: Cursor, context: Context) -> list[Constant]:
     if variable := variable_at(value, context):
         return current(variable, context)
     found = _compound(value, context) if len(value.tokens) > 2 else None
-    return [pasted.word_for(whole, pasted.RAW, context)] if found is None else found
+    return [unknowns.word_for(whole, unknowns.RAW, context)] if found is None else found
 
 
 def variable_at(value: Cursor, context: Context) -> Variable | None:
@@ -215,7 +215,7 @@ def _combined(
         choices = [
             ([*chosen, text], conditions | more)
             for chosen, conditions in choices
-            for text, more in texts or [pasted.any_text(context)]
+            for text, more in texts or [unknowns.any_text(context)]
             if _agree(more, conditions)
         ]
         if len(choices) > MAX_TEXTS:
@@ -223,7 +223,9 @@ def _combined(
     made = [Constant(make(chosen), conditions) for chosen, conditions in choices]
     kept = [each for each in made if len(each.text) <= MAX_TEXT_CHARACTERS]
     return (
-        kept if is_whole and len(kept) == len(made) else [*kept, pasted.word_for(whole, pasted.RAW, context)]
+        kept
+        if is_whole and len(kept) == len(made)
+        else [*kept, unknowns.word_for(whole, unknowns.RAW, context)]
     )
 
 
@@ -238,5 +240,5 @@ def _distinct(texts: list[Constant], sources: list[Variable], context: Context) 
     return [
         *found[: MAX_TEXTS // 2],
         *found[-MAX_TEXTS // 2 :],
-        pasted.word_from(sources, pasted.RAW, context),
+        unknowns.word_from(sources, unknowns.RAW, context),
     ]

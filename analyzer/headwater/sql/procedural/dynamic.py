@@ -9,7 +9,7 @@ from itertools import count
 from headwater.flow.relations import PASTED, Relation
 from headwater.model.problems import COLUMN_COUNT
 from headwater.sql.context import Context
-from headwater.sql.procedural import pasted, results
+from headwater.sql.procedural import results, unknowns
 from headwater.sql.syntax.keywords import HARMLESS, OTHER_KINDS
 from headwater.sql.text.lexicon import lexicon
 from headwater.sql.text.outline import Outline
@@ -57,10 +57,10 @@ def _is_readable(text: str, context: Context) -> bool:
     if all(map(_IDLE.match, code.split(";"))) and not _MOVING.search(code):
         return False
     is_readable, is_complete = True, True
-    for word in pasted.PASTED_WORD.finditer(text):
-        slot, is_name = slots.at(*word.span()), word[0].endswith(pasted.NAME)
+    for word in unknowns.PASTED_WORD.finditer(text):
+        slot, is_name = slots.at(*word.span()), word[0].endswith(unknowns.NAME)
         is_operand, held = slot in ("operand", "list"), context.session.pasted.get(word[0].lower())
-        if slot == "literal" or word[0].endswith(pasted.VALUE) or (is_operand and held and held.is_plain):
+        if slot == "literal" or word[0].endswith(unknowns.VALUE) or (is_operand and held and held.is_plain):
             continue
         is_complete = False
         is_condition = _BEFORE_CONDITION.search(text, max(0, word.start() - 40), word.start())
@@ -76,7 +76,7 @@ def _run_text(text: str, bound: dict[str, Variable], context: Context) -> None:
     session, first = context.session, len(context.session.changes)
     values = {
         word: session.pasted[word]
-        for word in pasted.PASTED_WORD.findall(text.lower())
+        for word in unknowns.PASTED_WORD.findall(text.lower())
         if word in session.pasted
     }
     text = _with_words(text, bound, values, context)
@@ -99,7 +99,7 @@ def _with_words(text: str, bound: dict[str, Variable], values: dict[str, Variabl
 
     def name(found: re.Match[str]) -> str:
         if found["string"]:
-            words = [each for each in pasted.PASTED_WORD.findall(found[0].lower()) if each in values]
+            words = [each for each in unknowns.PASTED_WORD.findall(found[0].lower()) if each in values]
             if not any(values[each].value.flow for each in words):
                 return found[0]
             return words[0] if found["string"][1:-1].lower() == words[0] else f"concat({', '.join(words)})"

@@ -1,7 +1,7 @@
 """The head of a routine: its parameters, what it returns, its language and its options."""
 
+from headwater.sql.call_stack import CallFrame, Parameter
 from headwater.sql.context import Context
-from headwater.sql.frames import CallFrame, Parameter
 from headwater.sql.statements import create, settings, variables
 from headwater.sql.syntax.cursor import Cursor
 from headwater.sql.syntax.keywords import PLAIN_VERBS, words

@@ -6,9 +6,10 @@ from contextlib import contextmanager
 
 from headwater.flow.trace import Change
 from headwater.model.problems import INTERNAL_ERROR
+from headwater.sql.call_stack import CallFrame, RoutineRun
 from headwater.sql.context import Context
-from headwater.sql.frames import CallFrame, RoutineRun
-from headwater.sql.problems import MAX_EMBEDDING, MAX_STATEMENT_CHARACTERS, NotUnderstoodError, past_limit
+from headwater.sql.errors import NotUnderstoodError
+from headwater.sql.limits import MAX_EMBEDDING, MAX_STATEMENT_CHARACTERS, past_limit
 from headwater.sql.procedural import client, control, embedded, names, routines, triggers
 from headwater.sql.procedural.guards import Guards
 from headwater.sql.session import Session

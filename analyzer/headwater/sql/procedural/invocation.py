@@ -12,9 +12,9 @@ from contextlib import contextmanager
 from headwater.flow.relations import Field, Flow, Relation, Table
 from headwater.model.problems import OPAQUE_CALL
 from headwater.model.routines import Routine, RoutineCall
+from headwater.sql.call_stack import Argument, Outcome, PastCall, RoutineRun
 from headwater.sql.context import Context
-from headwater.sql.frames import Argument, Outcome, PastCall, RoutineRun
-from headwater.sql.problems import MAX_CALL_DEPTH, MAX_DEPTH_OF_VALUES
+from headwater.sql.limits import MAX_CALL_DEPTH, MAX_DEPTH_OF_VALUES
 from headwater.sql.rules import rules_for
 from headwater.sql.session import Session
 from headwater.sql.text.traits import traits_of

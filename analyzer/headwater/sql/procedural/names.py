@@ -8,9 +8,9 @@ from sqlglot.tokenizer_core import TokenType as T
 from headwater.flow.relations import UNKNOWN
 from headwater.sql.context import Context
 from headwater.sql.procedural import constants
-from headwater.sql.syntax.calls import mark_calls
 from headwater.sql.syntax.cursor import Cursor
 from headwater.sql.syntax.keywords import BEFORE_BRACKET
+from headwater.sql.syntax.verbatim import mark_calls
 
 
 def settled(cursor: Cursor, context: Context) -> Cursor:

@@ -10,8 +10,8 @@ from headwater.flow.relations import (
     members_of,
     raised,
 )
+from headwater.sql.call_stack import CallFrame, Outcome, ResultSet, RoutineRun
 from headwater.sql.context import Context
-from headwater.sql.frames import CallFrame, Outcome, ResultSet, RoutineRun
 from headwater.sql.query.scope import NOTHING
 from headwater.sql.variables import BLOCK, Variable
 

@@ -9,9 +9,9 @@ from headwater.flow.relations import PASTED, Relation
 from headwater.model.edges import STAR
 from headwater.model.problems import OPAQUE_CALL, UNKNOWN_TABLE
 from headwater.model.routines import Routine, RoutineKind, last_word
+from headwater.sql.call_stack import Argument, CallFrame, Parameter, RoutineRun
 from headwater.sql.context import Context
-from headwater.sql.frames import Argument, CallFrame, Parameter, RoutineRun
-from headwater.sql.procedural import constants, heads, pasted, results, triggers
+from headwater.sql.procedural import constants, heads, results, triggers, unknowns
 from headwater.sql.query.scope import NOTHING
 from headwater.sql.session import Session
 from headwater.sql.statements import variables
@@ -156,7 +156,7 @@ def _passed(parameter: Parameter, arguments: list[Argument], context: Context) -
         return Variable(NOTHING)
     if len(arguments) == 1:
         return replace(first.held, is_used=False)
-    return pasted.combined([each.held for each in arguments], context.at)
+    return unknowns.combined([each.held for each in arguments], context.at)
 
 
 def _foreign_body(body: Cursor, frame: CallFrame, context: Context) -> None:

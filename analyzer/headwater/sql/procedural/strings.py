@@ -5,29 +5,29 @@ from collections.abc import Callable
 
 from headwater.flow.relations import PASTED
 from headwater.sql.context import Context
-from headwater.sql.problems import MAX_TEXT_CHARACTERS
-from headwater.sql.procedural import pasted
+from headwater.sql.limits import MAX_TEXT_CHARACTERS
+from headwater.sql.procedural import unknowns
 
 _SPECIFIER = re.compile(r"%(?:%|(?:(\d+)\$)?-?[\d.]*([a-zA-Z]))")
 
 
 def _as_name(text: str, context: Context) -> str:
     if PASTED in text:
-        return _retagged(text, pasted.NAME, context) if pasted.PASTED_WORD.fullmatch(text) else text
+        return _retagged(text, unknowns.NAME, context) if unknowns.PASTED_WORD.fullmatch(text) else text
     return (
         text if re.fullmatch(r"[a-z_]\w*", text) and text.islower() else '"' + text.replace('"', '""') + '"'
     )
 
 
 def _as_literal(text: str, context: Context) -> str:
-    if pasted.PASTED_WORD.fullmatch(text):
-        return _retagged(text, pasted.VALUE, context)
+    if unknowns.PASTED_WORD.fullmatch(text):
+        return _retagged(text, unknowns.VALUE, context)
     return "'" + text.replace("'", "''") + "'"
 
 
 def _retagged(word: str, tag: str, context: Context) -> str:
     held = context.session.pasted.get(word.lower())
-    return pasted.word_from([held] if held else [], tag, context).text
+    return unknowns.word_from([held] if held else [], tag, context).text
 
 
 def _format(texts: list[str], context: Context) -> str:
@@ -39,9 +39,9 @@ def _format(texts: list[str], context: Context) -> str:
         if not found[2]:
             return "%"
         place = int(found[1][:9]) if found[1] else place + 1
-        value = values[place - 1] if 0 < place <= len(values) else pasted.any_text(context).text
+        value = values[place - 1] if 0 < place <= len(values) else unknowns.any_text(context).text
         if found[2] in "dif":
-            return pasted.as_plain(value, context)
+            return unknowns.as_plain(value, context)
         if found[2] == "I":
             return _as_name(value, context)
         return _as_literal(value, context) if found[2] in "LT" else value
@@ -54,15 +54,15 @@ def _quotename(texts: list[str], context: Context) -> str:
 
 
 def _trim(texts: list[str], context: Context) -> str:
-    return texts[0] if len(texts) == 1 else pasted.any_text(context).text
+    return texts[0] if len(texts) == 1 else unknowns.any_text(context).text
 
 
 def _replace(texts: list[str], context: Context) -> str:
     text, old, new = [*texts, "", ""][:3]
     is_known = old and PASTED not in old and len(text) + text.count(old) * len(new) <= MAX_TEXT_CHARACTERS
     if not is_known:
-        return pasted.any_text(context).text
-    return text if pasted.PASTED_WORD.fullmatch(text) else text.replace(old, new)
+        return unknowns.any_text(context).text
+    return text if unknowns.PASTED_WORD.fullmatch(text) else text.replace(old, new)
 
 
 FUNCTIONS: dict[str, Callable[[list[str], Context], str]] = {

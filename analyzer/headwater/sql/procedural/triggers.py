@@ -5,8 +5,8 @@ from headwater.flow.trace import Change
 from headwater.model.edges import STAR
 from headwater.model.problems import OPAQUE_CALL, UNKNOWN_TABLE
 from headwater.model.routines import Routine, last_word
+from headwater.sql.call_stack import CallFrame
 from headwater.sql.context import Context
-from headwater.sql.frames import CallFrame
 from headwater.sql.procedural import invocation
 from headwater.sql.query.scope import NOTHING
 from headwater.sql.session import Session

@@ -5,7 +5,7 @@ from sqlglot import exp
 from headwater.flow.relations import UNKNOWN, Field, Relation, either, raised
 from headwater.model.edges import STAR
 from headwater.model.problems import OPAQUE_CALL
-from headwater.sql.frames import Argument, Outcome
+from headwater.sql.call_stack import Argument, Outcome
 from headwater.sql.procedural import constants, invocation, results
 from headwater.sql.query import queries, values
 from headwater.sql.query.scope import NOTHING, QueryScope

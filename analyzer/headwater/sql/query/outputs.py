@@ -6,7 +6,7 @@ from sqlglot import exp
 
 from headwater.flow.relations import UNNAMED, Field, Relation, members_of
 from headwater.model.edges import STAR
-from headwater.sql.problems import check_width
+from headwater.sql.limits import check_width
 from headwater.sql.query import expressions, functions, stars, values
 from headwater.sql.query.scope import QueryScope
 from headwater.sql.syntax.names import name_of

@@ -7,7 +7,7 @@ from sqlglot import exp
 
 from headwater.flow.relations import Field, Flow, Relation, either, raised
 from headwater.model.edges import STAR
-from headwater.sql.problems import check_width
+from headwater.sql.limits import check_width
 from headwater.sql.query import expressions, joins, queries, select, stars, values
 from headwater.sql.query.scope import NOTHING, Binding, QueryScope
 from headwater.sql.syntax.names import name_of

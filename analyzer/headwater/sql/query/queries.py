@@ -5,7 +5,7 @@ from sqlglot import exp
 from headwater.flow.relations import Field, Relation, by_position, either, table_names
 from headwater.model.edges import STAR
 from headwater.model.problems import UNKNOWN_SCHEMA, UNSUPPORTED
-from headwater.sql.problems import NotUnderstoodError
+from headwater.sql.errors import NotUnderstoodError
 from headwater.sql.query import joins, pivots, select, set_operations, stars, values
 from headwater.sql.query.scope import NOTHING, Binding, QueryScope
 from headwater.sql.statements import dml

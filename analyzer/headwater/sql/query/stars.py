@@ -8,7 +8,8 @@ from sqlglot import exp
 from headwater.flow.relations import Field, Relation, members_of, table_names
 from headwater.model.edges import STAR
 from headwater.model.problems import UNKNOWN_SCHEMA, UNSUPPORTED
-from headwater.sql.problems import NotUnderstoodError, check_width
+from headwater.sql.errors import NotUnderstoodError
+from headwater.sql.limits import check_width
 from headwater.sql.query import values
 from headwater.sql.query.columns import dotted
 from headwater.sql.query.scope import Binding, QueryScope

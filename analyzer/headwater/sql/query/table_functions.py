@@ -7,7 +7,7 @@ from sqlglot import exp
 from headwater.flow.relations import Field, Relation, raised, table_names
 from headwater.model.edges import STAR
 from headwater.model.problems import OPAQUE_CALL
-from headwater.sql.problems import NotUnderstoodError
+from headwater.sql.errors import NotUnderstoodError
 from headwater.sql.query import arrays, crosstab, expressions, queries, readers, remote, stars, values
 from headwater.sql.query.scope import NOTHING, Binding, QueryScope
 from headwater.sql.syntax.names import name_of

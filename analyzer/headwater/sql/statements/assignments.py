@@ -7,7 +7,7 @@ from sqlglot import exp
 
 from headwater.flow.relations import Field, Flow, Relation, Role, Table, as_condition, by_position, place_in
 from headwater.model.problems import AMBIGUOUS_COLUMN, UNSUPPORTED
-from headwater.sql.problems import NotUnderstoodError
+from headwater.sql.errors import NotUnderstoodError
 from headwater.sql.query import expressions, queries, values
 from headwater.sql.query.scope import Binding, QueryScope
 from headwater.sql.statements import targets

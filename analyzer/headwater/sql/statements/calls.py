@@ -1,9 +1,9 @@
 """Calls of procedures."""
 
 from headwater.model.problems import OPAQUE_CALL
+from headwater.sql.call_stack import Argument, ResultSet
 from headwater.sql.context import Context
-from headwater.sql.frames import Argument, ResultSet
-from headwater.sql.procedural import constants, expressions, invocation, pasted
+from headwater.sql.procedural import constants, expressions, invocation, unknowns
 from headwater.sql.query.scope import NOTHING
 from headwater.sql.statements import execute, moves, reading, targets, variables
 from headwater.sql.syntax.cursor import Cursor
@@ -57,7 +57,7 @@ def _names(cursor: Cursor, context: Context) -> list[str]:
         return [cursor.name()]
     texts = constants.texts_of(cursor.part(cursor.index, cursor.index + 2), context)
     cursor.index += 2
-    known = [each.text for each in texts if not pasted.PASTED_WORD.search(each.text) and each.text]
+    known = [each.text for each in texts if not unknowns.PASTED_WORD.search(each.text) and each.text]
     context.session.history.dynamic_runs += 1
     if len(known) < len(texts) or not known:
         context.dynamic()
@@ -92,7 +92,7 @@ def _forget_outputs(listed: Cursor, arguments: list[Argument], context: Context)
     for item, each in zip(filter(None, listed.items()), arguments, strict=True):
         if each.variable and (not context.rules.is_tsql or item.words[-1] in ("OUT", "OUTPUT")):
             earlier = context.session.variables.get(each.variable)
-            texts = [*constants.current(earlier, context), pasted.any_text(context)] if earlier else None
+            texts = [*constants.current(earlier, context), unknowns.any_text(context)] if earlier else None
             constants.assign(each.variable, texts, earlier, context)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from headwater.flow.relations import UNKNOWN, Table
 from headwater.model.analysis import Column
 from headwater.sql.context import Context
-from headwater.sql.problems import NotUnderstoodError
+from headwater.sql.errors import NotUnderstoodError
 from headwater.sql.statements import definitions, reading
 from headwater.sql.statements.definitions import ColumnDefinition
 from headwater.sql.syntax.cursor import Cursor

@@ -6,8 +6,8 @@ from headwater.flow.relations import Field, Relation, Table, by_position, column
 from headwater.model.analysis import SchemaChange
 from headwater.model.edges import STAR
 from headwater.sql.context import Context
-from headwater.sql.problems import NotUnderstoodError
-from headwater.sql.statements import changes, definitions, partitions, reading, semantic, targets
+from headwater.sql.errors import NotUnderstoodError
+from headwater.sql.statements import change_feeds, definitions, partitions, reading, semantic, targets
 from headwater.sql.statements.clauses import Clauses, clauses_of
 from headwater.sql.syntax.cursor import Cursor
 from headwater.sql.syntax.keywords import DATASET_KINDS, OTHER_KINDS
@@ -47,7 +47,7 @@ def _flow(cursor: Cursor, context: Context) -> None:
     if cursor.word == "INSERT":
         reading.query(cursor, context)
     else:
-        changes.apply(cursor, context)
+        change_feeds.apply(cursor, context)
 
 
 def cache(cursor: Cursor, context: Context) -> None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from headwater.flow.relations import Field, Table
 from headwater.model.analysis import Column
 from headwater.sql.context import Context
-from headwater.sql.problems import NotUnderstoodError
+from headwater.sql.errors import NotUnderstoodError
 from headwater.sql.query import joins, values
 from headwater.sql.query.scope import QueryScope
 from headwater.sql.syntax.cursor import Cursor

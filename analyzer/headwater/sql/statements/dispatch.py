@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 from headwater.model.problems import UNSUPPORTED
 from headwater.sql.context import Context
-from headwater.sql.problems import NotUnderstoodError
+from headwater.sql.errors import NotUnderstoodError
 from headwater.sql.procedural import constants
 from headwater.sql.statements import (
     alter,
     calls,
-    changes,
+    change_feeds,
     create,
     dml,
     moves,
@@ -154,7 +154,7 @@ def _assert(cursor: Cursor, context: Context) -> None:
 
 _READERS: dict[str, Callable[[Cursor, Context], None]] = {
     "ALTER": _alter,
-    "APPLY": changes.apply,
+    "APPLY": change_feeds.apply,
     "ASSERT": _assert,
     "BULK": transfer.bulk_insert,
     "CACHE": create.cache,

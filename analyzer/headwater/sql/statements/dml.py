@@ -5,8 +5,8 @@ from collections.abc import Callable
 from sqlglot import exp
 
 from headwater.flow.relations import Relation, Table, columns_of
+from headwater.sql.call_stack import ResultSet
 from headwater.sql.context import Context
-from headwater.sql.frames import ResultSet
 from headwater.sql.query import outputs, queries
 from headwater.sql.query.scope import Binding, QueryScope
 from headwater.sql.statements import insert, merge, targets, update

@@ -4,7 +4,7 @@ from sqlglot import exp
 
 from headwater.flow.relations import Field, Table, raised
 from headwater.model.edges import STAR
-from headwater.sql.problems import NotUnderstoodError
+from headwater.sql.errors import NotUnderstoodError
 from headwater.sql.query import expressions, joins, outputs, stars
 from headwater.sql.query.scope import Binding, QueryScope
 from headwater.sql.statements import assignments, targets, update

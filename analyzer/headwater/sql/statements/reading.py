@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from headwater.flow.relations import UNKNOWN, Relation, Table
 from headwater.sql.context import Context
-from headwater.sql.problems import NotUnderstoodError
+from headwater.sql.errors import NotUnderstoodError
 from headwater.sql.statements import dml
 from headwater.sql.syntax.cursor import Cursor
 from headwater.sql.syntax.keywords import PLAIN_VERBS

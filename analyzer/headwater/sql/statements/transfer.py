@@ -6,7 +6,7 @@ from headwater.flow.relations import UNKNOWN, Relation, Table
 from headwater.model.edges import Operation
 from headwater.model.problems import UNSUPPORTED
 from headwater.sql.context import Context
-from headwater.sql.problems import NotUnderstoodError
+from headwater.sql.errors import NotUnderstoodError
 from headwater.sql.statements import reading, targets
 from headwater.sql.syntax.cursor import Cursor
 from headwater.sql.syntax.names import written_column, written_table

@@ -4,7 +4,7 @@ from sqlglot import exp
 
 from headwater.flow.relations import Field, Relation, Table
 from headwater.model.edges import Operation
-from headwater.sql.problems import NotUnderstoodError
+from headwater.sql.errors import NotUnderstoodError
 from headwater.sql.query import expressions, joins, select
 from headwater.sql.query.scope import Binding, QueryScope
 from headwater.sql.statements import assignments

@@ -1,9 +1,9 @@
 """Variables and cursors carry sources from the query that fills them to the statement that uses them."""
 
 from headwater.flow.relations import Field, Relation, by_position, members_of, raised
+from headwater.sql.call_stack import ResultSet
 from headwater.sql.context import Context
-from headwater.sql.frames import ResultSet
-from headwater.sql.problems import NotUnderstoodError
+from headwater.sql.errors import NotUnderstoodError
 from headwater.sql.procedural import constants, expressions
 from headwater.sql.query.scope import NOTHING
 from headwater.sql.statements import create, execute, reading, targets

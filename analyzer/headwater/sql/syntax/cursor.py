@@ -8,7 +8,7 @@ from sqlglot.tokenizer_core import TokenType as T
 from sqlglot.tokens import Tokenizer
 
 from headwater.flow.relations import UNKNOWN
-from headwater.sql.problems import NotUnderstoodError
+from headwater.sql.errors import NotUnderstoodError
 from headwater.sql.text.lexicon import string_parts
 
 STRINGS = frozenset(

@@ -13,11 +13,12 @@ from sqlglot.tokenizer_core import Token
 from sqlglot.tokenizer_core import TokenType as T
 from sqlglot.tokens import Tokenizer
 
-from headwater.sql.problems import NotUnderstoodError, past_limit
-from headwater.sql.syntax.calls import keep_as_written
+from headwater.sql.errors import NotUnderstoodError
+from headwater.sql.limits import past_limit
 from headwater.sql.syntax.cursor import Cursor
 from headwater.sql.syntax.repairs import prepared, repairs
 from headwater.sql.syntax.substitutions import with_unknowns, without_numbered_placeholders
+from headwater.sql.syntax.verbatim import keep_as_written
 
 _NODES_PER_TOKEN = 20  # the parser backtracks, and this ends the rare case where that takes for ever
 _READ_AS = {"athena": "trino"}  # Athena's other half is Hive's DDL, which the cursor reads

@@ -9,7 +9,7 @@ from itertools import accumulate, compress, count
 from operator import add
 
 from headwater.model.analysis import Statement
-from headwater.sql.problems import MAX_NESTING, past_limit
+from headwater.sql.limits import MAX_NESTING, past_limit
 from headwater.sql.syntax.cursor import Cursor
 
 _OPENERS = frozenset({"(", "[", "{", "CASE"})

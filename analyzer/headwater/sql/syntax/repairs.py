@@ -12,8 +12,7 @@ from sqlglot.tokenizer_core import Token
 from sqlglot.tokenizer_core import TokenType as T
 
 from headwater.model.problems import UNSUPPORTED
-from headwater.sql.problems import NotUnderstoodError
-from headwater.sql.syntax.calls import keep_as_written
+from headwater.sql.errors import NotUnderstoodError
 from headwater.sql.syntax.cursor import Cursor, spelled
 from headwater.sql.syntax.nodes import RELEASE
 from headwater.sql.syntax.rewrites import (
@@ -22,6 +21,7 @@ from headwater.sql.syntax.rewrites import (
     without_nested_types,
     without_with_expressions,
 )
+from headwater.sql.syntax.verbatim import keep_as_written
 
 
 class _Rule(NamedTuple):

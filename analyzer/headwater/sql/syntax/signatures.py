@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from headwater.sql.frames import Parameter
+from headwater.sql.call_stack import Parameter
 from headwater.sql.rules import Rules
 from headwater.sql.syntax.cursor import Cursor
 

@@ -12,7 +12,7 @@ from headwater.model.analysis import Analysis, Column, Statement
 from headwater.model.problems import Problem
 from headwater.model.routines import Routine, Routines, is_same_name, last_word
 from headwater.sql.dialects import POSTGRES, dialect_name
-from headwater.sql.problems import NotUnderstoodError
+from headwater.sql.errors import NotUnderstoodError
 from headwater.sql.rules import rules_for
 from headwater.sql.script import analyze
 from headwater.sql.syntax.cursor import Cursor

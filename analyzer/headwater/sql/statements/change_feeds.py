@@ -2,7 +2,7 @@
 
 from headwater.flow.relations import Field, Flow, raised
 from headwater.sql.context import Context
-from headwater.sql.problems import NotUnderstoodError
+from headwater.sql.errors import NotUnderstoodError
 from headwater.sql.query import expressions, outputs
 from headwater.sql.query.scope import Binding, QueryScope
 from headwater.sql.statements import reading, targets

@@ -1,6 +1,6 @@
-"""The limits on one statement, and the error that ends its analysis."""
+"""The limits on one statement, which keep any text from stalling a build."""
 
-from headwater.model.problems import PARSE_ERROR
+from headwater.sql.errors import NotUnderstoodError
 
 MAX_STATEMENT_CHARACTERS = 10_000_000
 MAX_NESTING = 100
@@ -14,18 +14,6 @@ MAX_DEPTH_OF_VALUES = 32  # from which a routine that is only being defined take
 MAX_TEXTS = 32  # that one string of dynamic SQL may have, by the branches taken
 MAX_TEXT_CHARACTERS = 1_000_000
 MAX_EMBEDDING = 8  # SQL inside a string inside SQL
-
-
-class NotUnderstoodError(Exception):
-    """Ends the analysis of one statement. `at` is an offset in the text that is being read."""
-
-    def __init__(
-        self, message: str, at: int | None = None, code: str = PARSE_ERROR, remedy: str = ""
-    ) -> None:
-        super().__init__(message)
-        self.at = at
-        self.code = code
-        self.remedy = remedy
 
 
 def past_limit(what: str) -> NotUnderstoodError:
