@@ -19,12 +19,13 @@ def test_include_and_exclude(tmp_path):
     assert list(read(project)) == ["sql/x/b.sql", "sql/x/c.bq"]
 
 
-def test_a_file_saved_on_windows_reads_the_same(tmp_path):
-    project = project_with(tmp_path, {"a.sql": "\ufeffSELECT 1\r\nFROM é\r\n"})
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+def test_a_file_saved_on_windows_reads_the_same(tmp_path, encoding):
+    project = project_with(tmp_path, {"a.sql": "\ufeffSELECT 1\r\nFROM é\r\n".encode(encoding)})
     assert script(read(project, "a.sql")["a.sql"]).sql == "SELECT 1\nFROM é\n"
 
 
-@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "latin-1"])
+@pytest.mark.parametrize("encoding", ["utf-16-le", "latin-1"])
 def test_another_encoding_is_a_problem_and_the_rest_is_read(tmp_path, encoding):
     found = read(project_with(tmp_path, {"a.sql": "SELECT é".encode(encoding), "b.sql": "SELECT 1"}), ".")
     [problem] = capture(found["a.sql"]).problems
@@ -52,7 +53,9 @@ def test_a_bare_select_is_named_by_its_path(tmp_path, pattern, name):
     assert script(process).target == Dataset("default", name)
 
 
-@pytest.mark.parametrize(("encoding", "cause"), [("utf-16", "it is UTF-16"), ("cp1252", "0xE9 is not UTF-8")])
+@pytest.mark.parametrize(
+    ("encoding", "cause"), [("utf-16-le", "it is UTF-16"), ("cp1252", "0xE9 is not UTF-8")]
+)
 def test_a_source_can_state_its_encoding(tmp_path, encoding, cause):
     files, config = {"sql/a.sql": "SELECT 1 -- café".encode(encoding)}, '[[sources]]\npath = "sql"\n'
     [problem] = capture(read(project_with(tmp_path, files, config))["sql/a.sql"]).problems

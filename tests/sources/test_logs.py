@@ -351,6 +351,27 @@ def test_redshift(log, rows):
     )
 
 
+@pytest.mark.parametrize("cut", [-1, 0, 1], ids=["before a blank", "after a blank", "inside a word"])
+def test_redshifts_pieces_keep_the_blanks_between_them(log, cut):
+    start = "INSERT INTO m SELECT a FROM orders "
+    sql = " " * (200 - len(start) - cut) + start + "WHERE b"
+    rows = [{"pid": 7, "xid": 1, "sequence": n, "text": sql[200 * n :][:200].rstrip()} for n in (0, 1)]
+    queries, faults = log(rows)
+    assert (list(queries), faults) == (["INSERT INTO m SELECT a FROM orders WHERE b"], [])
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ({"sequence": 1, "text": "SELECT a FROM t"}, "a piece of its query is missing"),
+        ({"query_label": "", "query_text": "SELECT a FROM orders_ar".rjust(3990)}, "cut its query short"),
+    ],
+)
+def test_a_part_of_a_redshift_query_gives_no_edge(log, row, cause):
+    queries, [fault] = log([{"query_id": 1, "user_id": 100} | row], "log.jsonl")
+    assert (queries, cause in str(fault)) == ({}, True)
+
+
 def test_databricks_takes_its_defaults_from_the_session(tmp_path):
     steps = ["USE CATALOG main", "USE sales", "INSERT INTO m SELECT a FROM t", "<REDACTED>"]
     rows = [
@@ -379,10 +400,13 @@ def test_clickhouse_counts_each_query_once(tmp_path):
             f"{type}\t{sql}\tweb\t{own}"
             for type, own in [("QueryStart", 1), ("QueryFinish", 1), ("QueryFinish", 0)]
         ),
+        "QueryFinish\tINSERT INTO k (a) VALUES \tweb\t1",
         "ExceptionBeforeStart\tSELECT z FROM t\tweb\t1",
     ]
-    whole, query = read(project_with(tmp_path, {"log.tsv": "\n".join(lines)}), "log.tsv").values()
-    assert (whole.attributes, script(query).schema) == ({"queries": 1, "failed": 1}, "web")
+    whole, *found = read(project_with(tmp_path, {"log.tsv": "\n".join(lines)}), "log.tsv").values()
+    insert, query = sorted(found, key=lambda each: each.name)
+    assert script(insert).sql == "INSERT INTO k (a) FORMAT Values"
+    assert (whole.attributes, script(query).schema) == ({"queries": 2, "failed": 1}, "web")
     assert script(query).sql == "INSERT INTO m\nSELECT a FROM t WHERE b = '?'"
 
 

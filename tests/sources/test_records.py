@@ -33,6 +33,9 @@ def read(path, content=None):
         ("a.tsv", f"Query\n\nsql\tsession_info.session_id\t\n{CSV}\ts\t\nsql\tsession_info.session_id\t\n"),
         ("a.csv", f"SQL\nsep=|\nsql| session_info.session_id\n{CSV}| s"),
         ("a.csv.gz", gzip.compress(f"sql,session_info.session_id,more\n{CSV},s\n".encode(), mtime=0)),
+        ("a.csv", f"sql\tsession_info.session_id\r\n{CSV}\ts\r\n".encode("utf-16")),
+        ("a.json", json.dumps({"meta": [{"name": "SQL"}], "data": [ROW], "rows": 1}, indent=1)),
+        ("a.json", json.dumps({"schema": {"fields": []}, "data": [ROW]})),
         ("a.jsonl", f"\n{json.dumps(ROW)}\r\n\n"),
         ("a.json", json.dumps([ROW])),
         ("a.json", "\ufeff" + json.dumps([ROW], indent=2)),
@@ -79,7 +82,7 @@ def test_many_bad_records_are_counted(tmp_path):
     ("name", "content", "message"),
     [
         ("a.csv", "id,name\n1,x\n", "no column is called query_text or sql"),
-        ("a.csv", "sql\nq\n".encode("utf-16"), "Save it as UTF-8"),
+        ("a.csv", "sql\né\n".encode("cp1252"), "Save it as UTF-8"),
         ("a.json", '[{"sql": "q"},\n{"sql": ', "line 2"),
         ("a.csv.gz", gzip.compress(b"sql,x\n" * 99, mtime=0)[:-12], "ended before"),
         ("a.parquet", "PAR1 and no more", "Parquet"),

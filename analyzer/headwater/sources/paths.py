@@ -3,6 +3,7 @@
 import codecs
 import csv
 import gzip
+import json
 import os
 import zlib
 from collections.abc import Callable, Container, Iterator
@@ -14,6 +15,7 @@ DBT_PROJECT = "dbt_project.yml"
 UNREADABLE = (OSError, ValueError, EOFError, csv.Error, zlib.error, RecursionError)  # what a bad file raises
 MAX_WHOLE = 250_000_000  # the size of what cannot be streamed, such as a JSON array
 HEAD = 1 << 20  # and of the start that tells a file's kind
+_MARKS = codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
 _NEVER_SOURCES = {"node_modules", "__pycache__", "site-packages"}
 
 Away = Callable[[str, str, bool], None]  # told of a path, why it was not read, and whether that may be meant
@@ -88,18 +90,30 @@ def _is_filled_from_elsewhere(folder: Path) -> bool:
 
 def read_text(location: str | Path, encoding: str | None = None) -> str:
     """Raises OSError or ValueError, which `cause_of` puts into words."""
-    text = Path(location).read_text(encoding=codec(encoding))
+    with open(location, "rb", buffering=0) as file:
+        data = file.readall()
+    text = data.decode(codec(encoding, data))
     if "\0" in text:
         raise UnicodeDecodeError(codec(encoding), text[:100].encode(), 0, 1, "a zero byte")
-    return text
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def head(path: Path) -> bytes:
+def open_text(path: str, encoding: str | None) -> IO[str]:
+    """Unpacked if it is gzipped, and with its line ends as they are."""
+    return open_unpacked(path, "rt", encoding=codec(encoding, head(Path(path), 4)), newline="")
+
+
+def text_head(path: Path, encoding: str | None = None) -> str:
+    start = head(path)
+    return start.decode(codec(encoding, start), "ignore").replace("\0", "")
+
+
+def head(path: Path, size: int = HEAD) -> bytes:
     """As much of a file's start as can be read. It tells the file's kind, and reading it tells any damage."""
     start = b""
     try:
         with open_unpacked(str(path), "rb") as file:
-            while len(start) < HEAD and (more := file.read1(HEAD)):  # type: ignore[attr-defined]
+            while len(start) < size and (more := file.read1(size)):  # type: ignore[attr-defined]
                 start += more
     except UNREADABLE:
         pass
@@ -120,9 +134,11 @@ def open_unpacked(path: str, mode: str, **options: Any) -> IO[Any]:
     return opener(path, mode, **options)
 
 
-def codec(encoding: str | None) -> str:
-    """UTF-8 may start with a byte order mark. Raises LookupError for a name that Python does not know."""
-    return "utf-8-sig" if codecs.lookup(encoding or "utf-8").name == "utf-8" else str(encoding)
+def codec(encoding: str | None, start: bytes = b"") -> str:
+    """A file's byte order mark outranks the setting. Raises LookupError for a name that Python lacks."""
+    if start.startswith(_MARKS):
+        return json.detect_encoding(start)
+    return encoding or "utf-8"
 
 
 def cause_of(error: BaseException) -> str:
@@ -132,8 +148,8 @@ def cause_of(error: BaseException) -> str:
     start = error.object[:100]
     if not start.strip(b"\0"):
         return "it holds only zero bytes"
-    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in start:
-        name, found = "utf-16", "it is UTF-16 or binary"
+    if start.startswith(_MARKS[1:]) or b"\0" in start:
+        name, found = "utf-16-le", "it is UTF-16 or binary"
     else:
         name, found = "cp1252", f"its byte 0x{error.object[error.start]:02X} is not {error.encoding.upper()}"
     return f'{found}. Save it as UTF-8, or give the source its encoding, such as encoding = "{name}"'

@@ -4,6 +4,7 @@ Columns are found by name, whatever its letter case or punctuation; `a.b` is a f
 """
 
 import csv
+import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache, partial
@@ -15,7 +16,7 @@ from typing import IO, Any, NamedTuple
 from pydantic_core import from_json
 
 from headwater.sources.json_values import json_values
-from headwater.sources.paths import HEAD, MAX_WHOLE, UNREADABLE, codec, head, open_unpacked
+from headwater.sources.paths import HEAD, MAX_WHOLE, UNREADABLE, open_text, text_head
 
 JSON_SUFFIXES = tuple(each + packed for each in (".json", ".jsonl", ".ndjson") for packed in ("", ".gz"))
 SUFFIXES = (".parquet", ".csv", ".tsv", ".csv.gz", ".tsv.gz", *JSON_SUFFIXES)
@@ -31,6 +32,7 @@ class _Header(NamedTuple):
     line: int
     separator: str
     names: list[str]
+    is_spaced: bool  # after its separators. Otherwise a space that leads a value belongs to it
 
 
 def records(path: str, fields: Fields, fault: Fault, encoding: str | None = None) -> Iterator[Values]:
@@ -38,7 +40,7 @@ def records(path: str, fields: Fields, fault: Fault, encoding: str | None = None
     if path.lower().endswith(".parquet"):
         yield from _parquet(path, fields)
         return
-    with open_unpacked(path, "rt", encoding=codec(encoding), newline="") as text:
+    with open_text(path, encoding) as text:
         yield from (_json if path.lower().endswith(JSON_SUFFIXES) else _csv)(text, fields, fault)
 
 
@@ -50,7 +52,7 @@ def column_names(path: Path, known: Iterable[str], encoding: str | None = None) 
             return set(_paths_in(_open_parquet(str(path)).schema_arrow))
         except UNREADABLE:
             return set()
-    text = head(path).decode(codec(encoding), "ignore").replace("\0", "") if name.endswith(SUFFIXES) else ""
+    text = text_head(path, encoding) if name.endswith(SUFFIXES) else ""
     if name.endswith(JSON_SUFFIXES):
         return set(map(plain, set(re.findall(r'[{,]\s*"([^"\\]{1,100})"\s*:', text))))
     header = _find_header(text.splitlines(), known)
@@ -85,7 +87,12 @@ def _find_header(lines: Iterable[str], known: Iterable[str]) -> _Header | None:
     """A title may stand above it, so of the rows with a known name the first with several columns wins."""
     wanted = set(map(plain, known))
     rows = [
-        _Header(number, each, next(csv.reader([line[:100_000]], delimiter=each, skipinitialspace=True), []))
+        _Header(
+            number,
+            each,
+            next(csv.reader([line[:100_000]], delimiter=each, skipinitialspace=True), []),
+            f"{each} " in line,
+        )
         for number, line in enumerate(islice(lines, _TITLE_LINES), 1)
         for each in ",;\t|"
     ]
@@ -101,9 +108,9 @@ def _csv(text: IO[str], fields: Fields, fault: Fault) -> Iterator[Values]:
         if text.read(HEAD).strip():
             raise ValueError(_no_column(fields))
         return
-    above, separator, names = header
+    above, separator, names, is_spaced = header
     rows = csv.reader(
-        islice(_lines(text), above, None), delimiter=separator, skipinitialspace=True, strict=True
+        islice(_lines(text), above, None), delimiter=separator, skipinitialspace=is_spaced, strict=True
     )
     width = len(names)
     places = _choose(fields, {plain(name): place for place, name in reversed(list(enumerate(names)))})
@@ -140,7 +147,7 @@ def _json(text: IO[str], fields: Fields, fault: Fault) -> Iterator[Values]:
         ]
         return _choose(fields, columns), inner
 
-    spans_lines = re.match(r"\s*(?:\[|\{\s*?\n)", text.read(HEAD))
+    spans_lines = re.match(r"\s*(?:\[|\{\s*?\n|\{\s*\"(?:meta|schema)\"\s*:\s*[\[{])", text.read(HEAD))
     text.seek(0)
     for line, content in _json_items(text) if spans_lines else enumerate(_lines(text), 1):
         try:
@@ -169,7 +176,21 @@ def _json_items(text: IO[str]) -> Iterator[tuple[int, str | dict[str, Any]]]:
         if item.error:
             raise ValueError(f"line {item.line} is {item.error}")
         may_hold_surrogate = "\\u" in item.text  # which Python's decoder lets through, and no table can hold
-        yield item.line, item.body if isinstance(item.body, dict) and not may_hold_surrogate else item.text
+        if rows := _wrapped_rows(item.body):
+            yield from ((item.line, json.dumps(row)) for row in rows)
+        else:
+            yield (
+                item.line,
+                item.body if isinstance(item.body, dict) and not may_hold_surrogate else item.text,
+            )
+
+
+def _wrapped_rows(value: object) -> list[Any]:
+    """ClickHouse's FORMAT JSON and pandas' `table` hold the rows in `data`, beside a list of the columns."""
+    match value:
+        case {"data": list(rows), "meta": list()} | {"data": list(rows), "schema": dict()}:
+            return rows
+    return []
 
 
 def _open_parquet(path: str) -> Any:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from headwater.model.problems import Problem
 from headwater.sources.cells import moment, text_of, whole_number
-from headwater.sources.logs.formats import succeeded
+from headwater.sources.logs.formats import HIDDEN, succeeded
 from headwater.sources.logs.presets import Preset
 from headwater.sources.records import Fault, Values
 from headwater.sql import shape, without_literals
@@ -132,6 +132,6 @@ def _place(
 def _is_blank(sql: Any) -> bool:
     if not isinstance(sql, str | None):
         raise ValueError("its query is not text")
-    if str(sql).strip().lower() in ("<insufficient privilege>", "<redacted>"):
+    if str(sql).strip().lower() in HIDDEN:
         raise ValueError("its query was hidden from the role that exported it")
     return text_of(sql) is None

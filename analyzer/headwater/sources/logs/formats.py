@@ -25,6 +25,7 @@ FIELDS: dict[str, tuple[str, ...]] = {
 }
 # What stands for the query of a job that fills a table, where the log does not say from what.
 LOAD_JOB, COPY_JOB = "LOAD", "COPY"
+HIDDEN = "<redacted>", "<insufficient privilege>"  # what stands for a query that the export may not show
 _SUCCEEDED = re.compile(r"succe\w*|done|ok|completed?|finished|queryfinish|true|t|yes")
 _FAILED = re.compile(
     r"fail\w*|error|incident|abort\w*|cancell?\w*|time\w*out|killed|exception\w*|false|f|no"

@@ -8,16 +8,18 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from headwater.sources.cells import text_of, whole_number
-from headwater.sources.logs.formats import COPY_JOB, FIELDS, LOAD_JOB
-from headwater.sources.records import Values, plain
+from headwater.sources.logs.formats import COPY_JOB, FIELDS, HIDDEN, LOAD_JOB
+from headwater.sources.records import Fault, Values, plain
 from headwater.sql import with_constants
 
-_QUERY, _TIME, _ID, _SESSION, _TYPE, _STATUS = map(
-    list(FIELDS).index, ("query", "time", "id", "session", "type", "status")
+_QUERY, _TIME, _USER, _ID, _SESSION, _TYPE, _STATUS = map(
+    list(FIELDS).index, ("query", "time", "user", "id", "session", "type", "status")
 )
 _ESCAPE = re.compile(r"\\(.)")
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t"}
-_PADDING = " " * 20  # of a column of fixed width
+_NEAR_LIMIT = 40  # bytes. A cut falls between characters, and an export drops the blanks before it
+_PIECE_WIDTHS = 200, 4000  # of Redshift's STL and SVL views, and of its SYS views
+_NO_VALUES = re.compile(r"(\s*insert\b.*)\bvalues\s*", re.IGNORECASE | re.DOTALL)
 
 Rows = Iterable[Values]
 
@@ -27,29 +29,28 @@ class Preset:
     dialect: str | None = None
     signs: tuple[set[str], ...] = ()  # sets of columns, any of which tells it
     fields: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # new ones follow those of FIELDS
-    mend: Callable[[Rows, str], Rows] = lambda rows, file: rows
+    restore: Callable[[Rows, str, Fault], Rows] = lambda rows, file, fault: rows  # to one row for each query
     cut_at: int | None = None  # the length at which the warehouse cuts a query short
     escapes_line_breaks: bool = False
 
     def query(self, sql: str) -> str:
         """As it was sent. Raises ValueError if it was cut short: what is left may name another table."""
         if self.cut_at and self.cut_at // 4 <= len(sql) <= self.cut_at:
-            is_full = len(sql) == self.cut_at or (
-                not sql.isascii() and 0 <= self.cut_at - len(sql.encode()) < 4
-            )
-            if is_full and not sql.endswith(_PADDING) and not sql.rstrip().endswith(";"):
+            text = sql.rstrip()
+            is_full = any(0 <= self.cut_at - len(each) < _NEAR_LIMIT for each in (text, text.encode()))
+            if is_full and not text.endswith(";"):
                 raise ValueError(f"the database cut its query short, at {self.cut_at:,} characters")
         if self.escapes_line_breaks and "\n" not in sql:
             return _ESCAPE.sub(lambda found: _ESCAPED.get(found[1], found[0]), sql)
         return sql
 
 
-def _postgres(rows: Rows, file: str) -> Iterator[Values]:
+def _postgres(rows: Rows, file: str, fault: Fault) -> Iterator[Values]:
     for line, (sql, *others) in rows:
         yield line, (with_constants(sql) if isinstance(sql, str) else sql, *others)
 
 
-def _bigquery(rows: Rows, file: str) -> Iterator[Values]:
+def _bigquery(rows: Rows, file: str, fault: Fault) -> Iterator[Values]:
     """A job that loads, copies or extracts has no query. Its tables are all that is known of it."""
     for line, (*values, job_type, referenced) in rows:
         if job_type in (LOAD_JOB, COPY_JOB, "EXTRACT") and not text_of(values[_QUERY]):
@@ -67,24 +68,46 @@ def _tables(listed: Any) -> list[str]:
         return []
 
 
-def _redshift(rows: Rows, file: str) -> Iterator[Values]:
+def _databricks(rows: Rows, file: str, fault: Fault) -> Iterator[Values]:
+    """A statement is empty where the workspace has customer-managed keys."""
+    for line, (sql, *others) in rows:
+        yield line, (sql if text_of(sql) else HIDDEN[0], *others)
+
+
+def _redshift(rows: Rows, file: str, fault: Fault) -> Iterator[Values]:
     """A long query comes in numbered pieces."""
     whole: dict[Any, Values] = {}
     pieces: dict[Any, dict[int, str]] = defaultdict(dict)
-    for line, (*values, sequence) in rows:
+    for line, (*values, sequence, transaction) in rows:
         if values[_ID] == values[_QUERY]:  # `query` is an id only in the STL views
             values[_ID] = None
-        if str(sequence).strip().isdigit() and isinstance(values[_QUERY], str):
-            query = text_of(values[_ID]) or (values[_SESSION], values[_TIME])
-            whole.setdefault(query, (line, values))
-            pieces[query][whole_number(sequence, "sequence") or 0] = values[_QUERY]
-        else:
+        if text_of(values[_USER]) in ("1", "rdsdb") or str(values[_QUERY]).startswith("padb_fetch_sample:"):
+            continue  # Redshift's own upkeep
+        if not text_of(sequence):
             yield line, values
+            continue
+        query = text_of(values[_ID]) or (values[_SESSION], transaction, values[_TIME])
+        whole.setdefault(query, (line, values))
+        number, text = whole_number(sequence, "sequence") or 0, str(values[_QUERY] or "")
+        if pieces[query].setdefault(number, text) != text:
+            fault(line, "its query cannot be told from another. Export query_id, or pid and endtime, too")
     for query, (line, (_, *others)) in whole.items():
-        yield line, ("".join(text for _, text in sorted(pieces[query].items())).rstrip() + ";", *others)
+        if max(pieces[query]) - min(*pieces[query], 0) >= len(pieces[query]):
+            fault(line, "a piece of its query is missing")
+        else:
+            yield line, (_joined([text for _, text in sorted(pieces[query].items())]), *others)
 
 
-def _clickhouse(rows: Rows, file: str) -> Iterator[Values]:
+def _joined(pieces: list[str]) -> str:
+    """Pieces have a fixed width, so one that falls a little short ended in blanks, which clients drop."""
+
+    def was_trimmed(piece: str) -> bool:
+        return any(0.75 * width <= len(piece.encode()) < width for width in _PIECE_WIDTHS)
+
+    return "".join(each + " " * was_trimmed(each) for each in pieces).rstrip() + ";"
+
+
+def _clickhouse(rows: Rows, file: str, fault: Fault) -> Iterator[Values]:
     """Each query has a row for its start too, and for each server that did a part of it."""
     for line, (*values, is_initial) in rows:
         status = str(values[_STATUS])
@@ -92,14 +115,19 @@ def _clickhouse(rows: Rows, file: str) -> Iterator[Values]:
             values[_STATUS] = (
                 "QueryFinish" if status == "2" else "failed" if status.isdigit() else values[_STATUS]
             )
+            sql = str(values[_QUERY] or "")
             if ".tsv" in file.lower():
-                values[_QUERY] = _ESCAPE.sub(lambda found: _ESCAPED.get(found[1], found[1]), values[_QUERY])
+                sql = _ESCAPE.sub(lambda found: _ESCAPED.get(found[1], found[1]), sql)
+            insert = _NO_VALUES.fullmatch(sql)  # the log leaves out the rows of an INSERT
+            values[_QUERY] = f"{insert[1]}FORMAT Values" if insert else sql
             yield line, values
 
 
 PRESETS = {
     "databricks": Preset(
-        "databricks", ({"statement_text", "executed_by"}, {"statement_text", "execution_status"})
+        "databricks",
+        ({"statement_text", "executed_by"}, {"statement_text", "execution_status"}),
+        restore=_databricks,
     ),
     "redshift": Preset(
         "redshift",
@@ -115,6 +143,7 @@ PRESETS = {
             "session": ("session_id", "pid"),
             "error": ("aborted", *FIELDS["error"]),
             "sequence": ("sequence",),
+            "transaction": ("transaction_id", "xid"),
         },
         _redshift,
         cut_at=4000,
@@ -143,7 +172,7 @@ PRESETS = {
         _clickhouse,
         cut_at=100_000,
     ),
-    "pg_stat_statements": Preset("postgres", ({"query", "calls"},), mend=_postgres),
+    "pg_stat_statements": Preset("postgres", ({"query", "calls"},), restore=_postgres),
 }
 QUERY_COLUMNS = (*FIELDS["query"], "querytxt", "sequence", "job_type")  # a log's header has one of these
 

@@ -84,5 +84,5 @@ class QueryLog(Source[LogSettings]):
         }
         fault = partial(faults.add, file.shown)
         log.saved = max(log.saved, os.stat(file.location).st_mtime_ns // 1000)
-        rows = preset.mend(records(file.location, fields, fault, self.settings.encoding), file.path)
+        rows = preset.restore(records(file.location, fields, fault, self.settings.encoding), file.path, fault)
         log.add(rows, preset, dialect, file.shown, fault)
