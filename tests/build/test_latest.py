@@ -45,6 +45,31 @@ CASES = {
         [old(1), run(2, sql="TRUNCATE out", job="empty"), new(3, INSERT)],
         {"a>out?", "b>out"},
     ),
+    "so does making it anew": (
+        [old(1), run(2, sql="CREATE OR REPLACE TABLE out (x int)", job="empty"), new(3, INSERT)],
+        {"a>out?", "b>out"},
+    ),
+    "but not if it exists": (
+        [old(1), run(2, sql="CREATE TABLE IF NOT EXISTS out (x int)", job="empty"), new(3, INSERT)],
+        {"a>out", "b>out"},
+    ),
+    "a view that exists stays": (
+        [old(1, VIEW), new(2, "CREATE VIEW IF NOT EXISTS out AS SELECT x FROM {}")],
+        {"a>out", "b>out"},
+    ),
+    "unless it is dropped first": (
+        [old(1), new(2, "DROP TABLE out; CREATE TABLE IF NOT EXISTS out AS SELECT x FROM {}")],
+        {"a>out?", "b>out"},
+    ),
+    "a view of constants retires": (
+        [old(1, VIEW), new(2, "CREATE OR REPLACE VIEW out AS SELECT 1 x")],
+        set(),
+    ),
+    "altering it does not": ([old(1, VIEW), new(2, "ALTER VIEW out RENAME COLUMN x TO y")], {"a>out"}),
+    "dynamic partitions are not the whole": (
+        [old(1), new(2, "INSERT OVERWRITE TABLE out PARTITION (day) SELECT x, day FROM {}")],
+        {"a>out", "b>out"},
+    ),
     "a reported overwrite": ([overwrite(1, "a", "out"), overwrite(2, "b", "out")], {"a>out?", "b>out"}),
     "a partition is not the whole": (
         [overwrite(1, "a", "out/region=eu"), overwrite(2, "b", "out/region=us")],

@@ -6,6 +6,7 @@ from headwater.model.analysis import Write
 from headwater.model.edges import Operation
 
 _REPLACING: frozenset[Operation] = frozenset({"create", "overwrite", "rename"})  # none of the old rows stay
+_EMPTYING: frozenset[Operation] = frozenset({"drop", "truncate", "overwrite"})
 _ADDING: frozenset[Operation] = frozenset({"insert", "merge", "write"})
 
 
@@ -39,6 +40,8 @@ def _effect(history: list[tuple[Table, Change]], trace: Trace) -> Write:
         trace.places.statement_at(deciding.at),
         tuple(dict.fromkeys(each.name for _, change in history for each in change.fields)),
         any(change.by_position for _, change in history),
+        deciding.by_partition
+        or (table.existed and not any(each.operation in _EMPTYING for _, each in history)),
     )
 
 

@@ -36,6 +36,7 @@ class Change:
     named: Flow  # all that its statement names, whether or not it bears on this write
     at: int
     partition: str | None = None
+    by_partition: bool = False  # it leaves alone the partitions that it gives no rows
     by_position: bool = False  # an INSERT without a list of columns
     is_result: bool = False  # of a query that returns its rows to the client
     passed_on: bool = False  # a result that went into a variable, which a later statement used

@@ -88,6 +88,7 @@ class Write(NamedTuple):
     statement: int = 0
     filled: tuple[str, ...] = ()  # the columns that it gives values, constants too; `*` for unknown ones
     by_position: bool = False  # an INSERT into it has no list of columns
+    keeps_rows: bool = False  # perhaps: it is made IF NOT EXISTS, or overwritten only in some partitions
 
 
 class SchemaChange(NamedTuple):

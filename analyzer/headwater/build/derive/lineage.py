@@ -24,6 +24,7 @@ class ResolvedMention(NamedTuple):
     alterations: tuple[Alteration, ...] = ()
     indirect: bool = False  # read only as one of the datasets beneath a folder, a glob or a wildcard
     quoted: bool | None = None  # of a table that SQL creates: whether in the case that is not folded to
+    keeps_rows: bool = False  # as `Write.keeps_rows`
 
 
 class ResolvedChange(NamedTuple):
@@ -59,7 +60,13 @@ class CaptureLineage:
             table.dataset, "output", subtype=write.subtype, columns=write.columns, authority="defined"
         )
         self.mentions.append(
-            ResolvedMention(table._replace(partition=partition), mention, write.alterations, quoted=quoted)
+            ResolvedMention(
+                table._replace(partition=partition),
+                mention,
+                write.alterations,
+                quoted=quoted,
+                keeps_rows=write.keeps_rows,
+            )
         )
         before, now = self.operations.get(table.identity), write.operation
         is_elsewhere = self._partitions.get(table.identity) != partition

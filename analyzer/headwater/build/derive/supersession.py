@@ -38,13 +38,17 @@ class _TimedWrite(NamedTuple):
 def replacements(lineage: CaptureLineage) -> dict[str, Replacement]:
     """The datasets of which a capture leaves nothing earlier. One that reads a dataset keeps its rows."""
     found = {name: _REPLACEMENTS[how] for name, how in lineage.operations.items() if how in _REPLACEMENTS}
-    fed = {edge.target for edge in lineage.edges}
-    for resolved, mention, *_ in lineage.mentions:
-        if mention.subtype in VIEWS and mention.authority == "defined" and resolved.identity in fed:
-            found[resolved.identity] = "defined"
-    for resolved, mention, *_ in lineage.mentions:
-        if mention.use == "input" or mention.partitioned or resolved.partition is not None:
-            found.pop(resolved.identity, None)
+    for named in lineage.mentions:
+        identity, mention = named.resolved.identity, named.mention
+        if mention.authority == "defined" and lineage.operations.get(identity) != "drop":
+            if mention.subtype in VIEWS:
+                found[identity] = "defined"
+            elif mention.subtype == "table":
+                found.setdefault(identity, "emptied")
+    for named in lineage.mentions:
+        is_in_part = named.keeps_rows or named.mention.partitioned or named.resolved.partition is not None
+        if is_in_part or named.mention.use == "input":
+            found.pop(named.resolved.identity, None)
     return found
 
 

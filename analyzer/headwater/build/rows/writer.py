@@ -250,12 +250,16 @@ class RowWriter:
         return found
 
     def _mention(self, named: ResolvedMention, current: bool) -> Row:
-        (identity, dataset, partition, _), mention, alterations, indirect, quoted = named
+        (identity, dataset, partition, _), mention, alterations = (
+            named.resolved,
+            named.mention,
+            named.alterations,
+        )
         row: Row = {
             "dataset": self._ids[identity, None],
             "current": current,
-            "indirect": indirect,
-            "quoted": quoted,
+            "indirect": named.indirect,
+            "quoted": named.quoted,
             "namespace": dataset.namespace,
             "name": dataset.name,
             "use": mention.use,

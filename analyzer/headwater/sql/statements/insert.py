@@ -73,7 +73,7 @@ def _write(node: exp.Expr, rows: Relation, scope: QueryScope) -> Binding:
     change = context.write(table, _operation(node), fields, scope.shaping)
     change.by_position = bool(rows.fields) and not (listed or args.get("by_name"))
     static = [f"{key.this.name}={key.expression.name}" for key in keys if _is_static(key)]
-    change.partition = "/".join(static) or None
+    change.partition, change.by_partition = "/".join(static) or None, bool(keys)
     return target
 
 
