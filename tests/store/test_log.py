@@ -1,3 +1,4 @@
+import gzip
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
@@ -61,3 +62,18 @@ def test_a_gap_that_no_copy_fills_is_reported(tmp_path):
     (tmp_path / "log/0000000002.json").unlink()
     with pytest.raises(DamagedStoreError, match="0000000002"):
         Log(open_files(tmp_path), "log").read()
+
+
+@pytest.mark.parametrize("padding", ["", " " * 30_000])
+def test_a_writer_that_read_before_a_redaction_does_not_bring_its_text_back(tmp_path, padding):
+    filled(tmp_path, 3, padding)
+    files = open_files(tmp_path)
+
+    def redact_meanwhile(_):
+        Log(files, "log").rewrite(lambda entry: entry | {"said": entry["said"].replace("entry 1", "***")})
+        return {"said": "later"}
+
+    Log(files, "log").append(redact_meanwhile)
+    said = [entry["said"].strip() for entry in Log(files, "log").read()]
+    assert said == ["entry 0", "***", "entry 2", "later"]
+    assert not [each for each in tmp_path.rglob("*.gz") if b"entry 1" in gzip.decompress(each.read_bytes())]

@@ -66,11 +66,13 @@ class Log:
                     if self._entries is entries:
                         self._entries = [*entries, json.loads(data)]
                     self._copy.write(self._entries)
+                    self._copy.follow_redactions(self._entries)
                 return entry
             entries = self.read()
 
     def mend(self) -> None:
         """Bring the copy up to date, and restore from it the files that are missing or cut short."""
+        self._copy.follow_redactions(self.read())
         entries = self.read()
         sizes = {each.path: each.size for each in self._files.entries(self._folder)}
         for entry in entries:
@@ -78,6 +80,7 @@ class Log:
                 self._files.replace(path, data)
         if len(self._copy.entries) < len(entries):
             self._copy.write(entries)
+        self._copy.follow_redactions(entries)
 
     def rewrite(self, edit: Callable[[Entry], Entry], dry_run: bool = False) -> int:
         """Edit every entry in place, which only a redaction does. Gives the number that changed."""
@@ -88,6 +91,7 @@ class Log:
             # The copy goes last, so that after a kill the same entries are found again.
             for entry in changed:
                 self._files.replace(self._path(entry["number"]), _encode(entry))
+            self._copy.note_redacted(changed, after)
             self._copy.write(after, anew=True)
         return len(changed)
 
@@ -125,6 +129,7 @@ class _Copy:
         self.entries: list[Entry] = []  # the unbroken start of the log
         self._files = files
         self._recent_path, self._earlier_path = f"{folder}/recent.json.gz", f"{folder}/earlier.json.gz"
+        self._redacted_path = f"{folder}/redacted.json.gz"
         self._recent = b""
         self._earlier: list[Entry] = []
         self._checksum: int | None = None
@@ -152,6 +157,23 @@ class _Copy:
             self._files.replace(self._earlier_path, data := _packed(entries))
             self._checksum, self._earlier, recent = zlib.crc32(data), entries, []
         self._files.replace(self._recent_path, _packed({"earlier": self._checksum, "entries": recent}))
+
+    def note_redacted(self, changed: list[Entry], entries: list[Entry]) -> None:
+        """Keep apart every entry that a redaction has changed, as it now stands among `entries`."""
+        if numbers := {each["number"] for each in (*changed, *self._redacted().values())}:
+            noted = [each for each in entries if each["number"] in numbers]
+            self._files.replace(self._redacted_path, _packed(noted))
+
+    def follow_redactions(self, written: list[Entry]) -> None:
+        """Write the copy again if it was written from entries that were read before a redaction."""
+        while redacted := self._redacted():
+            clean = [redacted.get(each["number"], each) for each in written]
+            if clean == written:
+                return
+            self.write(written := clean, anew=True)
+
+    def _redacted(self) -> dict[int, Entry]:
+        return {each["number"]: each for each in _unpacked(self._read(self._redacted_path)) or ()}
 
     def _read(self, path: str) -> bytes:
         try:
