@@ -2,6 +2,7 @@
 
 import pytest
 
+from headwater.build import overlay
 from tests.support.stores import DB, edges, run, write
 
 MANY = [" ".join(f"{side}{n}" for n in range(2000)) for side in "io"]
@@ -65,3 +66,14 @@ def test_a_reader_leaves_many_dependents_to_the_build(store, tmp_path):
     store.build(inbox_only=True)
     assert {"s.x>t.x", "t.x>v7.x"} <= edges(store, columns=True)
     assert not store.view().problems()
+
+
+def test_heavy_events_share_one_allowance_in_which_repeats_count_once(store, monkeypatch):
+    monkeypatch.setattr(overlay, "_HEAVY_EVENTS", 15_000)
+    padding = "-- " + "x" * 6000 + "\n"
+    for job, minute in [("a", 1), ("a", 2), ("a", 3), ("b", 4), ("c", 5)]:
+        script = {"sql": f"{padding}INSERT INTO {job} (x) SELECT x FROM t", "fromSource": True}
+        store.add_events([run(minute, job=job, scripts=[script])])
+    store.add_events([run(6, "t", "light", job="light")])
+    assert edges(store) == {"t>a", "t>b", "t>light"}
+    assert [each.code for each in store.view().problems()] == ["not_built"]

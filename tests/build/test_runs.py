@@ -5,6 +5,7 @@ import random
 import pytest
 
 import headwater
+from headwater.build.events import intake
 from headwater.model import times
 from tests.support.stores import DB, at, edges, everything, run, run_id
 
@@ -129,7 +130,7 @@ def test_order_duplicates_and_build_times_change_nothing(seed, store, tmp_path):
         tables = rng.choice("abc"), rng.choice(["out", "z", "out z"])
         events.append(run(minute, *tables, type="START", **said))
         for ending in rng.choice(
-            [["COMPLETE"]] * 4 + [[], ["FAIL"], ["COMPLETE", "FAIL"], ["FAIL", "COMPLETE"]]
+            [["COMPLETE"]] * 4 + [[], ["FAIL"], ["COMPLETE", "FAIL"], ["FAIL", "COMPLETE"], ["FAIL", "FAIL"]]
         ):
             events.append(run(minute := minute + rng.randint(1, 9), *tables, type=ending, **said))
     store.add_events(events)
@@ -285,3 +286,20 @@ def test_a_jobs_word_on_a_dataset_stands_until_it_is_replaced_or_deleted(store):
     assert {owner_after(minute) for minute in range(2, 16)} == {"sales"}
     assert owner_after(20, ownership={"_deleted": True}) is None
     assert owner_after(21) is None
+
+
+@pytest.mark.parametrize("ending", ["FAIL", "COMPLETE"])
+@pytest.mark.parametrize("said", [{}, {"mapIndex": 0, "dagRunId": "night"}], ids=["plain", "mapped"])
+def test_a_retry_does_not_read_the_earlier_runs_of_its_task(store, monkeypatch, ending, said):
+    store.add_events([run(1, "a", "out", **said), run(2, "b", "out", type="FAIL", id="retried", **said)])
+    store.build()
+    read, stored_runs = [], intake.stored_runs
+
+    def noting(state, column, values):
+        read.extend(values if column == "process" else ())
+        return stored_runs(state, column, values)
+
+    monkeypatch.setattr(intake, "stored_runs", noting)
+    store.add_events([run(3, "b", "out", type=ending, id="retried", **said)])
+    store.build()
+    assert (read, edges(store)) == ([], {"a>out"} if ending == "FAIL" else {"b>out"})

@@ -35,7 +35,7 @@ CHORES = ("headwater_rebuild", "headwater_inbox", "headwater_freshness")
 
 def read_inbox(location):
     files = open_files(location)
-    lines = (line for data in files.read_many(files.names(inbox.FOLDER)) for line in data.splitlines())
+    lines = (line for data in map(files.read, files.names(inbox.FOLDER)) for line in data.splitlines())
     return sorted(map(json.loads, lines), key=lambda each: datetime.fromisoformat(each["eventTime"]))
 
 

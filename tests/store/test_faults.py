@@ -37,7 +37,7 @@ def store(location, tmp_path, monkeypatch):
 def copies(store):
     """Endless new copies of a store."""
     paths = [entry.path for entry in store.files.entries("")]
-    contents = list(store.files.read_many(paths))
+    contents = list(map(store.files.read, paths))
     for number in itertools.count():
         files = open_files(f"{store.location}-{number}")
         for path, data in zip(paths, contents, strict=True):
@@ -193,7 +193,7 @@ def test_a_local_write_is_synced_before_it_has_a_name_and_its_folders_after(tmp_
     steps, fsync, link = [], os.fsync, os.link
     monkeypatch.setattr(os, "fsync", lambda fd: (steps.append(os.fstat(fd).st_ino), fsync(fd)))
     monkeypatch.setattr(os, "link", lambda *paths: (steps.append("named"), link(*paths)))
-    file = tmp_path / "store" / inbox.add(open_files(tmp_path / "store"), [{}])
+    file = tmp_path / "store" / inbox.add_lines(open_files(tmp_path / "store"), b"{}")
     synced = [path.stat().st_ino for path in (tmp_path, tmp_path / "store", file, file.parent)]
     assert steps == [*synced[:3], "named", synced[3]]
 

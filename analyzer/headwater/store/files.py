@@ -78,9 +78,6 @@ class Files(ABC):
         """Make a request for each item, several at a time where that helps."""
         return map(request, items)
 
-    def read_many(self, paths: Sequence[str]) -> Iterator[bytes]:
-        return self.map(self.read, paths)
-
     def exists(self) -> bool:
         return True
 

@@ -1,32 +1,32 @@
 """Events that wait for a build. Each writer adds whole files under names of its own, with no locks."""
 
-import json
 import re
 import uuid
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 from headwater.model import times
 from headwater.store.files import File, Files, checked_time
 
 FOLDER = "inbox"
+_SCRUBBED = ".scrubbed.jsonl"
 _NAME = re.compile(rf"{FOLDER}/(\d{{16}})-")
 
 
-def new_name() -> str:
+def new_name(scrubbed: bool = False) -> str:
     """A name that no other writer will choose, led by the time on its own clock."""
-    return f"{FOLDER}/{times.now():016d}-{uuid.uuid4().hex}.jsonl"
+    return f"{FOLDER}/{times.now():016d}-{uuid.uuid4().hex}{_SCRUBBED if scrubbed else '.jsonl'}"
 
 
-def add(files: Files, events: Iterable[Mapping[str, Any]]) -> str:
-    """Store the events as one file of JSON Lines. They are durable when this returns."""
-    return add_lines(files, "".join(json.dumps(e, separators=(",", ":")) + "\n" for e in events).encode())
-
-
-def add_lines(files: Files, lines: bytes) -> str:
-    name = new_name()
+def add_lines(files: Files, lines: bytes, scrubbed: bool = False) -> str:
+    """Store events, as JSON Lines, in one file. They are durable when this returns."""
+    name = new_name(scrubbed)
     files.create(name, lines)
     return name
+
+
+def is_scrubbed(name: str) -> bool:
+    """Whether the file's writer has removed all that may not be stored, so that no reader need look again."""
+    return name.endswith(_SCRUBBED)
 
 
 def read(files: Files, names: Sequence[str]) -> Iterator[File]:

@@ -14,6 +14,8 @@ import pyarrow.compute as pc
 from headwater.store import tables
 from headwater.store.index import NO_ROWS, Array, Index
 
+_FEW_ROWS = 8  # which are quicker to read one by one than to `take`
+
 
 class Block:
     """Immutable rows, whose columns are decoded and indexed when first used."""
@@ -119,6 +121,8 @@ class LayeredTable:
         return both.take(np.where(old, old.cumsum() - 1, (~old).cumsum() - 1 + old.sum()))
 
     def values(self, column: str, rows: Array) -> list[Any]:
+        if len(rows) <= _FEW_ROWS:
+            return [self._value(column, row) for row in rows.tolist()]
         array = self.arrow(column, rows)
         if array.type in (pa.string(), pa.large_string()):
             return list(array.to_numpy(zero_copy_only=False))
@@ -151,6 +155,11 @@ class LayeredTable:
             earlier = [self.added.arrow(column).take(kept) for column in table.column_names]
             table = pa.concat_tables([pa.table(earlier, schema=table.schema), table])
         return replace(self, added=Block.of(table), replaced=np.union1d(self.replaced, replacing))
+
+    def _value(self, column: str, row: int) -> Any:
+        stored = self.stored.length
+        block, place = (self.stored, row) if row < stored else (self.added, row - stored)
+        return block.arrow(column)[place].as_py()
 
     def _added_rows(self) -> Array:
         return np.arange(self.stored.length, self.size)

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 from itertools import islice
 
+from pydantic_core import to_json
+
 from headwater.model import times
 from headwater.model.errors import InputError
 from headwater.model.runs import Event
@@ -41,7 +43,7 @@ def from_inbox(files: Files, names: list[str]) -> Iterator[Event | Reject]:
 
 
 def from_file(name: str, file: File) -> Iterator[Event | Reject]:
-    received = parsed(name, read_events(file.data), file.modified)
+    received = parsed(name, read_events(file.data), file.modified, inbox.is_scrubbed(name))
     yield next(received, None) or Reject(name, 1, "the file is empty: it was cut short", "", file.modified)
     yield from received
 
@@ -66,23 +68,24 @@ def deliver(files: Files, received: Iterable[Event | Reject]) -> IngestReport:
     """Put it all in the inbox, durably. The next build sets the rejects aside."""
     accepted, rejected, rest = 0, [], iter(received)
     while batch := list(islice(rest, _EVENTS_PER_FILE)):
-        inbox.add(
-            files, (each.body if isinstance(each, Event) else {_SET_ASIDE: asdict(each)} for each in batch)
-        )
+        bodies = (each.body if isinstance(each, Event) else {_SET_ASIDE: asdict(each)} for each in batch)
+        inbox.add_lines(files, b"".join(to_json(body) + b"\n" for body in bodies), scrubbed=True)
         rejected += [each for each in batch if isinstance(each, Reject)]
         accepted += sum(isinstance(each, Event) for each in batch)
     return IngestReport(accepted, rejected)
 
 
-def parsed(file: str, items: Iterable[JsonItem], received: int) -> Iterator[Event | Reject]:
+def parsed(
+    file: str, items: Iterable[JsonItem], received: int, scrubbed: bool = False
+) -> Iterator[Event | Reject]:
     for item in items:
         try:
             if item.error:
                 raise InputError(item.error)
-            yield _unwrapped(item.body, received) or parse_event(item.body, received)
+            yield _unwrapped(item.body, received) or parse_event(item.body, received, scrubbed)
         except InputError as error:
             text = scrub_rejected(item.text or json.dumps(item.body, default=str))
-            yield Reject(file, item.line, _storable(str(error)), _storable(text), received)
+            yield Reject(_storable(file), item.line, _storable(str(error)), _storable(text), received)
 
 
 def _unwrapped(body: object, received: int) -> Reject | None:

@@ -7,6 +7,8 @@ from dataclasses import asdict, dataclass, replace
 from itertools import islice
 from typing import Any, NamedTuple
 
+from pydantic_core import to_json
+
 from headwater.build import codecs
 from headwater.build.changes import ChangeSet, ProcessEntry, with_runs
 from headwater.build.events.handovers import with_received_inputs
@@ -77,7 +79,7 @@ def _add_events(
             continue
         for event in added.values():
             row = {name: getattr(event, name) for name in ("run_id", "process", "type", "time", "digest")}
-            rows.append(row | {"body": json.dumps(event.body, separators=(",", ":"))})
+            rows.append(row | {"body": to_json(event.body)})
         if not _stands(runs.get(key), run):
             updates.append(_NewRun(run, runs.get(key), process, capture))
     taken.events += len(rows)
@@ -117,7 +119,7 @@ def _fold(changes: ChangeSet, updates: list[_NewRun]) -> None:
         key: []
         for key, job in by_job.items()
         if (timeline := changes.entries[key].timeline)
-        and not all(timeline.can_take(u.run, u.stored) for u in job)
+        and not timeline.can_take([(each.run, each.stored) for each in job])
     }
     for run in stored_runs(changes.state, "process", late).values():
         late[run.process].append(run)

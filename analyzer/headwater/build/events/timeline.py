@@ -1,6 +1,6 @@
 """Folds a job's runs, in the order in which they ended, into the sightings of its process."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -31,15 +31,31 @@ class Timeline:
     last: Run | None = None
     intended: tuple[Mention, ...] = ()  # what that run names, unless it has succeeded
 
-    def can_take(self, run: Run, stored: Run | None) -> bool:
-        """False if this run changes what was already folded, so that all must be folded again."""
+    def can_take(self, runs: Sequence[tuple[Run, Run | None]]) -> bool:
+        """False if these runs change what was already folded, so that all must be folded again.
+
+        Each comes with what the store had of it before.
+        """
+        logical = max(self.logical, *(_logical(run) or 0 for run, _ in runs if _gives_edges(run)), 0)
+        return all(self._follows(run, stored, logical) for run, stored in runs)
+
+    def _follows(self, run: Run, stored: Run | None, logical: int) -> bool:
         if stored and run.time < stored.time:
             return False
         if run.map_index < 0 and not any(map(_gives_edges, filter(None, (run, stored)))):
             return True  # it changes nothing but the last run
-        if stored and _is_settled(stored) and not (run.streaming and run.capture == stored.capture):
+        if stored and _is_settled(stored) and not _takes_over(run, stored, logical):
             return False
-        return not _is_settled(run) or (run.time, run.id) >= self.mark
+        return not _is_settled(run) or _order(run) >= self.mark
+
+
+def _takes_over(run: Run, stored: Run, logical: int) -> bool:
+    """Whether folding a run's new ending leaves no trace of its earlier one, as after a retry."""
+    if _gives_edges(stored):
+        return run.streaming and run.capture == stored.capture
+    if not _is_settled(run) or run.map_index != stored.map_index:
+        return False
+    return run.map_index < 0 or not _is_older(run, logical)
 
 
 def _gives_edges(run: Run) -> bool:
@@ -67,7 +83,7 @@ def fold(
                 first_seen = run.started if run.streaming else run.time
                 sightings[run.capture] = Sighting(capture, run.capture, first_seen)
             _apply(run, timeline, sightings.get(run.capture) or Sighting(Capture()))
-        elif run.state != "running" and not _is_older(run, timeline):
+        elif run.state != "running" and not _is_older(run, timeline.logical):
             _keep_share(run, timeline)
 
     shares = [
@@ -94,12 +110,12 @@ def _logical(run: Run) -> int | None:
     return None if run.logical is None else min(run.logical, run.time)
 
 
-def _is_older(run: Run, timeline: Timeline) -> bool:
-    return (logical := _logical(run)) is not None and logical < timeline.logical
+def _is_older(run: Run, latest: int) -> bool:
+    return (logical := _logical(run)) is not None and logical < latest
 
 
 def _apply(run: Run, timeline: Timeline, sighting: Sighting) -> None:
-    older = _is_older(run, timeline)
+    older = _is_older(run, timeline.logical)
     if sighting.run_id and (new := varying(sighting.stamped, run.stamped) - set(sighting.families)):
         sighting.families = tuple(sorted({*sighting.families, *new}))
     sighting.stamped = run.stamped

@@ -7,6 +7,7 @@ from hashlib import sha256
 
 from headwater.emit.scrub import scrub
 from headwater.model.dataset import Dataset
+from headwater.model.edges import MOST_PAIRS
 from headwater.model.errors import InputError
 from headwater.model.naming.paths import is_glob
 from headwater.model.naming.spellings import clean
@@ -21,16 +22,19 @@ _QUERY_JOB = re.compile(r"(.+)\.query\.\d+")
 _ENCODER = json.JSONEncoder(sort_keys=True, separators=(",", ":"), check_circular=False)
 
 
-def parse_event(body: object, received: int) -> Event:
+def parse_event(body: object, received: int, scrubbed: bool = False) -> Event:
     """A RunEvent, JobEvent or DatasetEvent, without its credentials. Raises InputError if it is unusable."""
     if not isinstance(body, dict):
         raise InputError(f"an event must be a JSON object, not {_shown(body)}")
-    event: Json = scrub(body)
+    event: Json = body if scrubbed else scrub(body)
     time = moment(event, "eventTime")
     if time is None:
         raise _wrong("eventTime", event.get("eventTime"), "a time such as 2026-01-31T08:00:00Z")
     _check_datasets(event)
-    digest = sha256(_ENCODER.encode(event).encode()).hexdigest()[:32]
+    try:
+        digest = sha256(_ENCODER.encode(event).encode()).hexdigest()[:32]
+    except TypeError as error:  # only an event from Python can hold such a value
+        raise InputError(f"an event must hold only JSON values: {error}") from None
     return Event(digest, *_subject(event, digest), min(time, received), event)
 
 
@@ -114,7 +118,9 @@ def weight(event: Event) -> int:
     """About how much work it takes to derive an event's edges, counted in characters of SQL."""
     scripts = [text(each, "sql") for each in children(child(event.body, "run", "facets", FACET), "scripts")]
     scripts.append(text(child(event.body, "job", "facets", "sql"), "query"))
-    names = [each["name"] for side in ("inputs", "outputs") for each in children(event.body, side)]
-    return sum(100 + len(each) for each in scripts if each) + sum(
-        2000 if is_glob(each) else 20 + 5 * each.count("/") for each in names
+    inputs, outputs = (
+        [each["name"] for each in children(event.body, side)] for side in ("inputs", "outputs")
     )
+    of_sql = sum(len(each) + 100 * (1 + each.count(";")) for each in scripts if each)
+    of_names = sum(2000 if is_glob(each) else 20 + 5 * each.count("/") for each in (*inputs, *outputs))
+    return of_sql + of_names + 3 * min(len(inputs) * len(outputs), MOST_PAIRS)
