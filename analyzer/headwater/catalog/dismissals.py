@@ -7,7 +7,6 @@ from headwater.catalog.edits import Edit, Edits
 from headwater.model.digests import number_for
 from headwater.model.errors import InputError, NotFoundError
 from headwater.model.problems import Problem
-from headwater.model.redaction import without_credentials
 
 
 def without_dismissed(edits: Edits, problems: Iterable[Problem]) -> list[Problem]:
@@ -31,6 +30,8 @@ def chosen(problems: list[Problem], code: str, place: str | None) -> list[Proble
 
 def edits_for(problems: Iterable[Problem], reason: str | None) -> list[Edit]:
     """With no reason, they take a dismissal back."""
+    from headwater.model.redaction import without_credentials
+
     if reason is not None and not reason.strip():
         raise InputError("Give the reason for dismissing it.")
     said = {"remove": True} if reason is None else {"set": {"reason": without_credentials(reason.strip())}}

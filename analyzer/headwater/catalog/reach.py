@@ -18,7 +18,7 @@ def walk_from(
 
 def reached(graph: Graph, keys: Collection[str], way: Way, follow: EdgeFilter) -> set[str]:
     """One of `keys` is among them only if an edge from another dataset leads to it."""
-    return {link.far[0] for link in walk_from(graph, keys, way, follow).links if link.source != link.target}
+    return {link.far.key for link in walk_from(graph, keys, way, follow).links if link.source != link.target}
 
 
 def paths(

@@ -1,5 +1,6 @@
 """The entry point. It imports only the module of the command asked for, so that queries start fast."""
 
+import atexit
 import gc
 import io
 import sys
@@ -45,10 +46,10 @@ COMMANDS: dict[str, str] = {
     "redact": "storage",
 }
 # A build or a search makes many objects that last. By default the collector walks them again and again.
-_SPARING = (20_000, 100, 100)
+_GC_THRESHOLDS = (20_000, 100, 100)
 
-HELP = """Column-level lineage for Apache Airflow: where did this come from, what breaks if I change it,
-and is it fresh? Start with `headwater demo`."""
+HELP = """Column-level lineage for Airflow and Dagster: where did this come from, what breaks if I change
+it, and is it fresh? Start with `headwater demo`."""
 EPILOG = "Exit codes: 0 done, 1 a check found something, 2 bad usage or input."
 
 
@@ -56,7 +57,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     """Run one command, and exit with its code. Without arguments, the process is ours: they are its own."""
     if arguments is None:
         arguments = sys.argv[1:]
-        gc.set_threshold(*_SPARING)
+        gc.set_threshold(*_GC_THRESHOLDS)
+        atexit.register(gc.freeze)  # or Python would search every object for cycles on its way out
         if arguments and arguments[0] in COMMANDS and "pandas" not in sys.modules:
             _start_pyarrow_alone()
     arguments = list(arguments) or ["--help"]

@@ -67,9 +67,9 @@ class _Tree:
         elif first.direction == "upstream" and first.source_column and not first.target_column:
             notes[0] += f" in {self._short(first.target)}"
         elif self._column == "*" and first.depth == 1:
-            notes[0] += f" {'into' if first.direction == 'upstream' else 'of'} {first.near[1]}"
+            notes[0] += f" {'into' if first.direction == 'upstream' else 'of'} {first.near.column}"
         notes += [flag for flag in ("masking", "assumed", "expired") if all(getattr(s, flag) for s in branch)]
-        notes += ["dropped"] * (first.far[0] in self._dropped)
+        notes += ["dropped"] * (first.far.key in self._dropped)
         if is_leaf and (first.direction, _far(first)) in self._expanded:
             notes.append("continued elsewhere")
         key, column = _far(first)

@@ -57,7 +57,9 @@ class Reader:
 
     def without_runs(self, number: int) -> View:
         """The lineage of a version that was last listed, for brief use: it fetches what it is asked for."""
-        base = replace(self.last_listed.as_stored(number), history={})
+        stored = self.last_listed.as_stored(number)
+        tables = {name: file for name, file in stored.tables.items() if name != "materializations"}
+        base = replace(stored, tables=tables, history={})
         return View(
             load(self._files, base, self._latest[0].state if self._latest else None, later=base.tables)
         )

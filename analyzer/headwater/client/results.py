@@ -1,7 +1,7 @@
 """Answers that are tables: lists that also turn into JSON and DataFrames."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, fields, is_dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -9,7 +9,8 @@ from headwater.graph.answers import plain
 from headwater.graph.facts import Evidence, Node
 from headwater.graph.graph import Direction, Graph
 from headwater.graph.lookups import dropped_among
-from headwater.graph.walk import Walk
+from headwater.graph.walk import LinkDetails, Walk
+from headwater.model.edges import EdgeSummary
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -18,38 +19,29 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-EDGE_COLUMNS = ("source", "source_column", "target", "target_column", "kind", "role", "depth", "direction")
-_FLAGS = ("masking", "assumed", "expired", "via", "path", "target_path")
+_EDGE_COLUMNS = (*EdgeSummary.__dataclass_fields__, "depth", *LinkDetails._fields)
 
 
 class Rows(list[T]):
-    """A list of dataclasses, named tuples or dicts. `columns` names those to show, even when it is empty."""
+    """A list of answers that also turns into JSON or a DataFrame.
+
+    `columns` names the attributes to show, or is the dataclass that has them.
+    """
 
     def __init__(self, rows: Iterable[T] = (), columns: Sequence[str] | type = ()) -> None:
         super().__init__(rows)
-        if isinstance(columns, type):
-            columns = [f.name for f in fields(columns)] if is_dataclass(columns) else columns._fields  # type: ignore[attr-defined]
-        self.columns: Sequence[str] = columns
+        self.columns = [each.name for each in fields(columns)] if isinstance(columns, type) else list(columns)
 
     def to_dicts(self) -> list[dict[str, Any]]:
-        return [_as_dict(row, self.columns) for row in self]
+        return [
+            row if isinstance(row, dict) else {name: plain(getattr(row, name)) for name in self.columns}
+            for row in self
+        ]
 
     def to_pandas(self) -> "pd.DataFrame":
         import pandas as pd
 
-        return pd.DataFrame(self.to_dicts(), columns=list(self.columns) or None)
-
-
-def _as_dict(row: Any, columns: Sequence[str]) -> dict[str, Any]:
-    if isinstance(row, Mapping):
-        return {name: row[name] for name in columns}
-    return {name: _plain(getattr(row, name)) for name in columns}
-
-
-def _plain(value: Any) -> Any:
-    if is_dataclass(value) and not isinstance(value, type):
-        return asdict(value)
-    return type(value)(map(_plain, value)) if type(value) in (list, tuple) else value
+        return pd.DataFrame(self.to_dicts(), columns=self.columns or None)
 
 
 class Lineage:
@@ -57,7 +49,7 @@ class Lineage:
 
     def __init__(self, graph: Graph, root: Node, direction: Direction, walk: Walk) -> None:
         self.root, self.column = root
-        self.edges = Rows(walk.links, (*EDGE_COLUMNS, *_FLAGS))
+        self.edges = Rows(walk.links, _EDGE_COLUMNS)
         self.truncated, self.cut_by = walk.truncated, walk.cut_by
         self.version = graph.version
         self.walk = walk
@@ -80,7 +72,7 @@ class Lineage:
     @cached_property
     def dropped(self) -> list[str]:
         """The keys of the datasets in it that have been dropped."""
-        return dropped_among(self._graph, {self.root, *(link.far[0] for link in self.walk.links)})
+        return dropped_among(self._graph, {self.root, *(link.far.key for link in self.walk.links)})
 
     def to_dict(self) -> dict[str, Any]:
         found: dict[str, Any] = {"root": self.root, "column": self.column, "edges": self.edges.to_dicts()}

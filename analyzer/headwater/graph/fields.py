@@ -19,6 +19,10 @@ class Crossing(NamedTuple):
     near: str | None = None
     far: str | None = None
 
+    def paths(self, is_upstream: bool) -> tuple[str | None, str | None]:
+        """The field below the edge's source, and that below its target."""
+        return (self.far, self.near) if is_upstream else (self.near, self.far)
+
 
 def cross(field: str | None, edge: Crossing, keeps_fields: bool) -> Crossing | None:
     """How a field passes an edge of its column. None if the edge is of another field.

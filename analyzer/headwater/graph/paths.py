@@ -62,7 +62,7 @@ class Trails:
             step = missing[-1].parent
         for each in reversed(missing):
             before = self._lead_ins.get(each.source) if each.parent == ROOT else self._made[each.parent]
-            ends, depth = (Node(*each.near), Node(*each.far)), before.depth + 1 if before else 1
+            ends, depth = (each.near, each.far), before.depth + 1 if before else 1
             self._made[each.step] = Trail(*ends, each.kind, each.role, self._walk.rows(each), before, depth)
         return self._made[link.step]
 

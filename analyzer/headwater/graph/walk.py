@@ -3,12 +3,15 @@
 import sys
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, compress, count, islice, repeat
+from functools import cached_property
+from itertools import count, product, repeat, starmap
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from headwater.graph.entities import Entities
+from headwater.graph.facts import Node
+from headwater.graph.fields import Crossing
 from headwater.graph.level import Level
 from headwater.graph.search import ROOT, Search, Way
 from headwater.model.edges import ROLES, STAR, Kind, Role
@@ -19,8 +22,29 @@ from headwater.store.tables import CODES, edge_numbers
 _KINDS, _ROLES = np.array(CODES["kind"], object), np.array(ROLES, object)
 
 
+class LinkDetails(NamedTuple):
+    """What most links have in common with others. They share one of these, which makes them quick to create.
+
+    A flag holds only if it holds for every process behind the link.
+    """
+
+    direction: Way
+    masking: bool
+    assumed: bool
+    expired: bool
+    via: str | None = None  # where the near end is a `*`: the column that passes through it
+    path: str | None = None  # the field that it takes, below the source column
+    target_path: str | None = None
+
+
+_FLAGS = [name for name, type in LinkDetails.__annotations__.items() if type is bool]  # as `Edge` has them
+_SHARED_DETAILS = np.fromiter(
+    starmap(LinkDetails, product(("downstream", "upstream"), *[(False, True)] * len(_FLAGS))), object
+)
+
+
 class Link(NamedTuple):
-    """An edge that a search took. The three flags hold only if they hold for every process behind it."""
+    """An edge that a search took, whichever processes made it."""
 
     source: str
     source_column: str | None
@@ -29,15 +53,37 @@ class Link(NamedTuple):
     kind: Kind
     role: Role
     depth: int
-    direction: Way
-    masking: bool
-    assumed: bool
-    expired: bool
-    via: str | None  # where the near end is a `*`: the column that passes through it
     step: int  # its place in Walk.steps
     parent: int  # the step by which its near end was first reached, or ROOT
-    path: str | None = None  # the field that it takes, below the source column
-    target_path: str | None = None
+    details: LinkDetails
+
+    @property
+    def direction(self) -> Way:
+        return self.details.direction
+
+    @property
+    def masking(self) -> bool:
+        return self.details.masking
+
+    @property
+    def assumed(self) -> bool:
+        return self.details.assumed
+
+    @property
+    def expired(self) -> bool:
+        return self.details.expired
+
+    @property
+    def via(self) -> str | None:
+        return self.details.via
+
+    @property
+    def path(self) -> str | None:
+        return self.details.path
+
+    @property
+    def target_path(self) -> str | None:
+        return self.details.target_path
 
     @property
     def near_field(self) -> str | None:
@@ -48,26 +94,25 @@ class Link(NamedTuple):
         return self.path if self.direction == "upstream" else self.target_path
 
     @property
-    def near(self) -> tuple[str, str | None]:
+    def near(self) -> Node:
         """The dataset and column from which the search took it."""
-        key, column = self[2:4] if self.direction == "upstream" else self[:2]
-        return key, self.via or column
+        key, column = self[2:4] if self.details.direction == "upstream" else self[:2]
+        return Node(key, self.details.via or column)
 
     @property
-    def far(self) -> tuple[str, str | None]:
+    def far(self) -> Node:
         """The dataset and column that it reaches."""
-        key, column = self[:2] if self.direction == "upstream" else self[2:4]
-        return key, self.via if column == STAR and self.via else column
+        key, column = self[:2] if self.details.direction == "upstream" else self[2:4]
+        return Node(key, self.details.via or column if column == STAR else column)
 
 
-class _Taken(NamedTuple):
+class _TakenLevel(NamedTuple):
     """A level as far as it was taken, before it has names."""
 
     level: Level
     depth: int
     way: Way
     first: int  # the number of its first step
-    repeats: Array | None  # which steps are edges that were given before
 
 
 class Walk:
@@ -87,9 +132,9 @@ class Walk:
     ) -> None:
         self._entities, self._edges = entities, edges
         self._steps: list[Link] = []
-        self._links: list[Link] = []
-        self._taken: list[_Taken] = []
-        self._given: set[tuple[int, str | None, str | None]] = set()
+        self._repeated: set[int] = set()  # the steps whose edges were given before
+        self._taken: list[_TakenLevel] = []
+        self._given: set[tuple[int, tuple[str | None, str | None]]] = set()
         self._cut_by: Literal["depth", "limit"] | None = None
         self._running = self._run(searches, depth, limit)
 
@@ -99,11 +144,11 @@ class Walk:
             self._name([taken])
             yield self._steps[taken.first :]
 
-    @property
+    @cached_property
     def links(self) -> list[Link]:
         """Each edge once, at its least depth."""
-        self._finish()
-        return self._links
+        steps = self.steps
+        return [each for each in steps if each.step not in self._repeated] if self._repeated else steps
 
     @property
     def steps(self) -> list[Link]:
@@ -136,7 +181,7 @@ class Walk:
         if rest := list(self._running):
             self._name(rest)
 
-    def _run(self, searches: Sequence[Search], depth: int | None, limit: int | None) -> Iterator[_Taken]:
+    def _run(self, searches: Sequence[Search], depth: int | None, limit: int | None) -> Iterator[_TakenLevel]:
         both, first, room = len(searches) > 1, 0, sys.maxsize if limit is None else limit
         for reached in count(1):
             too_deep = depth is not None and reached > depth
@@ -146,13 +191,13 @@ class Walk:
             levels = [(search, level) for search in searches if (level := search.next_level())]
             searches, room = [search for search, _ in levels], 0 if too_deep else room
             for search, level in levels:
-                repeats = self._repeats(level, search.way) if both or level.via or level.fields else None
-                new = np.arange(len(level.source)) if repeats is None else np.flatnonzero(~repeats)
+                may_repeat = both or level.via or level.fields
+                new = self._new_steps(level, search.way, first) if may_repeat else range(len(level.source))
                 if len(new) > room:
                     self._cut_by = "depth" if too_deep else "limit"
-                    level = level.head(int(new[room]))
+                    level = level.head(new[room])
                 if len(level.source):
-                    self._taken.append(_Taken(level, reached, search.way, first, repeats))
+                    self._taken.append(_TakenLevel(level, reached, search.way, first))
                     yield self._taken[-1]
                 if self._cut_by:
                     return
@@ -161,54 +206,45 @@ class Walk:
             if not searches:
                 return
 
-    def _repeats(self, level: Level, way: Way) -> Array:
-        repeats = []
-        for edge in zip(
-            edge_numbers(level.source, level.target, level.role).tolist(), *_paths(level, way), strict=False
-        ):
-            repeats.append(edge in self._given)
-            self._given.add(edge)
-        return np.array(repeats)
+    def _new_steps(self, level: Level, way: Way, first: int) -> Sequence[int]:
+        """The places in a level of the edges that have not been given before."""
+        numbers = edge_numbers(level.source, level.target, level.role).tolist()
+        paths = [each.paths(way == "upstream") for each in level.fields] or repeat((None, None))
+        new = []
+        for place, edge in enumerate(zip(numbers, paths, strict=False)):
+            if edge in self._given:
+                self._repeated.add(first + place)
+            else:
+                self._given.add(edge)
+                new.append(place)
+        return new
 
-    def _name(self, taken: Sequence[_Taken]) -> None:
+    def _name(self, taken: Sequence[_TakenLevel]) -> None:
         """Make the links of these levels in one go, which costs far less than level by level."""
         level = Level.joined([each.level for each in taken])
-        kind, masking, assumed, expired = (
-            level.least(self._edges.numbers(name, level.rows))
-            for name in ("kind", "masking", "assumed", "expired")
-        )
         sizes = [len(each.level.source) for each in taken]
-        paths: Sequence[Iterable[str | None]] = repeat(None), repeat(None)
-        if level.fields:
-            by_level = (_paths(each.level, each.way) for each in taken)
-            paths = [chain(*map(islice, ends, sizes)) for ends in zip(*by_level, strict=True)]
+        kinds = _KINDS.take(level.least(self._edges.numbers("kind", level.rows)))
         names = *self._entities.name_arrays(level.source), *self._entities.name_arrays(level.target)
         # The arrays are read in place. The garbage collector would search lists of their values many times.
         fields = zip(
-            *(each.flat for each in (*names, _KINDS.take(kind), _ROLES.take(level.role))),
-            chain.from_iterable(map(repeat, [each.depth for each in taken], sizes)),
-            chain.from_iterable(map(repeat, [each.way for each in taken], sizes)),
-            masking.data,
-            assumed.data,
-            expired.data,
-            level.via or repeat(None),
+            *(each.flat for each in (*names, kinds, _ROLES.take(level.role))),
+            np.repeat([each.depth for each in taken], sizes).data,
             count(taken[0].first),
             level.parent.data,
-            *paths,
+            self._details(level, np.repeat([each.way == "upstream" for each in taken], sizes)),
         )
-        links = list(map(tuple.__new__, repeat(Link), fields))  # as Link(*each), at a third of the cost
-        self._steps += links
-        if any(each.repeats is not None for each in taken):
-            masks = (
-                np.zeros(n, bool) if e.repeats is None else e.repeats[:n]
-                for e, n in zip(taken, sizes, strict=True)
-            )
-            links = list(compress(links, (~np.concatenate(list(masks))).tolist()))
-        self._links += links
+        self._steps += map(tuple.__new__, repeat(Link), fields)  # as Link(*each), at a third of the cost
+
+    def _details(self, level: Level, is_upstream: Array) -> Iterable[LinkDetails]:
+        places = is_upstream.astype(np.int64)
+        for flag in _FLAGS:
+            places = places * 2 + level.least(self._edges.numbers(flag, level.rows))
+        shared = _SHARED_DETAILS.take(places).flat
+        if not (level.via or level.fields):
+            return shared
+        return map(_with_names, shared, level.via or repeat(None), level.fields or repeat(Crossing()))
 
 
-def _paths(level: Level, way: Way) -> Sequence[Iterable[str | None]]:
-    """The fields below the sources of a level's steps, and those below their targets."""
-    ends: Sequence[Iterable[str | None]] = list(zip(*level.fields, strict=True))
-    ends = ends or [repeat(None), repeat(None)]
-    return ends[::-1] if way == "upstream" else ends
+def _with_names(details: LinkDetails, via: str | None, fields: Crossing) -> LinkDetails:
+    path, target_path = fields.paths(details.direction == "upstream")
+    return details._replace(via=via, path=path, target_path=target_path)

@@ -5,7 +5,6 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from headwater.model.naming import namespaces
-from headwater.model.redaction import without_login
 
 DEFAULT_NAMESPACE = "default"
 ASSET_NAMESPACE = "dagster"  # of Dagster's jobs and of its assets, which tables and files may stand for
@@ -68,7 +67,11 @@ def is_query(key: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def split_uri(uri: str) -> tuple[str, str]:
-    found = _URI.match(without_login(uri))
+    if "@" in uri:
+        from headwater.model.redaction import without_login  # slow to import, and seldom needed by a query
+
+        uri = without_login(uri)
+    found = _URI.match(uri)
     if not found:
         return uri, ""
     scheme, host, path = (

@@ -101,7 +101,7 @@ def gaps_of_walk(graph: Graph, root: Node, links: Iterable[Link], ways: Collecti
     """What may lengthen a walk: unseen readers downstream, and unseen sources upstream."""
     ends = {way: [root] for way in ways}
     for link in links:
-        ends[link.direction].append(Node(*link.far))
+        ends[link.direction].append(link.far)
     columns: dict[str, list[str]] = defaultdict(list)
     for key, column in ends.get("downstream", ()):
         columns[key] += [column] if column else []
@@ -129,6 +129,8 @@ def _without_columns(graph: Graph, reads: _Reads, usage: bool) -> _Found:
     problems = {"datasets": DATASETS_ONLY} | ({"lineage": _LINEAGE_ONLY} if usage else {})
     for key, by_process in reads.items():
         for process, own in by_process.items():
+            if all(each.detail == "all" for each in own):
+                continue
             if (info := graph.processes.get(process)) and info.kind == "test" and not info.path:
                 continue  # it only reports the result of a check, which some task has run
             for detail, problem in problems.items():

@@ -79,7 +79,7 @@ def get_asset_graph(
     links = walk.links
     return AssetGraph(
         root=root,
-        nodes=_assets(view, dict.fromkeys([root, *(link.far[0] for link in links)])),
+        nodes=_assets(view, dict.fromkeys([root, *(link.far.key for link in links)])),
         edges=[AssetEdge.model_validate(link) for link in links],
         truncated=bool(walk.cut_by),
         cut_by=walk.cut_by,

@@ -98,7 +98,7 @@ def _paths_between(filtered: FilteredView, ends: tuple[Entity, Entity], depth: i
 
     def distances(start: Entity, way: Way) -> dict[str, int]:
         links = filtered.now.walk([Node(str(start.key))], way, follow=follow).links
-        return {link.far[0]: link.depth for link in reversed(links)}
+        return {link.far.key: link.depth for link in reversed(links)}
 
     lengths: dict[str, int] = {}
     for first, last in (ends, ends[::-1]):
