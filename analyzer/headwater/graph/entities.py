@@ -38,6 +38,9 @@ class Entities:
     def identities(self, ids: Array) -> list[str]:
         return self.table.values("identity", ids)
 
+    def key_of(self, dataset: int) -> str:
+        return self._keys_by_id[dataset]
+
     def column_names(self, ids: Array) -> list[str | None]:
         return self.table.values("column", ids)
 
@@ -76,6 +79,10 @@ class Entities:
     @cached_property
     def by_key(self) -> dict[str, int]:
         return dict(zip(self.table.values("key", self.datasets), self.datasets.tolist(), strict=True))
+
+    @cached_property
+    def _keys_by_id(self) -> dict[int, str]:
+        return dict(zip(self.by_key.values(), self.by_key, strict=True))
 
     @cached_property
     def by_identity(self) -> dict[str, int]:

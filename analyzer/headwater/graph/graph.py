@@ -58,17 +58,17 @@ class Graph:
     def keys(self) -> list[str]:
         return sorted(self.entities.by_key)
 
+    def __contains__(self, key: object) -> bool:
+        """Whether this is the graph's own spelling of a dataset's key."""
+        return key in self.entities.by_key
+
     def resolve(self, key: str) -> str:
-        return (
-            key
-            if key in self.entities.by_key
-            else self.entities.keys(np.array([self.entities.resolve(key)]))[0]
-        )
+        return key if key in self else self.entities.key_of(self.entities.resolve(key))
 
     def find(self, spelling: str | Dataset) -> str | None:
         """The key for a full spelling, if the graph has that dataset. Short names are not tried."""
         found = self.entities.find(spelling)
-        return None if found is None else self.entities.keys(np.array([found]))[0]
+        return None if found is None else self.entities.key_of(found)
 
     def identify(self, spelling: str | Dataset) -> str:
         """A text that is equal for all spellings of a dataset, whether the graph has it or not."""

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import replace
 from itertools import chain
 
-from headwater import sql
 from headwater.graph.facts import ProcessInfo
 from headwater.graph.graph import Graph
 from headwater.model.analysis import Analysis, Write
@@ -63,7 +62,9 @@ def scripts_of(graph: Graph, processes: Iterable[str]) -> dict[str, list[Script]
 
 def analyzed(script: Script) -> Analysis:
     """Without schemas, and so as the text alone has it."""
-    return sql.analyze(script.sql, script.dialect, None, script.database, script.schema)
+    from headwater.sql import analyze
+
+    return analyze(script.sql, script.dialect, None, script.database, script.schema)
 
 
 def writes_into(script: Script, key: str) -> list[Write]:

@@ -1,18 +1,21 @@
 """A search of the graph, without the links and processes that a caller may not see."""
 
 from collections.abc import Iterator, Sequence
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from headwater.api.scoped.masks import masked_all
 from headwater.api.scoped.visibility import Visibility
 from headwater.api.scopes import Scope
-from headwater.graph.facts import Evidence, ProcessInfo
+from headwater.graph.facts import Evidence, Node, ProcessInfo
 from headwater.graph.graph import Graph
 from headwater.graph.schemas import match_column
 from headwater.graph.walk import Link, Walk
 from headwater.model.edges import STAR
 
-Ends = tuple[str, str | None, str, str | None]  # the source's key and column, then the target's
+
+class SeenSpan(NamedTuple):
+    first_seen: int
+    last_seen: int | None  # None while the file that holds the edge is present
 
 
 class ScopedWalk:
@@ -44,21 +47,21 @@ class ScopedWalk:
         """Those behind each link. Far cheaper than `evidence`."""
         return [masked_all(group, self._seen) for group in self._graph.processes.behind(self._walk, links)]
 
-    def sightings(self, links: Sequence[Link]) -> list[tuple[int, int | None]]:
+    def sightings(self, links: Sequence[Link]) -> list[SeenSpan]:
         """When each process behind these links first and last had them, be it hidden or not."""
         groups = self._graph.processes.evidence(self._walk, links)
-        return [(each.first_seen, each.last_seen) for group in groups for each in group]
+        return [SeenSpan(each.first_seen, each.last_seen) for group in groups for each in group]
 
-    def ends(self, step: Link) -> Ends:
-        """A `*` end takes the name of the column that passes through it, as its own dataset spells it."""
+    def ends(self, step: Link) -> tuple[Node, Node]:
+        """The source and the target. A `*` takes the name of the column that passes through it."""
         entities = self._graph.entities
 
-        def name(key: str, column: str | None) -> str | None:
-            if column != STAR or not step.via:
-                return column
-            return match_column(step.via, entities.columns(entities.by_key[key])) or step.via
+        def end(key: str, column: str | None) -> Node:
+            if column == STAR and step.via:
+                column = match_column(step.via, entities.columns(entities.by_key[key])) or step.via
+            return Node(key, column)
 
-        return step.source, name(*step[:2]), step.target, name(*step[2:4])
+        return end(step.source, step.source_column), end(step.target, step.target_column)
 
     def _visible(self, links: list[Link]) -> list[Link]:
         if not self._seen.can(Scope.COLUMNS):

@@ -11,7 +11,6 @@ from headwater.catalog.entities import Entity, Side
 from headwater.graph.facts import Node
 from headwater.graph.search import EdgeFilter, Way
 from headwater.graph.walk import Link
-from headwater.model.edges import Kind, Role
 
 
 class EntityStep(NamedTuple):
@@ -20,11 +19,7 @@ class EntityStep(NamedTuple):
     near: str
     far: str
     depth: int
-    kind: Kind = "lineage"
-    role: Role = "dataset"
-    masking: bool = False
-    assumed: bool = False
-    expired: bool = False
+    link: Link | None = None  # None where a process or a steward joins the two
 
 
 class Reach(NamedTuple):
@@ -46,10 +41,12 @@ def flows(view: ScopedView, root: Entity, way: Way, depth: int | None, usage: bo
     walk = view.walk(nodes, way, depth and depth - start, None, EdgeFilter(usage=usage))
     steps = lead + [_step(walk, link, start) for link in walk.steps]
     if way == "downstream":
-        reached = {step.far: step.depth for step in reversed(steps) if step.role != "reference"}
+        onward = (step for step in reversed(steps) if not step.link or step.link.role != "reference")
+        reached = {step.far: step.depth for step in onward}
         steps += _to_declared(view, reached | {ids.node(*node): start for node in nodes})
+    distinct = {(step.near, step.far, step.depth, step.link and step.link.role): step for step in steps}
     steps_to: dict[str, list[EntityStep]] = defaultdict(list)
-    for step in sorted(dict.fromkeys(steps), key=lambda step: (step.depth, step.far)):
+    for step in sorted(distinct.values(), key=lambda step: (step.depth, step.far)):
         if depth is not None and step.depth > depth:
             return Reach(steps_to, True)
         steps_to[step.far].append(step)
@@ -57,12 +54,9 @@ def flows(view: ScopedView, root: Entity, way: Way, depth: int | None, usage: bo
 
 
 def _step(walk: ScopedWalk, link: Link, start: int) -> EntityStep:
-    ends = walk.ends(link)
-    source, target = ids.node(*ends[:2]), ids.node(*ends[2:])
+    source, target = (ids.node(*end) for end in walk.ends(link))
     near, far = (target, source) if link.direction == "upstream" else (source, target)
-    return EntityStep(
-        near, far, link.depth + start, link.kind, link.role, link.masking, link.assumed, link.expired
-    )
+    return EntityStep(near, far, link.depth + start, link)
 
 
 def _to_datasets(view: ScopedView, root: Entity, way: Way) -> Iterator[EntityStep]:

@@ -44,12 +44,12 @@ class ReachedEntity(LineageEntity):
 class EntityEdge(Reply):
     src: str
     dest: str
-    edge_type: Literal["LINEAGE", "USAGE"]
-    role: Role
+    edge_type: Literal["LINEAGE", "USAGE"] = "LINEAGE"
+    role: Role = "dataset"
     depth: int
-    masking: bool
-    assumed: bool
-    expired: bool
+    masking: bool = False
+    assumed: bool = False
+    expired: bool = False
 
 
 class FlowPage(Reply):
@@ -136,5 +136,7 @@ def _flow_page(entities: Describer, entity_id: str, way: Way, filters: FlowFilte
 
 def _edge(step: EntityStep, way: Way) -> EntityEdge:
     src, dest = (step.far, step.near) if way == "upstream" else (step.near, step.far)
-    given = {"src": public_id(src), "dest": public_id(dest), "edge_type": step.kind.upper()}
-    return EntityEdge.model_validate(step._asdict() | given)
+    fields: dict[str, object] = {"src": public_id(src), "dest": public_id(dest), "depth": step.depth}
+    if link := step.link:
+        fields |= link.details._asdict() | {"edge_type": link.kind.upper(), "role": link.role}
+    return EntityEdge.model_validate(fields)

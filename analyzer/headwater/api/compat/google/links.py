@@ -1,21 +1,24 @@
 """Google's links: all the edges between one source and one target."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from functools import lru_cache
 
 from headwater.api.compat.google.fqn import fqn_of, spellings
 from headwater.api.compat.google.replies import DependencyInfo, LinkEnd
 from headwater.api.compat.google.requests import EntityReference
 from headwater.api.scoped.view import ScopedView
-from headwater.api.scoped.walk import Ends, ScopedWalk
+from headwater.api.scoped.walk import ScopedWalk
 from headwater.api.scopes import Scope
 from headwater.graph.facts import Node
 from headwater.graph.schemas import match_column
 from headwater.graph.walk import Link
 from headwater.model.errors import NotFoundError
 
-_COPY: list[DependencyInfo] = [{"dependencyType": "EXACT_COPY"}]
-_OTHER: list[DependencyInfo] = [{"dependencyType": "OTHER"}]
+Ends = tuple[str, str | None, str, str | None]  # the source's key and column, then the target's
+
+COPY: list[DependencyInfo] = [{"dependencyType": "EXACT_COPY"}]
+OTHER: list[DependencyInfo] = [{"dependencyType": "OTHER"}]
 
 
 def roots_of(view: ScopedView, entities: Sequence[EntityReference]) -> list[Node]:
@@ -38,22 +41,16 @@ def find_node(view: ScopedView, fqn: str, field: Sequence[str]) -> Node | None:
         return None
 
 
-def by_ends(walk: ScopedWalk, steps: Iterable[Link]) -> dict[Ends, list[Link]]:
-    links: dict[Ends, list[Link]] = {}
-    for step in steps:
-        ends = walk.ends(step) if step.via else step[:4]
-        if ends in links:
-            links[ends].append(step)
-        else:
-            links[ends] = [step]
+def ends_of(walk: ScopedWalk, step: Link) -> Ends:
+    source, target = walk.ends(step)
+    return *source, *target
+
+
+def by_ends(walk: ScopedWalk) -> dict[Ends, list[Link]]:
+    links = defaultdict(list)
+    for step in walk.steps:
+        links[ends_of(walk, step)].append(step)
     return links
-
-
-def dependency_info(steps: list[Link]) -> list[DependencyInfo]:
-    if len(steps) == 1:
-        return _COPY if steps[0].role == "identity" else _OTHER
-    is_copy = {step.role == "identity" for step in steps}
-    return _COPY * (True in is_copy) + _OTHER * (False in is_copy)
 
 
 @lru_cache(maxsize=1 << 15)

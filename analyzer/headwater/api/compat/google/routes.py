@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Header, Query, Response
 
-from headwater.api.compat.google import hops, replies, requests
+from headwater.api.compat.google import link_search, replies, requests
 from headwater.api.compat.google.masks import FieldMask
 from headwater.api.compat.google.search import StreamingSearch
 from headwater.api.compat.google.stream import stream_json
@@ -67,7 +67,7 @@ async def search_lineage_streaming(body: requests.SearchLineageStreamingRequest,
 def search_links(body: requests.SearchLinksRequest, parent: Parent) -> Any:
     """The links that leave a source, or reach a target."""
     mask = FieldMask(parent.fields, replies.SearchLinksResponse)
-    return mask.apply(hops.search_links(parent.location.view(), parent.name, body))
+    return mask.apply(link_search.search_links(parent.location.view(), parent.name, body))
 
 
 @router.post(
@@ -78,7 +78,7 @@ def search_links(body: requests.SearchLinksRequest, parent: Parent) -> Any:
 def batch_search_link_processes(body: requests.BatchSearchLinkProcessesRequest, parent: Parent) -> Any:
     """The processes that make up to 100 links, given by the names from searchLinks."""
     mask = FieldMask(parent.fields, replies.BatchSearchLinkProcessesResponse)
-    return mask.apply(hops.search_link_processes(parent.location.view(), parent.name, body))
+    return mask.apply(link_search.search_link_processes(parent.location.view(), parent.name, body))
 
 
 @router.post(

@@ -33,6 +33,10 @@ async def _run_ahead(write: Callable[[], Iterator[bytes]]) -> AsyncIterator[byte
 
     running = asyncio.ensure_future(run_in_threadpool(run))
     running.add_done_callback(lambda _: written.put_nowait(b""))
-    while chunk := await written.get():
-        yield chunk
+    is_done = False
+    while not is_done:
+        ready = [await written.get(), *(written.get_nowait() for _ in range(written.qsize()))]
+        is_done = not ready[-1]
+        if ready[0]:
+            yield b"".join(ready)  # one write costs both sides less than several
     await running

@@ -1,20 +1,18 @@
 """One store's share of a streaming search."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import islice
 
 from headwater.api.compat.google import replies
 from headwater.api.compat.google.fqn import fqn_of
-from headwater.api.compat.google.links import by_ends, dependency_info, find_node, link_end, roots_of
+from headwater.api.compat.google.links import COPY, OTHER, Ends, ends_of, find_node, link_end, roots_of
 from headwater.api.compat.google.masks import FieldMask
-from headwater.api.compat.google.replies import LineageLink, LineageProcess
+from headwater.api.compat.google.replies import GoogleProcess, LineageLink
 from headwater.api.compat.google.requests import SearchLineageStreamingRequest
 from headwater.api.scoped.view import ScopedView
-from headwater.api.scoped.walk import Ends, ScopedWalk
-from headwater.graph.facts import Node
+from headwater.api.scoped.walk import ScopedWalk
+from headwater.graph.facts import Node, ProcessInfo
 from headwater.graph.walk import Link
-
-FarEnd = tuple[str, str | None]  # a fully qualified name, and a column
 
 
 class Walker:
@@ -32,36 +30,29 @@ class Walker:
         self._wants_details = mask.names("links", "processes", "process")
         self._walks: list[tuple[ScopedWalk, Iterator[list[Link]]]] = []
         self._entered: set[Node] = set()
-        self._given: set[Ends] = set()
-        self._latest: list[dict[Ends, list[Link]]] = []
+        self._given: dict[Ends, LineageLink] = {}
+        self._latest: list[Link] = []
         self._start(roots_of(view, request.root_criteria.entities.entities), 0)
 
-    def enter(self, ends: Iterable[FarEnd], depth: int) -> None:
+    def enter(self, ends: Iterable[Node], depth: int) -> None:
         """Also go on from these, which other stores reached at this depth."""
-        nodes = (find_node(self.view, fqn, [column] if column else []) for fqn, column in dict.fromkeys(ends))
+        nodes = (find_node(self.view, fqn_of(key), [column] if column else []) for key, column in ends)
         self._start([node for node in nodes if node and node not in self._entered], depth)
 
     def next_level(self, depth: int, most: int) -> list[LineageLink]:
         level: list[LineageLink] = []
         self._latest = []
         for walk, levels in self._walks:
-            found = self._new(walk, next(levels, []))
-            if len(found) > most - len(level):
-                found = dict(islice(found.items(), most - len(level)))
-            self._given.update(found)
-            self._latest.append(found)
-            level += self._links(walk, found, depth)
+            steps = next(levels, [])
+            self._latest += steps
+            level += self._new_links(walk, steps, depth, most - len(level))
+            if self._request.limits.max_process_per_link:
+                self._add_processes(walk, steps)
         return level
 
-    def reached(self) -> list[FarEnd]:
+    def reached(self) -> list[Node]:
         """The far ends of the latest level. Nothing goes on from a bare reference."""
-        is_upstream = self._request.way == "upstream"
-        return [
-            (fqn_of(ends[0]), ends[1]) if is_upstream else (fqn_of(ends[2]), ends[3])
-            for found in self._latest
-            for ends, steps in found.items()
-            if any(step.role != "reference" for step in steps)
-        ]
+        return list(dict.fromkeys(step.far for step in self._latest if step.role != "reference"))
 
     def goes_on(self) -> bool:
         """Whether links lie beyond the greatest depth."""
@@ -76,40 +67,35 @@ class Walker:
             self._walks.append((walk, walk.step_levels()))
             self._entered.update(roots)
 
-    def _new(self, walk: ScopedWalk, steps: list[Link]) -> dict[Ends, list[Link]]:
-        found = by_ends(walk, steps)
-        for ends in self._given.intersection(found):
-            del found[ends]
-        return found
-
-    def _links(self, walk: ScopedWalk, found: dict[Ends, list[Link]], depth: int) -> list[LineageLink]:
-        location = self.name
-        links: list[LineageLink] = [
-            {
-                "source": link_end(source, source_column),
-                "target": link_end(target, target_column),
-                "dependencyInfo": dependency_info(steps),
-                "depth": depth,
-                "location": location,
-            }
-            for (source, source_column, target, target_column), steps in found.items()
-        ]
-        if self._request.limits.max_process_per_link:
-            for link, processes in zip(links, self._processes(walk, found), strict=True):
-                if processes:
-                    link["processes"] = processes
+    def _new_links(self, walk: ScopedWalk, steps: list[Link], depth: int, most: int) -> list[LineageLink]:
+        links: list[LineageLink] = []
+        for step in steps:
+            ends = ends_of(walk, step) if step.details.via else step[:4]
+            dependency = COPY if step.role == "identity" else OTHER
+            if link := self._given.get(ends):
+                if link["dependencyInfo"] is not dependency:
+                    link["dependencyInfo"] = COPY + OTHER
+            elif len(links) < most:
+                link = self._given[ends] = {
+                    "source": link_end(ends[0], ends[1]),
+                    "target": link_end(ends[2], ends[3]),
+                    "dependencyInfo": dependency,
+                    "depth": depth,
+                    "location": self.name,
+                }
+                links.append(link)
         return links
 
-    def _processes(self, walk: ScopedWalk, found: dict[Ends, list[Link]]) -> Iterator[list[LineageProcess]]:
-        behind = iter(walk.processes([step for steps in found.values() for step in steps]))
-        for steps in found.values():
-            by_key = {process.key: process for _ in steps for process in next(behind)}
-            shown = [by_key[key] for key in sorted(by_key)]
-            yield [
-                {
-                    "process": replies.process_details(self._parent, process)
-                    if self._wants_details
-                    else {"name": replies.process_name(self._parent, process.key)}
-                }
-                for process in shown[: self._request.limits.max_process_per_link]
-            ]
+    def _add_processes(self, walk: ScopedWalk, steps: list[Link]) -> None:
+        steps = [step for step in steps if ends_of(walk, step) in self._given]
+        behind: dict[Ends, dict[str, ProcessInfo]] = defaultdict(dict)
+        for step, processes in zip(steps, walk.processes(steps), strict=True):
+            behind[ends_of(walk, step)].update((each.key, each) for each in processes)
+        for ends, by_key in behind.items():
+            if shown := sorted(by_key)[: self._request.limits.max_process_per_link]:
+                self._given[ends]["processes"] = [{"process": self._process(by_key[key])} for key in shown]
+
+    def _process(self, process: ProcessInfo) -> GoogleProcess:
+        if self._wants_details:
+            return replies.process_details(self._parent, process)
+        return {"name": replies.process_name(self._parent, process.key)}

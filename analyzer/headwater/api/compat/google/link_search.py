@@ -1,14 +1,15 @@
-"""The searches of one hop: links by an end, and processes by link."""
+"""The searches that go one link far: links by an end, and processes by link."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
 from headwater.api.compat.google import replies
-from headwater.api.compat.google.links import by_ends, dependency_info, find_node, link_end, roots_of
+from headwater.api.compat.google.links import COPY, OTHER, Ends, by_ends, find_node, link_end, roots_of
 from headwater.api.compat.google.replies import NamedLink, ProcessLinkInfo, ProcessLinks
 from headwater.api.compat.google.requests import BatchSearchLinkProcessesRequest, SearchLinksRequest
 from headwater.api.compat.pagination import pack, page_of, unpack
 from headwater.api.scoped.view import ScopedView
-from headwater.api.scoped.walk import Ends
+from headwater.api.scoped.walk import SeenSpan
 from headwater.graph.facts import Evidence
 from headwater.model import times
 from headwater.model.errors import InputError
@@ -16,7 +17,7 @@ from headwater.model.errors import InputError
 
 def search_links(view: ScopedView, parent: str, request: SearchLinksRequest) -> replies.SearchLinksResponse:
     walk = view.walk(roots_of(view, request.entities), request.way, depth=1)
-    found = by_ends(walk, walk.steps)
+    found = by_ends(walk)
     page, token = page_of(found, _texts, request.size, request.page_token, "pageToken")
     links = []
     for ends in page:
@@ -30,7 +31,8 @@ def search_links(view: ScopedView, parent: str, request: SearchLinksRequest) -> 
             "endTime": end,
         }
         if source_column is not None:
-            link["dependencyInfo"] = dependency_info(found[ends])
+            is_copy = [step.role == "identity" for step in found[ends]]
+            link["dependencyInfo"] = COPY if all(is_copy) else COPY + OTHER if any(is_copy) else OTHER
         links.append(link)
     return {"links": links, "nextPageToken": token} if token else {"links": links}
 
@@ -42,9 +44,7 @@ def search_link_processes(
     for name in dict.fromkeys(request.links):
         by_process = defaultdict(list)
         for each in _evidence_by_name(view, name):
-            by_process[replies.process_name(parent, each.process.key)].append(
-                (each.first_seen, each.last_seen)
-            )
+            by_process[replies.process_name(parent, each.process.key)].append(each)
         for process, sightings in by_process.items():
             start, end = _span(view, sightings)
             made[process].append({"link": name, "startTime": start, "endTime": end})
@@ -64,13 +64,13 @@ def _evidence_by_name(view: ScopedView, name: str) -> list[Evidence]:
     if source is None or target is None:
         return []
     walk = view.walk([source], "downstream", depth=1)
-    return walk.evidence(by_ends(walk, walk.steps).get((*source, *target), []))
+    return walk.evidence(by_ends(walk).get((*source, *target), []))
 
 
-def _span(view: ScopedView, sightings: list[tuple[int, int | None]]) -> tuple[str, str]:
+def _span(view: ScopedView, sightings: Sequence[SeenSpan | Evidence]) -> tuple[str, str]:
     """A file that is still present was last seen by the latest build."""
-    start = min(first for first, _ in sightings)
-    end = max(start, *(last or view.time for _, last in sightings))
+    start = min(each.first_seen for each in sightings)
+    end = max(start, *(each.last_seen or view.time for each in sightings))
     return str(times.to_iso(start)), str(times.to_iso(end))
 
 
