@@ -13,7 +13,7 @@ from headwater.config import Project, git_top
 
 if TYPE_CHECKING:
     from headwater.review.check.findings import Finding
-    from headwater.review.check.verdict import Check
+    from headwater.review.check.run import Check
 
 _MOST_BYTES = 60_000  # GitHub takes 65,536 characters in a comment
 _LONGEST_NAME, _LONGEST_LABEL = 400, 60

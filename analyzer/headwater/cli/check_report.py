@@ -11,9 +11,9 @@ from headwater.model.dataset import is_query
 
 if TYPE_CHECKING:
     from headwater.graph.tags import Tagged
-    from headwater.review.check.changes import ChangedDataset
     from headwater.review.check.findings import Finding, User
-    from headwater.review.check.verdict import Check, Reviewer
+    from headwater.review.check.run import Check
+    from headwater.review.check.summary import ChangedDataset, Reviewer
     from headwater.review.gaps import Gap
 
 _MOST_ITEMS, _MOST_NAMES = 50, 8  # a comment on a pull request must stay short; JSON has everything

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from headwater.client.store import Store
 from headwater.model.errors import InputError
-from headwater.review.check import verdict
+from headwater.review.check import run
 from headwater.review.check.acceptance import Acceptance
 from headwater.review.check.base import baseline
 from headwater.review.check.files import propose
-from headwater.review.check.verdict import Check
+from headwater.review.check.run import Check
 
 
 def check(
@@ -27,7 +27,7 @@ def check(
     def against(built: Store) -> Check:
         view = built.view()
         proposal = propose(view.graph, built.project, paths, dialect, namespace)
-        return verdict.check(built.catalog(view), proposal, accepted)
+        return run.check(built.catalog(view), proposal, accepted)
 
     if base is None:
         if not store.view().graph.entities.by_key:

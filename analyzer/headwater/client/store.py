@@ -47,7 +47,7 @@ if TYPE_CHECKING:
     from headwater.client.runs import RunDetails
     from headwater.export.files import Exported
     from headwater.graph.diff import Diff
-    from headwater.review.check.verdict import Check
+    from headwater.review.check.run import Check
     from headwater.review.coverage import Coverage
     from headwater.review.impact import Impact
     from headwater.review.tags import Tags

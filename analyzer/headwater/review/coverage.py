@@ -14,8 +14,8 @@ from headwater.model.dataset import is_query
 from headwater.model.edges import STAR
 from headwater.model.naming.twins import suspected_twins
 from headwater.model.problems import Problem
-from headwater.review.blind_spots import HIDING_NOTHING
 from headwater.review.gaps import DATASETS_ONLY
+from headwater.review.problem_index import HIDING_NOTHING
 from headwater.review.remedies import Remedy, remedies, twin_problems
 
 _TASKS, _FILES = ("task", "job"), ("file", "model", "test")

@@ -15,7 +15,7 @@ from headwater.graph.readers import DatasetRead
 from headwater.graph.search import EdgeFilter
 from headwater.graph.walk import Link
 from headwater.model.problems import OPAQUE_PYTHON
-from headwater.review.gaps import Gap, unseen
+from headwater.review.gaps import Gap, hidden_uses
 
 Certainty = Literal["known", "possible", "expired"]
 SUREST_FIRST: tuple[Certainty, ...] = get_args(Certainty)
@@ -111,7 +111,9 @@ class Downstream:
                 columns.setdefault(key, []).append(self._graph.split(Node(key, column))[0])
         whole = {key for key, each in self.reached.items() if each.whole}
         whole |= {key for key, column in roots if column is None}
-        found = unseen(self._graph, {key: names for key, names in columns.items() if key not in whole}, whole)
+        found = hidden_uses(
+            self._graph, {key: names for key, names in columns.items() if key not in whole}, whole
+        )
         self.gaps = found.gaps
         self._readers = {gap.process: "possible" for gap in found.gaps if gap.process and gap.dataset}
         self._readers |= {each.process: "known" for each in found.readers if not each.target}

@@ -14,7 +14,7 @@ from headwater.graph.walk import Link
 from headwater.model import problems as codes
 from headwater.model.edges import STAR
 from headwater.model.problems import Problem
-from headwater.review.blind_spots import BlindSpots, is_of_columns
+from headwater.review.problem_index import ProblemIndex, is_of_columns
 
 DATASETS_ONLY = Problem(
     "datasets_only",
@@ -54,7 +54,7 @@ class Gap(Problem):
     targets: tuple[str, ...] = ()  # the datasets into which the data may go on
 
 
-class Unseen(NamedTuple):
+class HiddenUses(NamedTuple):
     gaps: list[Gap]
     onward: list[DatasetRead]  # the dataset edges along which the columns may go on
     readers: list[DatasetRead]  # of the whole datasets
@@ -64,9 +64,9 @@ _Found = Iterator[tuple[Gap, list[DatasetRead]]]
 _Reads = Mapping[str, Mapping[str, list[DatasetRead]]]  # by dataset and process
 
 
-def unseen(
+def hidden_uses(
     graph: Graph, columns: Mapping[str, Collection[str]], whole: Collection[str] = (), usage: bool = True
-) -> Unseen:
+) -> HiddenUses:
     """What may read these columns, or anything of the `whole` datasets, with no edge to show it.
 
     `usage=False` asks only where the columns' values may flow.
@@ -82,8 +82,8 @@ def unseen(
         *_unread(graph, reads),
     ]
     gaps = [replace(gap, targets=tuple(sorted({str(r.target) for r in onward}))) for gap, onward in found]
-    return Unseen(
-        _ordered([*gaps, *_twins(graph, keys), *beside(graph, keys)]),
+    return HiddenUses(
+        _ordered([*gaps, *_twins(graph, keys), *gaps_in_databases(graph, keys)]),
         [read for _, onward in found for read in onward],
         [read for read in all_reads if read.key in whole],
     )
@@ -106,23 +106,23 @@ def gaps_of_walk(graph: Graph, root: Node, links: Iterable[Link], ways: Collecti
     for key, column in ends.get("downstream", ()):
         columns[key] += [column] if column else []
     whole = {key for key, names in columns.items() if not names}
-    found = unseen(graph, {key: columns[key] for key in columns.keys() - whole}, whole).gaps
+    found = hidden_uses(graph, {key: columns[key] for key in columns.keys() - whole}, whole).gaps
     return _ordered([*found, *_of_writers(graph, ends.get("upstream", []))])
 
 
 def _of_writers(graph: Graph, nodes: list[Node]) -> Iterator[Gap]:
-    spots, keys = BlindSpots.of(graph), {node.key for node in nodes}
+    index, keys = ProblemIndex.of(graph), {node.key for node in nodes}
     with_columns = {node.key for node in nodes if node.column}
     for info in graph.datasets(keys):
-        problems = [each for writer in info.writers for each in spots.by_process.get(writer, ())]
-        for problem in (*problems, *(each for each in spots.naming(info.key) if not is_of_columns(each))):
+        problems = [each for writer in info.writers for each in index.by_process.get(writer, ())]
+        for problem in (*problems, *(each for each in index.naming(info.key) if not is_of_columns(each))):
             yield _gap(problem, info.key)
         if info.key in with_columns:
             sources = {edge.source.key for edge in lookups.edges_into(graph, Node(info.key)) if not edge.sql}
             for read in dataset_reads(graph, sorted(sources)) if sources else ():
                 if read.detail == "datasets" and read.target == info.key:
                     yield replace(_gap(DATASETS_ONLY, read.key, process=read.process), targets=(info.key,))
-    yield from beside(graph, keys)
+    yield from gaps_in_databases(graph, keys)
 
 
 def _without_columns(graph: Graph, reads: _Reads, usage: bool) -> _Found:
@@ -154,12 +154,12 @@ def _fetches(reads: _Reads, columns: Mapping[str, Collection[str]]) -> _Found:
 
 def _in_doubt(graph: Graph, reads: _Reads, columns: Mapping[str, Collection[str]]) -> _Found:
     """The problems that leave it open where a column goes."""
-    spots = BlindSpots.of(graph)
+    index = ProblemIndex.of(graph)
     with_stars = {(each.source.key, each.process.key) for each in lookups.star_edges(graph, columns)}
     for key, wanted in columns.items():
-        of_names = (each for process in reads[key] for each in spots.by_process.get(process, ()))
+        of_names = (each for process in reads[key] for each in index.by_process.get(process, ()))
         of_names = (each for each in of_names if each.columns and each.code != codes.OPAQUE_PYTHON)
-        for problem in filter(is_of_columns, dict.fromkeys([*spots.naming(key), *of_names])):
+        for problem in filter(is_of_columns, dict.fromkeys([*index.naming(key), *of_names])):
             has_edge = problem.code in _WITH_EDGES
             has_edge |= problem.code == codes.ASSUMED_NAME and key in problem.tables
             has_edge |= problem.code == codes.UNKNOWN_SCHEMA and (key, problem.process) in with_stars
@@ -170,20 +170,20 @@ def _in_doubt(graph: Graph, reads: _Reads, columns: Mapping[str, Collection[str]
 
 def _unread(graph: Graph, reads: _Reads) -> _Found:
     """The problems of code that names a dataset, and was not understood."""
-    spots = BlindSpots.of(graph)
+    index = ProblemIndex.of(graph)
     for key, by_process in reads.items():
-        for problem in spots.naming(key):
+        for problem in index.naming(key):
             if not is_of_columns(problem):
                 yield _gap(problem, key), _onward(by_process.get(str(problem.process), ()))
 
 
-def beside(graph: Graph, keys: Iterable[str]) -> list[Gap]:
+def gaps_in_databases(graph: Graph, keys: Iterable[str]) -> list[Gap]:
     """The work that may touch any table of these datasets' databases."""
-    return [_gap(problem, None) for problem in BlindSpots.of(graph).beside(keys)]
+    return [_gap(problem, None) for problem in ProblemIndex.of(graph).in_databases_of(keys)]
 
 
 def _twins(graph: Graph, keys: Collection[str]) -> Iterator[Gap]:
-    for key, other in BlindSpots.of(graph).twins(keys):
+    for key, other in ProblemIndex.of(graph).twins(keys):
         yield _gap(replace(_TWIN, message=f"{_TWIN.message} It is {other}."), key)
 
 

@@ -13,7 +13,7 @@ from headwater.graph.paths import MOST_HOPS, Hop, hops_of
 from headwater.model.errors import InputError, NotFoundError
 from headwater.review import risk
 from headwater.review.downstream import SUREST_FIRST, Certainty, Downstream
-from headwater.review.gaps import Gap, unseen
+from headwater.review.gaps import Gap, hidden_uses
 from headwater.review.tags import tag_map
 
 
@@ -97,7 +97,7 @@ def _root(graph: Graph, key: str, column: str | None) -> Node:
     try:
         return graph.node(key, column)
     except NotFoundError:
-        gaps = unseen(graph, {key: [str(column)]}).gaps
+        gaps = hidden_uses(graph, {key: [str(column)]}).gaps
         has_no_columns = not graph.columns(key) and any(gap.dataset for gap in gaps)
         if graph.dataset(key).schema is None and (has_no_columns or any(gap.column for gap in gaps)):
             return Node(key, column)

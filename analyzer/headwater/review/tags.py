@@ -16,7 +16,7 @@ from headwater.graph.search import EdgeFilter
 from headwater.graph.tags import Tagged, TagMap
 from headwater.model.edges import STAR
 from headwater.model.errors import InputError, NotFoundError
-from headwater.review.gaps import Gap, stated_gaps, unseen
+from headwater.review.gaps import Gap, hidden_uses, stated_gaps
 
 _MAPS: WeakKeyDictionary[Catalog, TagMap] = WeakKeyDictionary()
 
@@ -78,7 +78,7 @@ def tags(catalog: Catalog, key: str | None = None, column: str | None = None, ta
     for each in tagged:
         if each.key in graph.entities.by_key:
             columns[each.key].add(each.column)
-    gaps = stated_gaps(catalog, columns) + unseen(graph, columns, usage=False).gaps if columns else []
+    gaps = stated_gaps(catalog, columns) + hidden_uses(graph, columns, usage=False).gaps if columns else []
     explained = found.explained(tagged, None if key else MOST_HOPS)
     possible = list(_possible(graph, tagged, gaps))
     return Tags(explained, possible, list(filter(is_wanted, stops)), gaps, graph.version)

@@ -14,8 +14,8 @@ from headwater.graph.graph import Graph
 from headwater.model import times
 from headwater.model.dataset import Dataset, is_query
 from headwater.model.edges import STAR
-from headwater.review.blind_spots import BlindSpots
-from headwater.review.gaps import Gap, stated_gaps, unseen
+from headwater.review.gaps import Gap, hidden_uses, stated_gaps
+from headwater.review.problem_index import ProblemIndex
 
 _TABLES = ("table", "view", "materialized_view")
 _OF_THE_SYSTEM = re.compile(
@@ -75,7 +75,7 @@ def unused(catalog: Catalog, key: str | None = None) -> Unused:
     keys = [each for each in records if not is_query(each)]
     columns, ends = unread.unread_columns(graph, keys), _ends(graph, [records[each] for each in keys])
     asked = {each: [*columns.get(each, ())] or [STAR] for each in keys if each in columns or each in ends}
-    gaps = stated_gaps(catalog, asked) + unseen(graph, asked).gaps
+    gaps = stated_gaps(catalog, asked) + hidden_uses(graph, asked).gaps
     doubts = _Doubts(graph, gaps)
     readers = unread.dataset_readers(graph, ends)
     is_read = unread.with_read_columns(graph, ends)
@@ -102,12 +102,12 @@ def unused(catalog: Catalog, key: str | None = None) -> Unused:
 
 class _Doubts:
     def __init__(self, graph: Graph, gaps: list[Gap]) -> None:
-        self._spots, self._named = BlindSpots.of(graph), {(gap.dataset, gap.column) for gap in gaps}
+        self._index, self._named = ProblemIndex.of(graph), {(gap.dataset, gap.column) for gap in gaps}
         self._unseen: dict[str, bool] = {}
 
     def of(self, key: str, column: str | None = None) -> bool:
         if key not in self._unseen:
-            self._unseen[key] = bool(self._spots.beside([key]))
+            self._unseen[key] = bool(self._index.in_databases_of([key]))
         return self._unseen[key] or not self._named.isdisjoint([(key, None), (key, column)])
 
 

@@ -1,1 +1,1 @@
-"""The check of a pull request: `files` builds it in memory, and `verdict` judges the result."""
+"""The check of a change. `run.check` lists its steps, and `rules` has a module for each kind of break."""

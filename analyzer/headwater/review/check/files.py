@@ -14,7 +14,7 @@ from headwater.graph.graph import Graph
 from headwater.model.dataset import DEFAULT_NAMESPACE
 from headwater.model.errors import InputError
 from headwater.review.check.proposal import Proposal
-from headwater.review.check.tasks import forget_runs, without_outdated_runs
+from headwater.review.check.runs import forget_runs, without_outdated_runs
 from headwater.review.code import scripts_of
 from headwater.sources.paths import walk
 

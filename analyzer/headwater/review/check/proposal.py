@@ -1,4 +1,4 @@
-"""The graph with a pull request's SQL and without it, and what its files write in each."""
+"""The graph with a change and without it, and what its files write in each."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -12,7 +12,7 @@ from headwater.graph.lookups import ProcessWrite
 from headwater.model import file_order
 from headwater.model.analysis import Alteration
 from headwater.model.problems import INTERNAL_ERROR, UNREAD, UNREADABLE_SOURCE, Problem
-from headwater.model.process import Migration
+from headwater.model.process import Migration, Script
 from headwater.review import code
 from headwater.review.check.routines import RoutineChanges
 
@@ -57,16 +57,31 @@ class Proposal:
     @cached_property
     def old_edges(self) -> defaultdict[str, list[Evidence]]:
         """By target, those of the files that change or go."""
-        return _by_target(edge for each in sorted(self.outgoing) for edge in self.edges_then(each))
+        return _by_target(edge for each in sorted(self.outgoing) for edge in self.old_edges_of(each))
 
     @cached_property
     def new_edges(self) -> defaultdict[str, list[Evidence]]:
-        return _by_target(edge for each in sorted(self.changed) for edge in self.edges_now(each))
+        return _by_target(edge for each in sorted(self.changed) for edge in self.new_edges_of(each))
+
+    @cached_property
+    def old_scripts(self) -> list[tuple[str, Script]]:
+        """The SQL that the changed processes had, each script with its process."""
+        return _scripts(self.before, self.changed)
+
+    @cached_property
+    def new_scripts(self) -> list[tuple[str, Script]]:
+        return _scripts(self.after, self.changed)
 
     @cached_property
     def migrations(self) -> list[Migration]:
         """Those that are added, edited or deleted."""
-        return [each for key in self.changed | self.deleted if (each := self._info(key).migration)]
+        return [each for key in self.changed | self.deleted if (each := self.migration_of(key))]
+
+    @property
+    def only_adds_migrations(self) -> bool:
+        """Whether the change adds migrations, and leaves the earlier ones as they are."""
+        edited = (key for key in self.changed | self.deleted if self.migration_of(key))
+        return bool(self.migrations) and not any(map(self.before.processes.get, edited))
 
     @cached_property
     def routines(self) -> RoutineChanges:
@@ -80,17 +95,24 @@ class Proposal:
             (each.process, change) for each in writes for change in each.alterations if change not in earlier
         ]
 
-    def new_schema(self, key: str) -> list[str] | None:
-        """None also where changed SQL now defines it with unknown columns, whatever others still say."""
+    def new_column_names(self, key: str) -> dict[str, str]:
+        """As `column_names`, but empty also where changed SQL now defines it with unknown columns."""
         definers = [each for each in self.new_writes.get(key, ()) if each.defines]
         if definers and not any(each.columns for each in definers):
-            return None
-        return schema(self.after, key)
+            return {}
+        return column_names(self.after, key)
 
-    def edges_then(self, process: str) -> list[Evidence]:
+    def is_defined_here(self, key: str) -> bool:
+        """Whether code in the repository creates a table."""
+        return any(w.defines and self.is_code(w.process) for w in lookups.writes_into(self.after, key))
+
+    def has_columns_from_code(self, key: str) -> bool:
+        return any(w.columns and self.is_code(w.process) for w in lookups.writes_into(self.after, key))
+
+    def old_edges_of(self, process: str) -> list[Evidence]:
         return self._edges[0].of(process)
 
-    def edges_now(self, process: str) -> list[Evidence]:
+    def new_edges_of(self, process: str) -> list[Evidence]:
         return self._edges[1].of(process)
 
     def defines(self, edge: Evidence) -> bool:
@@ -108,6 +130,13 @@ class Proposal:
             return next(filter(None, files), info.name)
         return info.name
 
+    def file_writing(self, key: str) -> str:
+        """The first changed file that writes a dataset."""
+        return self.file_of(self.new_writes[key][0].process)
+
+    def migration_of(self, process: str) -> Migration | None:
+        return self._info(process).migration
+
     def is_code(self, process: str) -> bool:
         info = self.after.processes.get(process)
         return info is not None and code.is_code(info)
@@ -121,7 +150,7 @@ class Proposal:
         return info
 
     def _place(self, process: str) -> str:
-        migration = self._info(process).migration
+        migration = self.migration_of(process)
         return migration.order if migration else file_order.place(process)
 
     @cached_property
@@ -147,9 +176,10 @@ class _Edges:
         return self._known[process]
 
 
-def schema(graph: Graph, key: str) -> list[str] | None:
+def column_names(graph: Graph, key: str) -> dict[str, str]:
+    """In order, each as it is spelled by its name in lower case. Empty where the schema is not known."""
     columns = graph.dataset(key).schema if key in graph.entities.by_key else None
-    return [each.name for each in columns] if columns else None
+    return {each.name.lower(): each.name for each in columns or ()}
 
 
 def folded(node: Node) -> Node:
@@ -162,6 +192,10 @@ def unread_in(graph: Graph) -> dict[str, list[Problem]]:
         if problem.code in (*UNREAD, UNREADABLE_SOURCE):
             found[str(problem.process)].append(problem)
     return found
+
+
+def _scripts(graph: Graph, processes: Iterable[str]) -> list[tuple[str, Script]]:
+    return [(key, each) for key, own in code.scripts_of(graph, processes).items() for each in own]
 
 
 def _by_key(writes: list[ProcessWrite]) -> dict[str, list[ProcessWrite]]:

@@ -19,18 +19,18 @@ class RoutineChanges:
         self, before: Graph, after: Graph, outgoing: Collection[str], changed: Collection[str]
     ) -> None:
         self._after = after
-        self._known = KnownRoutines(before), KnownRoutines(after, proposed=changed)
+        self._known_before, self._known_after = KnownRoutines(before), KnownRoutines(after, proposed=changed)
         old, new = routines.of_processes(before, outgoing), routines.of_processes(after, changed)
         self._gone = _without(old, new)
         self._new = _without(new, old)
 
-    def standing(self, side: int, namespace: str, word: str) -> list[Routine]:
+    def old_named(self, namespace: str, word: str) -> list[Routine]:
+        return _named(self._known_before, namespace, word)
+
+    def new_named(self, namespace: str, word: str) -> list[Routine]:
         """What the project no longer defines is gone, though a database or a run still shows it."""
-        found = self._known[side].answer("", f"named\t{namespace}\t{word}")
-        gone = self._deleted if side else ()
-        return [
-            each for each in found if isinstance(each, Routine) and (namespace, each.identity) not in gone
-        ]
+        found = _named(self._known_after, namespace, word)
+        return [each for each in found if (namespace, each.identity) not in self._deleted]
 
     @cached_property
     def uses(self) -> list[RoutineUse]:
@@ -62,6 +62,10 @@ class RoutineChanges:
         files = self._after.processes.by_id(self._after.processes.id_of(each.process) for each in self.uses)
         code = {each.key for each in files.values() if is_code(each)}
         return identities(self._gone) - identities([each for each in self.uses if each.process in code])
+
+
+def _named(known: KnownRoutines, namespace: str, word: str) -> list[Routine]:
+    return [each for each in known.answer("", f"named\t{namespace}\t{word}") if isinstance(each, Routine)]
 
 
 def _without(uses: list[RoutineUse], others: list[RoutineUse]) -> list[RoutineUse]:

@@ -14,17 +14,14 @@ _KINDS: dict[str, Kind] = {
     **dict.fromkeys(("timestamp", "date"), "timestamp"),
     **{kind: kind for kind in ("text", "boolean", "json", "uuid", "array")},
 }
+_NOUNS = {"timestamp": "a date or a time", "text": "text", "json": "JSON", "array": "an array"}
 # The others convert between kinds by themselves, and so fail only where text must become something else.
 STRICT = GENERIC | POSTGRES | TRINO | {"bigquery", "duckdb"}
 STRICT_IN_STORING = TRINO | {"bigquery"}
 
 COMPARISONS = (exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE, exp.NullSafeEQ, exp.NullSafeNEQ)
-CHOICES = (
-    exp.Coalesce,
-    exp.Greatest,
-    exp.Least,
-    exp.Nullif,
-)  # their arguments are alike, and so is the result
+# Their arguments are alike, and so is the result.
+CHOICES = (exp.Coalesce, exp.Greatest, exp.Least, exp.Nullif)
 UNCHANGED = (exp.Paren, exp.Alias, exp.Window, exp.Filter, exp.Ordered, exp.IgnoreNulls, exp.Min, exp.Max)
 UNCHANGED_FIRST = (*UNCHANGED, exp.Lag, exp.Lead, exp.FirstValue, exp.LastValue, exp.AnyValue)
 
@@ -53,6 +50,10 @@ SIGNATURES: dict[type[exp.Expr], tuple[Kind | None, Kind | None]] = {
 }
 OF_A_TIME: dict[str, Kind] = {"date_trunc": "timestamp", "date_part": "number"}  # after a unit
 ON_BOTH_SIDES = (exp.Mul, exp.Div, exp.Mod, exp.Pow, exp.And, exp.Or)
+
+
+def noun(kind: str) -> str:
+    return _NOUNS.get(kind, f"a {kind}")
 
 
 def kind_of(type: str | None) -> Kind | None:

@@ -11,7 +11,7 @@ from headwater.model.routines import Routine
 from headwater.sql.dialects import POSTGRES, TSQL
 from headwater.sql.validation import kinds
 from headwater.sql.validation.codes import TYPE_MISMATCH
-from headwater.sql.validation.kinds import Kind, kind_of
+from headwater.sql.validation.kinds import Kind, kind_of, noun
 from headwater.sql.validation.names import Row, VisibleNames, is_known
 
 Report = Callable[[str, str, exp.Expr, Sequence[str]], None]  # a code, a message, the place and the columns
@@ -31,7 +31,6 @@ _SPELLED: dict[str, tuple[Kind, ...]] = {
     _DATE: ("text", "timestamp"),
     _WORDS: ("text", "json"),
 }
-_NOUNS = {"timestamp": "a date or a time", "text": "text", "json": "JSON", "array": "an array"}
 _UNKNOWN = Column("")
 
 
@@ -117,7 +116,7 @@ class Values:
     def _require(self, kind: Kind, node: exp.Expr, value: Column) -> Column:
         found = kind_of(value.type)
         if found not in (None, kind) and (self.is_strict or (kind, found) == ("number", "text")):
-            self.mismatch(node, f"{_named(value)} is used where {_noun(kind)} is needed.", value)
+            self.mismatch(node, f"{_named(value)} is used where {noun(kind)} is needed.", value)
         return value
 
     def _call(self, node: exp.Expr, names: VisibleNames) -> Column:
@@ -228,10 +227,6 @@ class Values:
         return row if is_known(row) and len(row) == width else [_UNKNOWN] * width
 
 
-def _noun(kind: Kind) -> str:
-    return _NOUNS.get(kind, f"a {kind}")
-
-
 def _named(value: Column) -> str:
-    noun = _noun(kind) if (kind := kind_of(value.type)) else "a string"
-    return f"{value.name} ({noun})" if value.name else noun
+    what = noun(kind) if (kind := kind_of(value.type)) else "a string"
+    return f"{value.name} ({what})" if value.name else what

@@ -27,14 +27,14 @@ _NAMELESS |= {codes.NO_ASSETS, codes.UNOBSERVED}
 HIDING_NOTHING = {"kept_last_edges", "unknown_time"}
 _ONE_DATABASE = {"postgres"}  # where a connection cannot reach the server's other databases
 
-_OF_GRAPHS: "WeakKeyDictionary[Graph, BlindSpots]" = WeakKeyDictionary()
+_OF_GRAPHS: "WeakKeyDictionary[Graph, ProblemIndex]" = WeakKeyDictionary()
 
 
-class BlindSpots:
+class ProblemIndex:
     """An index, so that a question costs as much as its datasets and not as all the problems."""
 
     @classmethod
-    def of(cls, graph: Graph) -> "BlindSpots":
+    def of(cls, graph: Graph) -> "ProblemIndex":
         if graph not in _OF_GRAPHS:
             _OF_GRAPHS[graph] = cls(graph)
         return _OF_GRAPHS[graph]
@@ -69,7 +69,7 @@ class BlindSpots:
         said = (each for each in problems if not (each.namespaces or is_of_columns(each)))
         return list(dict.fromkeys([*self._by_table.get(key, ()), *said]))
 
-    def beside(self, keys: Iterable[str]) -> list[Problem]:
+    def in_databases_of(self, keys: Iterable[str]) -> list[Problem]:
         """Those whose unseen work may touch any table of the databases of these datasets."""
         places = {place for key in keys for place in self._places_of(Dataset.from_key(key))}
         if DEFAULT_NAMESPACE in places:

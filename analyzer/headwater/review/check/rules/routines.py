@@ -1,4 +1,4 @@
-"""Finds the calls that no function or procedure would answer any more."""
+"""Calls that no function or procedure would answer any more."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from headwater.model.routines import RoutineCall, RoutineDrop, is_same_name, las
 from headwater.review.check.findings import Finding, User, severity_of
 from headwater.review.check.proposal import Proposal
 from headwater.review.check.routines import RoutineChanges
-from headwater.review.check.succession import Succession
+from headwater.review.check.users import Users
 
 _MESSAGES = {
     "removed_routine": "is removed",
@@ -17,13 +17,14 @@ _MESSAGES = {
 }
 
 
-def lost_routines(proposal: Proposal, succession: Succession) -> Iterator[Finding]:
+def unanswered_calls(proposal: Proposal, users: Users) -> Iterator[Finding]:
     changes = proposal.routines
     callers: dict[tuple[Dataset, str], dict[User, None]] = defaultdict(dict)
     for use in changes.uses:
-        if isinstance(call := use.what, RoutineCall) and (code := _fault(changes, use, call)):
-            users = succession.caller(use.process, call.line)
-            callers[Dataset(use.namespace, call.name), code] |= dict.fromkeys(users)
+        if isinstance(call := use.what, RoutineCall) and (code := _code_for(changes, use, call)):
+            callers[Dataset(use.namespace, call.name), code] |= dict.fromkeys(
+                users.calling(use.process, call.line)
+            )
     for (routine, code), known in sorted(callers.items()):
         if known:
             file = next((proposal.file_of(each.process) for each in changes.authors(routine.name)), None)
@@ -32,15 +33,11 @@ def lost_routines(proposal: Proposal, succession: Succession) -> Iterator[Findin
             )
 
 
-def _fault(changes: RoutineChanges, use: RoutineUse, call: RoutineCall) -> str | None:
+def _code_for(changes: RoutineChanges, use: RoutineUse, call: RoutineCall) -> str | None:
     """A DROP needs no known definition to take a routine away. A script may call what it then drops."""
     old, new = (
-        [
-            each
-            for each in changes.standing(side, use.namespace, last_word(call.name))
-            if is_same_name(each.name, call.name)
-        ]
-        for side in (0, 1)
+        [each for each in named(use.namespace, last_word(call.name)) if is_same_name(each.name, call.name)]
+        for named in (changes.old_named, changes.new_named)
     )
     if any(each.accepts(call.arguments) for each in new):
         return None

@@ -1,9 +1,10 @@
-"""Tells the users of a change from the earlier runs of the very SQL that it changes.
+"""Which processes still run as they are once the change is deployed, and so are users of what it touches.
 
-A task, a logged query or a view in the database keeps the old SQL until the change is deployed.
+The store also holds earlier runs of the very code that changes: as a task, as a logged query or as a view in
+the database. Those are replaced by the change, and are no users.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from posixpath import basename
@@ -15,23 +16,29 @@ from headwater.graph import lookups
 from headwater.graph.facts import Evidence, Node, ProcessInfo
 from headwater.graph.lookups import ProcessWrite
 from headwater.model.dataset import Dataset, is_query
+from headwater.model.edges import VIEWS
 from headwater.model.problems import Problem
 from headwater.review import code, names
-from headwater.review.check.findings import User
-from headwater.review.check.losses import Losses
-from headwater.review.check.migrations import is_spent
-from headwater.review.check.proposal import Proposal
-from headwater.review.check.validity import new_faults
-from headwater.review.downstream import Certainty
+from headwater.review.check.findings import Finding, User, severity_of
+from headwater.review.check.proposal import Proposal, folded
+from headwater.review.check.removals import Removal, Removals
+from headwater.review.check.validation import new_problems
+from headwater.review.downstream import SUREST_FIRST, Certainty
 from headwater.review.gaps import Gap
+from headwater.sql.dialects import POSTGRES
 
 # It goes on as it is; the change replaces it; or it looks like the changed SQL, and may be either.
-Fate = Literal["stays", "replaced", "unclear"]
+Outcome = Literal["stays", "replaced", "unclear"]
+
+# The words of objects that a migration leaves in the database, and that run their SQL again.
+_KEEPS_SQL = {"dynamic", "event", "function", "generated", "pipe", "proc", "procedure", "rule", "streaming"}
+_KEEPS_SQL |= {"task", "trigger"}
+_VIEWS_FOLLOW_RENAMES = POSTGRES | {"sqlite"}
 
 
-class Succession:
-    def __init__(self, proposal: Proposal, losses: Losses) -> None:
-        self._proposal, self._losses = proposal, losses
+class Users:
+    def __init__(self, proposal: Proposal, removals: Removals) -> None:
+        self._proposal, self._removals = proposal, removals
         self._writes: dict[str, list[ProcessWrite]] = {}
 
     @cached_property
@@ -39,30 +46,30 @@ class Succession:
         """Not those of processes that only ran the SQL as it was."""
         old = {(each.process, each.code, each.message) for each in self._proposal.before.problems()}
         new = [p for p in self._proposal.after.problems() if (p.process, p.code, p.message) not in old]
-        new += new_faults(self._proposal)
+        new += new_problems(self._proposal)
         replaced = set(filter(self.is_wholly_replaced, {each.process for each in new if each.process}))
         return [each for each in new if each.process and each.process not in replaced]
 
-    def user(self, edge: Evidence, use: str | None = None, certainty: Certainty = "known") -> Iterator[User]:
+    def at(self, edge: Evidence, use: str | None = None, certainty: Certainty = "known") -> Iterator[User]:
         """The user at this edge, unless the change replaces it."""
-        if (fate := self.fate(edge)) != "replaced":
-            certainty = "possible" if fate == "unclear" else certainty
+        if (outcome := self.outcome(edge)) != "replaced":
+            certainty = "possible" if outcome == "unclear" else certainty
             user = User.at(edge, use, "expired" if self._has_lapsed(edge) else certainty)
             # A run knows a line only within its SQL.
             is_placed = edge.file or not code.is_code(edge.process)
             yield user if is_placed else replace(user, file=self._proposal.file_of(user.process), line=None)
 
-    def caller(self, process: str, line: int) -> Iterator[User]:
+    def calling(self, process: str, line: int) -> Iterator[User]:
         """The user that calls a routine, unless the change replaces it."""
         proposal, info = self._proposal, self._proposal.after.processes.get(process)
         is_over = process not in proposal.changed and (
-            is_spent(proposal, process, "") or self.is_wholly_replaced(process)
+            self._has_run_once(process, "") or self.is_wholly_replaced(process)
         )
         if info and not is_over:
             file = proposal.file_of(process) if code.is_code(info) else None
             yield User.of(info, "call", self.certainty(info), file=file, line=line)
 
-    def troubled(self, problem: Problem) -> User:
+    def having(self, problem: Problem) -> User:
         """The process of a problem, as a user."""
         graph = self._proposal.after
         process = graph.processes.get(problem.process or "")
@@ -72,6 +79,45 @@ class Succession:
         return User.of(
             process, "name", self.certainty(process), target=target, file=problem.file, line=problem.line
         )
+
+    def among(self, processes: set[str], use: str) -> list[User]:
+        """Those of these processes that the change does not replace."""
+        staying = (each for each in sorted(processes) if not self.is_wholly_replaced(each))
+        found = filter(None, map(self._proposal.after.processes.get, staying))
+        return [User.of(each, use, self.certainty(each)) for each in found]
+
+    def finding(self, removal: Removal, users: Sequence[User], gaps: Sequence[Gap]) -> Iterator[Finding]:
+        """That of a removed table or column, unless nothing uses it or may."""
+        if removal.altered and removal.renamed_to:
+            users = [each for each in users if not self._follows_renames(each)]
+        if not (users or gaps):
+            return
+        noun = "column" if removal.node.column else "table"
+        verb = "unwritten" if removal.unfilled else "renamed" if removal.renamed_to else "removed"
+        users = sorted(users, key=lambda u: (SUREST_FIRST.index(u.certainty), len(u.through), u.target or ""))
+        yield Finding(
+            "warning" if removal.harmless else severity_of(users),
+            f"{verb}_{noun}",
+            "is no longer written" if removal.unfilled else f"is {verb}",
+            *removal.node,
+            removal.renamed_to,
+            removal.by and self._proposal.file_of(removal.by),
+            users=tuple(dict.fromkeys(users)),
+            gaps=tuple(dict.fromkeys(gaps)),
+        )
+
+    def reads_before_removing(self, edge: Evidence, removal: Removal) -> bool:
+        """Whether the script that drops something only reads it first, as it may to save the values."""
+        after, process = self._proposal.after, edge.process.key
+        if process != removal.by or not edge.sql or after.dataset(edge.target.key).subtype == "view":
+            return False
+        for script in code.scripts_of(after, [process])[process]:
+            rest = replace(script, sql="".join(script.sql.partition(edge.sql)[1:]), target=None)
+            for write in code.writes_into(rest, removal.node.key):
+                altered = {c.column.lower() for c in write.alterations if c.action in ("drop", "rename")}
+                if write.operation == "drop" or folded(removal.node).column in altered:
+                    return True
+        return False
 
     def certainty(self, process: ProcessInfo) -> Certainty:
         """A process is a user while its code exists, however long ago it ran."""
@@ -85,7 +131,7 @@ class Succession:
             return gap.process not in self._proposal.deleted
         return not all(self.is_replaced(gap.process, key, gap.dataset) for key in gap.targets)
 
-    def fate(self, edge: Evidence) -> Fate:
+    def outcome(self, edge: Evidence) -> Outcome:
         proposal, process, target = self._proposal, edge.process.key, edge.target.key
         if self.is_replaced(process, target, edge.source.key):
             return "replaced"
@@ -108,18 +154,18 @@ class Succession:
         proposal = self._proposal
         if process in proposal.deleted or process in proposal.changed:
             return process in proposal.deleted
-        if is_spent(proposal, process, key):
+        if self._has_run_once(process, key):
             return True
         old = {
             each.process for each in proposal.old_writes.get(key, ()) if each.defines or self._is_model(each)
         }
         new = {each.process for each in proposal.new_writes.get(key, ()) if each.defines}
-        is_lost = key in self._losses.tables and not self._losses.tables[key].unfilled
-        if not (old or new or is_lost):
+        is_gone = self._removals.is_gone(key)
+        if not (old or new or is_gone):
             return False
         own = self._writes_of(process, key)
         if any(each.defines for each in own):
-            if is_lost:
+            if is_gone:
                 return True
             # Two files that were built side by side are both real, and bare DDL stands in for no query.
             if proposal.is_code(process):
@@ -131,14 +177,39 @@ class Succession:
         return is_same and all(each.replaces for each in own)
 
     def is_wholly_replaced(self, process: str) -> bool:
-        edges = self._proposal.edges_then(process)
+        edges = self._proposal.old_edges_of(process)
         written = {each.key for each in lookups.writes_of(self._proposal.after, [process])}
         unfed = written - {edge.target.key for edge in edges}
         return (
             bool(written)
             and all(self.is_replaced(process, key) for key in unfed)
-            and all(self.fate(edge) != "stays" for edge in edges)
+            and all(self.outcome(edge) != "stays" for edge in edges)
         )
+
+    def _has_run_once(self, process: str, key: str) -> bool:
+        """Whether it is an earlier migration that leaves no view or routine to write that dataset."""
+        proposal, info = self._proposal, self._proposal.after.processes.get(process)
+        if not (own := info and info.migration):
+            return False
+        if any(each.series == own.series and each.order <= own.order for each in proposal.migrations):
+            return False  # a new database would run it after the change
+        scripts = code.scripts_of(proposal.after, [process])[process]
+        if any(_KEEPS_SQL & sql.Outline(each.sql, each.dialect).uses for each in scripts):
+            return False
+        is_fed = any(edge.target.key == key for edge in proposal.new_edges_of(process))
+        return not (is_fed and proposal.after.dataset(key).subtype in VIEWS)
+
+    def _follows_renames(self, user: User) -> bool:
+        """Whether it is a view that is not created again, in a database whose views follow a rename."""
+        proposal, after = self._proposal, self._proposal.after
+        if not user.target or user.target not in after.entities.by_key or user.process in proposal.changed:
+            return False
+        is_settled = user.kind == "view" or (
+            proposal.only_adds_migrations and proposal.migration_of(user.process)
+        )
+        scripts = code.scripts_of(after, [user.process]).get(user.process, ()) if is_settled else ()
+        follows = any(each.dialect in _VIEWS_FOLLOW_RENAMES for each in scripts)
+        return follows and after.dataset(user.target).subtype in VIEWS
 
     def _drops_name(self, process: str, node: Node) -> bool:
         """Whether a task whose code is not all understood stops naming what its runs have read."""
@@ -156,7 +227,7 @@ class Succession:
         namespace = Dataset.from_key(edge.source.key).namespace
         own = (
             each
-            for each in self._proposal.edges_now(edge.process.key)
+            for each in self._proposal.new_edges_of(edge.process.key)
             if each.source.key.startswith(namespace)
         )
         return any((each.last_seen or 0) > (edge.last_seen or 0) for each in own)

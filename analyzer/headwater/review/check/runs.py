@@ -13,7 +13,7 @@ from headwater.graph.facts import ProcessInfo
 from headwater.graph.graph import Graph
 from headwater.model.digests import number_for
 from headwater.model.process import Capture, Process, Sighting
-from headwater.review.blind_spots import is_of_columns
+from headwater.review.problem_index import is_of_columns
 
 
 def forget_runs(graph: Graph, changes: ChangeSet, texts: Collection[str]) -> frozenset[str]:

@@ -1,0 +1,1 @@
+"""Each rule looks at a proposal for one kind of break, and yields its findings."""

@@ -1,0 +1,45 @@
+"""What a change may harm, though the check cannot show that anything fails."""
+
+from collections.abc import Iterator, Sequence
+
+from headwater.catalog.contracts import contract
+from headwater.catalog.snapshot import Catalog
+from headwater.review.check.findings import Finding
+from headwater.review.check.proposal import Proposal, column_names
+from headwater.review.check.removals import Removals
+from headwater.review.check.summary import ChangedDataset
+from headwater.review.gaps import gaps_in_databases, hidden_uses
+
+
+def breached_contracts(
+    proposal: Proposal, removals: Removals, before: Catalog, after: Catalog
+) -> Iterator[Finding]:
+    """A contract never blocks its producer."""
+    for node in (each.node for each in removals.columns.values() if not each.unfilled):
+        required = {each.name.lower() for each in before.record(node.key).schema or () if each.required}
+        if str(node.column).lower() in required:
+            yield Finding("warning", "contract", "is removed, though its contract requires it", *node)
+    keys = sorted(proposal.new_writes.keys() & proposal.before.entities.by_key.keys())
+    for old, new in zip(before.records(keys), after.records(keys), strict=True):
+        for breach in (each for each in contract(new).breaches if each not in contract(old).breaches):
+            if breach.code != "missing_column":
+                message = f"breaches its contract. {breach.message}"
+                yield Finding("warning", "contract", message, new.key, breach.column)
+
+
+def unknown_schemas(proposal: Proposal, removals: Removals) -> Iterator[Finding]:
+    for key in (each for each in proposal.new_writes if each not in removals.tables):
+        is_lost = column_names(proposal.before, key) and not proposal.new_column_names(key)
+        if is_lost and proposal.after.dataset(key).readers:
+            message = "now has columns that are not known, so its readers cannot be checked"
+            yield Finding("warning", "unknown_schema", message, key, file=proposal.file_writing(key))
+
+
+def unseen_users(proposal: Proposal, changes: Sequence[ChangedDataset]) -> Iterator[Finding]:
+    """The processes that work unseen in a database that loses something, or may use a retyped column."""
+    retyped = {each.dataset: each.retyped_columns for each in changes if each.retyped_columns}
+    losing = [each.dataset for each in changes if each.change == "removed" or each.removed_columns]
+    gaps = [*hidden_uses(proposal.after, retyped).gaps, *gaps_in_databases(proposal.after, losing)]
+    if gaps:
+        message = "What is removed or retyped may have users that cannot be seen."
+        yield Finding("warning", "blind_spots", message, gaps=tuple(dict.fromkeys(gaps)))

@@ -1,0 +1,170 @@
+"""Validates code without a change and with it, to find what fails though all its names still resolve."""
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import chain
+
+from headwater import sql
+from headwater.graph import lookups, routines
+from headwater.graph.graph import Graph
+from headwater.model.analysis import Column
+from headwater.model.dataset import Dataset
+from headwater.model.naming.resolver import qualified
+from headwater.model.problems import Problem
+from headwater.model.process import Program, Script
+from headwater.model.routines import Routine
+from headwater.model.types import families
+from headwater.review import code
+from headwater.review.check.proposal import Proposal
+
+# A view's types come from its query. Those upstream of a change are worked out only this far.
+_DEEPEST, _MOST_UPSTREAM = 20, 60
+
+
+def new_problems(proposal: Proposal) -> Iterator[Problem]:
+    """Those of each process that has more problems of a kind than before."""
+    for process, (old, new) in sorted(_Validator(proposal).run().items()):
+        more = Counter(each.code for each in new.problems) - Counter(each.code for each in old.problems)
+        known = {each.message for each in old.problems}
+        problems = [replace(each, process=process) for each in new.problems if each.code in more]
+        yield from [each for each in problems if each.message not in known] or problems
+
+
+@dataclass
+class _Result:
+    problems: list[Problem] = field(default_factory=list)
+    tables: dict[str, Sequence[Column]] = field(default_factory=dict)  # what the process defines, by key
+
+
+@dataclass
+class _Side:
+    """The graph without the change, or with it."""
+
+    graph: Graph
+    routines_named: Callable[[str, str], list[Routine]]  # by namespace and last word
+    results: dict[str, _Result] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        # By process, the tables on which it defines triggers. One that only tests its rows has no edge.
+        self.trigger_tables: dict[str, set[str]] = defaultdict(set)
+        for use in routines.published(self.graph):
+            table = use.what.table if isinstance(use.what, Routine) else None
+            if table and (key := self.graph.find(Dataset(use.namespace, table))):
+                self.trigger_tables[use.process].add(key)
+
+
+class _Validator:
+    """Starts from the changed processes, and goes on to the users of each table whose columns then differ."""
+
+    def __init__(self, proposal: Proposal) -> None:
+        self._proposal = proposal
+        self._old = _Side(proposal.before, proposal.routines.old_named)
+        self._new = _Side(proposal.after, proposal.routines.new_named)
+        self._upstream_left = _MOST_UPSTREAM
+
+    def run(self) -> dict[str, tuple[_Result, _Result]]:
+        proposal, found = self._proposal, {}
+        waiting = deque(sorted((proposal.changed | proposal.routines.callers).difference(proposal.unread)))
+        seen: set[tuple[object, ...]] = set()
+        while waiting:
+            process = waiting.popleft()
+            found[process] = self._validate(self._old, process, 0), self._validate(self._new, process, 0)
+            for key in sorted({write.key for write in lookups.writes_of(proposal.after, [process])}):
+                old, new = (
+                    tuple(self._columns(side, key, _DEEPEST) or ()) for side in (self._old, self._new)
+                )
+                if old != new and (key, old, new) not in seen:
+                    seen.add((key, old, new))
+                    waiting += sorted(self._users(key, old, new).difference(waiting, [process]))
+        return found
+
+    def _users(self, key: str, old: Sequence[Column], new: Sequence[Column]) -> set[str]:
+        """Where columns only come or go, a reader is concerned only if it does not name them all."""
+        info, types = self._proposal.after.dataset(key), {each.name.lower(): each.type for each in old}
+        if any(families(types.get(c.name.lower(), c.type) or "") != families(c.type or "") for c in new):
+            triggers = (process for process, tables in self._new.trigger_tables.items() if key in tables)
+            return {*info.readers, *info.writers, *triggers}
+        scripts = code.scripts_of(self._proposal.after, info.readers)
+        unnamed = (process for process, own in scripts.items() if any(map(_takes_any_column, own)))
+        return {*unnamed, *info.writers}
+
+    def _validate_upstream(self, process: str, depth: int) -> None:
+        """One result stands for both sides. If the change does reach the process, `run` comes to it later."""
+        self._upstream_left -= 1
+        self._old.results[process] = self._validate(self._new, process, depth)
+        if process in self._proposal.changed | self._proposal.dependents:
+            self._validate(self._old, process, depth)
+
+    def _validate(self, side: _Side, process: str, depth: int) -> _Result:
+        graph, found = side.graph, _Result()
+        side.results[process] = _Result()  # for a table that is made from itself
+        keys = _Keys(chain(*graph.datasets_of(process), side.trigger_tables.get(process, ())))
+        graph.datasets(keys.all)  # in one go
+        columns = partial(self._columns, side, depth=depth + 1)
+        fetched: list[Column] = []
+
+        def schema(script: Script, name: str) -> Sequence[Column] | None:
+            return columns(key) if (key := keys.of(script, name)) else None
+
+        for script in code.scripts_of(graph, [process]).get(process, ()):
+            namespace = Dataset.from_key(graph.identify(Dataset(script.namespace, "_"))).namespace
+            named = partial(side.routines_named, namespace)
+            result = sql.validate(script.sql, script.dialect, partial(schema, script), named)
+            for problem in result.problems:
+                line = (problem.line or 1) + script.line - 1
+                found.problems.append(replace(problem, file=script.file, line=line))
+            for name, made in result.tables.items():
+                if key := keys.of(script, name) if name else script.target and graph.find(script.target):
+                    found.tables[key] = made
+            fetched += result.tables.get("", ())
+        for program in _programs(graph, process):
+            from headwater.review.check.frames import validate_frames  # it loads the reader of Python
+
+            is_edited = process in self._proposal.changed
+            in_frames = validate_frames(graph, program, columns, fetched, is_edited)
+            told = {(each.code, name) for each in found.problems for name in each.columns}
+            found.problems += (p for p in in_frames.problems if (p.code, p.columns[0]) not in told)
+            found.tables = {**in_frames.tables, **found.tables}
+        side.results[process] = found
+        return found
+
+    def _columns(self, side: _Side, key: str, depth: int) -> Sequence[Column] | None:
+        """A table's schema, with the types that only the code which creates it can give."""
+        schema = side.graph.dataset(key).schema if key in side.graph.entities.by_key else None
+        if schema and all(each.type for each in schema):
+            return schema
+        types: dict[str, str | None] = {}
+        for process in (each.process for each in lookups.writes_into(side.graph, key) if each.defines):
+            if process not in side.results and depth < _DEEPEST and self._upstream_left:
+                self._validate_upstream(process, depth)
+            if process in side.results and (made := side.results[process].tables.get(key)):
+                schema, types = schema or tuple(made), {each.name.lower(): each.type for each in made}
+        return schema and [replace(each, type=each.type or types.get(each.name.lower())) for each in schema]
+
+
+class _Keys:
+    """The datasets of one process, by the names that its SQL gives them."""
+
+    def __init__(self, keys: Iterable[str]) -> None:
+        self.all = set(keys)
+        self._by_name = defaultdict(set)
+        for key in self.all:
+            parts = Dataset.from_key(key).name.lower().split(".")
+            for start in range(len(parts)):
+                self._by_name[".".join(parts[start:])].add(key)
+
+    def of(self, script: Script, name: str) -> str | None:
+        full_name = qualified(name, script.database, script.schema).lower()
+        keys = self._by_name.get(full_name) or self._by_name[name]
+        return min(keys) if len(keys) == 1 else None
+
+
+def _programs(graph: Graph, process: str) -> list[Program]:
+    captures = code.captures_of(graph, [process], runs=False).get(process, ())
+    return [program for each in captures for program in each.programs]
+
+
+def _takes_any_column(script: Script) -> bool:
+    return not {"*", "natural"}.isdisjoint(sql.tokens(script.sql.replace("$", " "), script.dialect))
