@@ -1,6 +1,7 @@
 """What the build makes of runs in which rows pass through a program, from task to task, or out of sight."""
 
 import uuid
+from itertools import permutations
 
 import pytest
 
@@ -50,14 +51,14 @@ def test_counting_the_rows_of_what_was_written_adds_no_edge(tmp_path):
     assert flows(built(tmp_path, [ran("load", *statements)])) == {"s > a", "s > b"}
 
 
-@pytest.mark.parametrize("in_one_build", [True, False])
-def test_rows_are_followed_from_task_to_task(tmp_path, in_one_build):
+@pytest.mark.parametrize("builds", [[[2, 1, 0]], *([[a], [b], [c]] for a, b, c in permutations(range(3)))])
+def test_rows_are_followed_from_task_to_task_however_their_events_arrive(tmp_path, builds):
     events = [
         ran("extract", "INSERT INTO audit (x) SELECT x FROM log", "SELECT x FROM s"),
         ran("transform", received={"default/etl.extract"}, watched=True),
         ran("load", "INSERT INTO t (x) VALUES (%s)", received={"default/etl.transform"}),
     ]
-    store = built(tmp_path, *([events[::-1]] if in_one_build else ([each] for each in events)))
+    store = built(tmp_path, *([events[n] for n in numbers] for numbers in builds))
     assert {each for each in flows(store) if each.endswith("> t")} == {"s > t"}
     assert problems(store) == set()
 

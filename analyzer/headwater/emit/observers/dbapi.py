@@ -4,16 +4,17 @@ import inspect
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
 from functools import partial
 from types import ModuleType
 from typing import Any
 
 from headwater import platforms
 from headwater.emit.observations import UnseenWork
-from headwater.emit.observers.callers import Caller, caller_in, hide_our_frames
+from headwater.emit.observers.callers import caller_in, hide_our_frames
 from headwater.emit.observers.calls import ObservedCall, after, around, call_observed, harmless, observed_by
 from headwater.emit.observers.patches import AnyFunction, wrap
-from headwater.emit.observers.sessions import DriverSession, Loop
+from headwater.emit.observers.sessions import DriverSession, Loop, reference_to
 from headwater.emit.observers.statements import DatabaseAddress
 from headwater.emit.recorder import Recorder
 from headwater.emit.timeouts import is_muted
@@ -46,10 +47,21 @@ def describes_itself(connection: object) -> bool:
     )
 
 
+@dataclass(frozen=True, slots=True)
+class _Latest:
+    """The statement that a driver's method ran last."""
+
+    session: DriverSession
+    loop: Loop
+    cursor: Callable[[], object]  # a weak reference
+    through: AnyFunction | None  # calls the method as if from the same line
+
+
 class Driver:
     """What differs between drivers. Its methods take a connection or, where they say so, a cursor."""
 
     hides_inner_calls = False  # it may be built on another driver, whose statements are then not the task's
+    warns = False  # running a statement may give a warning, which names the caller's line
 
     def install(self, connection_type: type, *cursor_types: type) -> None:
         _drivers[connection_type] = self
@@ -149,25 +161,27 @@ class Driver:
         return self._ending(lambda session, _: session.rollback(), call)
 
     def _with_quick_repeats(self, original: AnyFunction) -> AnyFunction:
-        """An INSERT into a local database takes 25 µs, so a loop's repeats are only put on a list."""
+        """An INSERT into a local database takes 25 µs, so each operation on a loop's repeats counts."""
         if self.hides_inner_calls or inspect.iscoroutinefunction(original):
             return observed_by(self.running, original)
-        latest: tuple[Loop, Callable[[], object], Caller] | None = None  # with its connection
+        latest: _Latest | None = None
 
         def observed(*args: Any, **kwargs: Any) -> Any:
             nonlocal latest
             try:
-                if latest and len(args) > 1 and type(sql := args[1]) is str:
-                    (loop, connection, caller), cursor = latest, args[0]
-                    if (sql == loop.sql or sql.startswith(loop.starts)) and (
-                        getattr(cursor, "connection", cursor) is connection()
-                    ):
+                if latest is not None and len(args) > 1:
+                    loop, cursor, sql = latest.loop, args[0], args[1]
+                    is_alike = type(sql) is str and loop.low <= sql < loop.high
+                    if is_alike and (latest.cursor() is cursor or self._shares_connection(cursor, latest)):
                         try:
-                            result = caller(original, args, kwargs)
+                            result = (latest.through or original)(*args, **kwargs)
                         except BaseException:
                             self._failed(cursor)
                             raise
-                        loop.note(sql, (result or cursor).rowcount)
+                        loop.texts.append(sql)
+                        loop.rows.append((cursor if result is None else result).rowcount)
+                        if len(loop.rows) >= loop.batch:
+                            latest.session.count_repeats()
                         return result
                 caller = caller_in(sys._getframe().f_back)
                 result = call_observed(self.running, caller, original, args, kwargs)
@@ -176,11 +190,17 @@ class Driver:
                 raise
             recorder = Recorder.active()
             session = recorder and recorder.sessions.find(self.connection_of(args[0]))
-            if session and session.loop and session.connection:
-                latest = session.loop, session.connection, caller
+            if session and session.loop:
+                through = (lambda *args, **kwargs: caller(original, args, kwargs)) if self.warns else None
+                latest = _Latest(session, session.loop, reference_to(args[0]) or (lambda: None), through)
             return result
 
         return observed
+
+    def _shares_connection(self, cursor: Any, latest: _Latest) -> bool:
+        """Some programs make a cursor for each row."""
+        known = latest.session.connection
+        return known is not None and known() is self.connection_of(cursor)
 
     def _failed(self, cursor: Any) -> None:
         if recorder := Recorder.current:

@@ -23,31 +23,26 @@ class _Savepoint:
     statements: StatementLog = field(default_factory=StatementLog)
 
 
+@dataclass(slots=True)
 class Loop:
-    """A session's latest statement. Texts that seem to repeat it are noted, and checked in batches."""
+    """A session's latest statement. Texts that may repeat it are only noted, and are checked in batches."""
 
-    def __init__(self, session: "DriverSession", sql: str, insert: RowsInsert | None, batch: int) -> None:
-        self.sql: str | None = sql  # None once something else has happened in the session
-        self.starts = (insert.head,) if insert else ()  # of a text that may differ only in its values
-        self._session, self._insert, self._batch = session, insert, batch
-        self._texts: list[str] = []
-        self._rows: list[int] = []
+    sql: str
+    insert: RowsInsert | None
+    shape: StatementShape
+    batch: int  # texts
+    # Such a text sorts from `low` up to `high`. Nothing does once something else has happened in the session.
+    low: str = ""
+    high: str = ""
+    texts: list[str] = field(default_factory=list)
+    rows: list[int] = field(default_factory=list)
 
-    def note(self, sql: str, rows: int) -> None:
-        self._texts.append(sql)
-        self._rows.append(rows)
-        if len(self._texts) >= self._batch:
-            self._session.count_repeats()
-
-    def take_repeats(self) -> tuple[list[str], list[int]]:
-        taken, self._texts, self._rows = (self._texts, self._rows), [], []
-        return taken
+    def __post_init__(self) -> None:
+        head = self.insert and self.insert.head
+        self.low, self.high = (f"{head}(", f"{head})") if head else (self.sql, f"{self.sql}\0")
 
     def is_repeated_by(self, texts: list[str]) -> bool:
-        return texts.count(self.sql or "") == len(texts) or bool(self._insert and self._insert.matches(texts))
-
-    def end(self) -> None:
-        self.sql, self.starts = None, ()
+        return texts.count(self.sql) == len(texts) or bool(self.insert and self.insert.matches(texts))
 
 
 class DriverSession:
@@ -67,7 +62,6 @@ class DriverSession:
         self._has_temporary_tables = False
         self._savepoints: list[_Savepoint] = []  # the first is the start of the transaction
         self.loop: Loop | None = None
-        self._repeated: StatementShape | None = None  # by that loop
 
     def ran(self, sql: str, rows: int = -1, in_transaction: bool = False, file: str | None = None) -> None:
         """A text has run without error. `in_transaction` is the state in which it has left the connection."""
@@ -84,23 +78,25 @@ class DriverSession:
             if len(found) == 1 and not file and (shape := self._shape(found[0], None)):
                 # A fork may end at any moment, so nothing waits there.
                 batch = 1 if self._sessions.is_in_fork else _BATCH // (len(sql) + 1)
-                self.loop, self._repeated = Loop(self, sql, insert, batch), shape
+                self.loop = Loop(sql, insert, shape, batch)
 
     def count_repeats(self) -> None:
         """Take in the texts that the loop has noted."""
         with self._sessions.lock:
-            texts, rows = self.loop.take_repeats() if self.loop else ([], [])
-            if texts and not self._count(texts, sum(rows) if min(rows) >= 0 else -1):
+            if not (self.loop and self.loop.rows):
+                return
+            texts, rows, self.loop.texts, self.loop.rows = self.loop.texts, self.loop.rows, [], []
+            if not self._count(texts, sum(rows) if min(rows) >= 0 else -1):
                 in_transaction = bool(self._savepoints)
                 for sql, count in zip(texts, rows, strict=False):
                     self.ran(sql, count, in_transaction)
 
     def _count(self, texts: list[str], rows: int) -> bool:
         """False unless they all repeat the latest statement."""
-        if not (self.loop and self._repeated and self.loop.is_repeated_by(texts)):
+        if not (self.loop and self.loop.is_repeated_by(texts)):
             return False
         log = self._savepoints[-1].statements if self._savepoints else self._sessions.committed
-        log.add(self._repeated, rows)
+        log.add(self.loop.shape, rows)
         return True
 
     def apply(self, step: SqlStep, rows: int = -1, file: str | None = None) -> None:
@@ -179,8 +175,7 @@ class DriverSession:
     def _end_loop(self) -> None:
         self.count_repeats()
         if self.loop:
-            self.loop.end()
-            self.loop = None
+            self.loop.high, self.loop = "", None
 
 
 class DriverSessions:

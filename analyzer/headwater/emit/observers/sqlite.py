@@ -21,6 +21,8 @@ def open_file(recorder: Recorder, connection: object, platform: str, path: str) 
 
 
 class _Sqlite(Driver):
+    warns = True  # of its adapters for dates, from Python 3.12 on
+
     def __init__(self, module: ModuleType) -> None:
         self._module = module
 
