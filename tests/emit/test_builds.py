@@ -144,3 +144,29 @@ def test_the_providers_dag_run_tells_that_a_task_was_skipped(tmp_path, in_one_bu
         "complete",
     ]
     assert store.freshness([f"{DB}/busy"])[0].age_seconds is not None
+
+
+@pytest.mark.parametrize(
+    ("endings", "states", "is_fresh"),
+    [
+        (["COMPLETE"], ["skipped"], False),
+        (["COMPLETE", "COMPLETE"], ["complete", "complete"], False),  # either may be the skip
+        (["COMPLETE", "START"], ["complete", "skipped"], True),  # as before Airflow 3.1
+    ],
+)
+def test_a_skip_among_the_providers_mapped_tasks_refreshes_nothing(tmp_path, endings, states, is_fresh):
+    dag_run = {"dagRun": {"run_id": "manual"}}
+    events = [
+        event(job="etl.load", run=str(uuid.uuid4()), outputs=["t"], airflow=dag_run | instance)
+        | {"eventType": kind}
+        for kind, instance in zip(endings, ({"taskInstance": {"map_index": n}} for n in (0, 1)), strict=False)
+    ]
+    ending = event(
+        minute=1, job="etl", airflowDagRun=dag_run, airflowState={"tasksState": {"load": "skipped"}}
+    )
+    store = built(tmp_path, events, [ending])
+    assert sorted(each.state for each in runs_of(store, "jobs/etl.load")) == states
+    written = [
+        each for each in store.freshness(list(store.view().graph.keys())) if each.age_seconds is not None
+    ]
+    assert bool(written) == is_fresh

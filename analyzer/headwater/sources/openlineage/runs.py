@@ -54,7 +54,7 @@ def accumulate(events: Sequence[Event]) -> tuple[Run, Process, Capture]:
         alive_at=_last_heartbeat(own, ending) if streaming and ending and state != "complete" else None,
         partial=_is_partial(report),
         backfill=ours.get("backfill") is True or word(dag_run, "run_type") == "BACKFILL",
-        wrote=bool(last.body.get("run")) and ours.get("marked") is not True,
+        wrote=bool(last.body.get("run")) and not _is_unproven(ours),
         sample=ours.get("sample") is True,
         error=None if state == "complete" else text(child(report.run, "errorMessage"), "message"),
         outputs=_outputs([report] if ours.get("scripts") else [report, *queries]),
@@ -158,8 +158,13 @@ def _map_index(report: RunFacets) -> int:
 
 def _is_partial(report: RunFacets) -> bool:
     if report.ours:
-        return report.ours.get("partial") is True or report.ours.get("marked") is True
+        return report.ours.get("partial") is True or _is_unproven(report.ours)
     return bool(count(child(report.run, "extractionError"), "failedTasks"))
+
+
+def _is_unproven(ours: Json) -> bool:
+    """A success that a person has marked, or that may have been a skip."""
+    return ours.get("marked") is True or ours.get("unconfirmed") is True
 
 
 def _outputs(reports: list[RunFacets]) -> tuple[Output, ...]:
