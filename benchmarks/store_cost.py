@@ -1,40 +1,45 @@
 """Whether cost follows the change, and not the size or the age of a store.
 
-    python -m benchmarks.store_cost [run] [age] [year] [--versions 10000] [--days 11]
+    python -m benchmarks.store_cost [run] [age] [dated] [year] [--versions 10000] [--days 4]
 
-run   Bytes that moto is sent for one repeated run and its build, over 1,000 and 10,000 SQL files.
-age   Requests that moto gets from a new reader, after as many builds as catalog edits;
-      and from an open reader that has missed 100 builds, the last of which changed the SQL.
-year  Files and bytes of 1,000 SQL files and 100 hourly tasks, with a build every 15 minutes and a compaction
-      every night. Some days are built, and their growth is scaled to 365.
+run    Bytes that moto is sent for one repeated run and its build, over 1,000 and 10,000 SQL files.
+age    Requests that moto gets from a new reader, after as many builds as catalog edits;
+       and from an open reader that then misses 100 builds and edits, the last of which changes the SQL.
+dated  CPU time that one more run costs, of an hourly task that writes a dated table each time.
+year   Files and bytes of 1,000 SQL files and 100 hourly tasks, with a build every 15 minutes and a compaction
+       every night. Some days are built, and their growth is scaled to 365.
 
-Long histories are made on disk and then copied to moto. That of `age` repeats one build's rows and one edit.
+Stores are made on disk and then copied into moto. The first part of the history in `age` is written in bulk,
+in as many segments as builds could have left.
 """
 
 import argparse
 import http.server
+import json
 import os
 import statistics
 import tempfile
 import threading
+import time
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
+from moto.core import DEFAULT_ACCOUNT_ID
+from moto.s3.models import s3_backends
 
 import headwater
 from benchmarks import estate, measure
 from headwater.model import times
-from headwater.store.files import open_files
 from headwater.store.history import History
 from headwater.store.log import CATALOG, Log
-from headwater.store.migrations import successor
-from headwater.store.versions import commit
+from headwater.store.versions import commit, rows_of
 from tests.support.programs import Traffic, new_bucket, running_s3
+from tests.support.stores import run
 
 _TRAFFIC = Traffic()
 _BUILDS_A_DAY, _TASKS = 96, 100
@@ -49,17 +54,21 @@ def _add_runs(store: headwater.Store, first: int, count: int = 1, jobs: int = 1)
 def _built(folder: Path, files: int) -> headwater.Store:
     estate.write_sql(folder / "sql", files)
     store = headwater.open(folder / "store")
-    store.build(folder / "sql", dialect="postgres")
+    store.build(folder / "sql", dialect="postgres", workers=2)
     return store
 
 
-def _on_s3(store: headwater.Store) -> str:
-    """Without the files that no version names, which no reader asks for."""
+def _on_s3(store: headwater.Store, url: str | None = None) -> str:
+    """Make a bucket hold the store's files, straight through moto's own model, which is far quicker."""
     store.compact()
-    bucket = open_files(new_bucket(os.environ, uuid.uuid4().hex))
-    paths = [each.path for each in store.files.entries("")]
-    list(bucket.map(lambda path: bucket.replace(path, store.files.read(path)), paths))
-    return bucket.location
+    url = url or new_bucket(os.environ, uuid.uuid4().hex)
+    bucket, _, prefix = url.removeprefix("s3://").partition("/")
+    moto = s3_backends[DEFAULT_ACCOUNT_ID]["aws"]
+    for each in store.files.entries(""):
+        data, held = store.files.read(each.path), moto.get_object(bucket, f"{prefix}/{each.path}")
+        if held is None or held.value != data:
+            moto.put_object(bucket, f"{prefix}/{each.path}", data)
+    return url
 
 
 def _traffic_of(action: Callable[[], object]) -> Traffic:
@@ -82,16 +91,35 @@ def repeated_run(folder: Path) -> None:
     measure.report("at 10,000 / at 1,000", sum(sent[10_000]) / sum(sent[1000]), at_most=1.5)
 
 
-def _repeat_last_build(store: headwater.Store, count: int) -> None:
-    """Commit its updates again and again, as builds would, without the time that they take to read events."""
-    files, state = store.files, store.view().state
-    latest, rows = state.base, state.updates.whole()
-    rows = rows.set_column(0, "version", pa.nulls(rows.num_rows, pa.int32()))
-    for _ in range(count):
-        updates = History.of(files, latest, "updates").with_rows(rows).store(files, latest.number + 1)
-        latest = commit(
-            files, replace(successor(files, latest), history=latest.history | {"updates": updates})
+def _add_versions(store: headwater.Store, count: int) -> None:
+    """Versions like the last, each naming updates of its own that a later one has since merged."""
+    files, latest = store.files, store.view().state.base
+    while count > 1:
+        size = count - count // 9  # so that no segment is merged with the one before
+        made = [
+            replace(
+                latest,
+                number=latest.number + n,
+                time=latest.time + n,
+                history={
+                    "updates": [replace(each, path=uuid.uuid4().hex) for each in latest.history["updates"]]
+                },
+            )
+            for n in range(1, size + 1)
+        ]
+        last = replace(made.pop(), history=latest.history)
+        segments = History.of(files, latest, "versions").with_rows(rows_of(made)).store(files, last.number)
+        latest, count = (
+            commit(files, replace(last, history=last.history | {"versions": segments})),
+            count - size,
         )
+
+
+def _add_edits(store: headwater.Store, count: int) -> None:
+    [first] = Log(store.files, CATALOG).read()
+    for number in range(2, count + 1):
+        entry = first | {"number": number, "id": uuid.uuid4().hex}
+        Path(store.location, CATALOG, f"{number:010d}.json").write_text(json.dumps(entry))
 
 
 def old_store(folder: Path, versions: int) -> None:
@@ -100,11 +128,8 @@ def old_store(folder: Path, versions: int) -> None:
     for number in range(2):
         _add_runs(store, number)
     store.set_record(key, description="The first edit.")
-    _repeat_last_build(store, versions - store.view().version)
-    edits = Log(store.files, CATALOG)
-    [first] = edits.read()
-    for _ in range(versions - 1):
-        edits.append(lambda _: {"changes": first["changes"]}, just_read=True)
+    _add_versions(store, versions - store.view().version)
+    _add_edits(store, versions)
     url = _on_s3(store)
 
     measure.heading(f"Requests after {versions:,} builds and {versions:,} catalog edits")
@@ -119,16 +144,45 @@ def old_store(folder: Path, versions: int) -> None:
         cold("versions", lambda new: new.versions())
         cold("lineage --version, halfway back", lambda new: new.lineage(key, version=versions // 2))
         cold("alerts, with nothing to send", lambda new: new.send_alerts())
-        reader, writer = headwater.open(url), headwater.open(url)
+        reader = headwater.open(url)
         reader.impact(key)
         for number in range(versions, versions + 99):
-            _add_runs(writer, number)
-            writer.set_record(key, description=f"Edit {number}.")
+            _add_runs(store, number)
+            store.set_record(key, description=f"Edit {number}.")
         next(path for path in (folder / "sql").rglob("*.sql") if "FROM recent" in path.read_text()).unlink()
-        writer.build(folder / "sql", dialect="postgres")
+        store.build(folder / "sql", dialect="postgres")
+        _on_s3(store, url)
         cold("alerts, sending a change", lambda new: new.send_alerts()[0])
     missed = _traffic_of(lambda: reader.impact(key)).requests
     measure.report("impact, by a reader that has missed 100 builds", missed, at_most=15)
+
+
+def dated_tables(folder: Path) -> None:
+    def events(hours: range) -> Iterator[dict[str, object]]:
+        for hour in hours:
+            stamp = datetime(2026, 1, 1, tzinfo=UTC) + timedelta(hours=hour)
+            sql = f"CREATE TABLE orders_{stamp:%Y%m%d%H} AS SELECT id, amount FROM orders"
+            yield run(hour, sql=sql)
+
+    def seconds(runs: int) -> np.ndarray:
+        """Of a reader's first answer and of a build, at their best of five."""
+        store, taken = headwater.open(folder / str(runs)), []
+        store.add_events(events(range(runs)))
+        store.build()
+        for hour in range(runs, runs + 5):
+            store.add_events(events(range(hour, hour + 1)))
+            clock = [time.process_time()]
+            for action in (headwater.open(store.location).view, store.build):
+                action()
+                clock.append(time.process_time())
+            taken.append(np.diff(clock))
+        return np.min(taken, axis=0)
+
+    measure.heading("One more run of a task that writes dated tables, after 3,000 runs / after 300")
+    for name, ratio in zip(
+        ("a reader, while it waits", "its build"), seconds(3000) / seconds(300), strict=True
+    ):
+        measure.report(name, ratio, at_most=1.5)
 
 
 def year(folder: Path, days: int) -> None:
@@ -144,7 +198,9 @@ def year(folder: Path, days: int) -> None:
         if (build + 1) % _BUILDS_A_DAY == 0:
             store.compact()
     files, written = before + (size() - before) * 365 / days
-    measure.heading(f"A year of {365 * _BUILDS_A_DAY:,} builds and {365 * 24 * _TASKS:,} runs, all kept")
+    measure.heading(
+        f"A year of {365 * _BUILDS_A_DAY:,} builds and {365 * 24 * _TASKS:,} runs, all kept, scaled from {days} days"
+    )
     measure.report("files", files + 400)
     measure.report("MB", written / 1e6)
 
@@ -169,13 +225,14 @@ def _webhook(folder: Path) -> Iterator[Path]:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("parts", nargs="*", default=["run", "age", "year"])
+    parser.add_argument("parts", nargs="*", default=["run", "age", "dated", "year"])
     parser.add_argument("--versions", type=int, default=10_000)
-    parser.add_argument("--days", type=int, default=11)
+    parser.add_argument("--days", type=int, default=4)
     arguments = parser.parse_args()
     parts = {
         "run": repeated_run,
         "age": lambda folder: old_store(folder, arguments.versions),
+        "dated": dated_tables,
         "year": lambda folder: year(folder, arguments.days),
     }
     with running_s3(_TRAFFIC) as environment:

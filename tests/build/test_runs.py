@@ -1,6 +1,7 @@
 """How runs make and retire edges. Each case is read from the inbox, built at once, and built backwards."""
 
 import random
+from pathlib import PurePath
 
 import pytest
 
@@ -303,3 +304,9 @@ def test_a_retry_does_not_read_the_earlier_runs_of_its_task(store, monkeypatch, 
     store.add_events([run(3, "b", "out", type=ending, id="retried", **said)])
     store.build()
     assert (read, edges(store)) == ([], {"a>out"} if ending == "FAIL" else {"b>out"})
+
+
+def test_values_that_json_lacks_are_scrubbed_as_text(store):
+    store.add_events([run(1, "a", "b") | {"args": ("--password", "hunter2"), 7: PurePath("token=hunter2")}])
+    assert edges(store) == {"a>b"}
+    assert b"hunter2" not in store.files.read(*store.files.names("inbox"))

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from headwater.sources.openlineage import read_events
+from headwater.sources.json_values import read_events
 
 A, B = {"n": "caf\u00e9"}, {"n": [1, {"m": 2}]}
 LINES = f"{json.dumps(A, ensure_ascii=False)}\n{json.dumps(B)}\n"

@@ -66,7 +66,7 @@ class Overlay:
             too_large += [name] * (kept != lines)
             if kept != lines and not any(kept):
                 continue
-            for each in ingest.from_file(name, file._replace(data=b"\n".join(kept))):
+            for each in ingest.from_inbox_file(name, file._replace(data=b"\n".join(kept))):
                 if isinstance(each, Event) and not allowance.admits(each):
                     too_large.append(name)
                 else:

@@ -452,13 +452,13 @@ class Store:
         """Add files of OpenLineage events to the inbox. They show in answers at once."""
         from headwater.build.events import ingest
 
-        return ingest.deliver(self.files, ingest.from_paths(_listed(paths)))
+        return ingest.add_paths(self.files, _listed(paths))
 
     def add_events(self, events: Iterable[object]) -> "IngestReport":
         """Add OpenLineage events, as dicts, to the inbox. They are durable when this returns."""
         from headwater.build.events import ingest
 
-        return ingest.deliver(self.files, ingest.from_bodies(events))
+        return ingest.add_bodies(self.files, events)
 
     def build(
         self,

@@ -134,11 +134,11 @@ def _storable(value: Any, name: str, dialect: str | None, depth: int) -> Any:
         raise InputError(f"the event is nested more than {MAX_NESTING} levels deep, at {name!r}")
     if isinstance(value, dict):
         return _storable_object(value, name, dialect, depth + 1)
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return [_storable(each, name, dialect, depth + 1) for each in value]
     if isinstance(value, float):  # Google's client sends 5 as 5.0
         return int(value) if value.is_integer() else value if math.isfinite(value) else None
-    return value
+    return value if value is None or isinstance(value, int) else _storable(str(value), name, dialect, depth)
 
 
 def _storable_object(fields: dict[str, Any], name: str, dialect: str | None, depth: int) -> dict[str, Any]:
@@ -146,14 +146,13 @@ def _storable_object(fields: dict[str, Any], name: str, dialect: str | None, dep
         dialect = fields["dialect"]
     copy = {}
     for key, each in fields.items():
+        key = key if isinstance(key, str) and key.isascii() else _encodable(str(key))
         is_run_value = key in _HOLD_RUN_VALUES or (name, key) == ("environmentVariables", "value")
         if is_run_value and each and name not in ("fields", "facets"):  # these may have any name
             copy[key] = MASK
         else:
             is_source = key == "sql" and fields.get("fromSource") is True
-            copy[key if key.isascii() else _encodable(key)] = _storable(
-                each, "" if is_source else key, dialect, depth
-            )
+            copy[key] = _storable(each, "" if is_source else key, dialect, depth)
     return copy
 
 

@@ -102,7 +102,7 @@ class Sync:
     def events(self) -> Iterator[Event | ingest.Reject]:
         for _, (source, _, error), unread in self._selected:
             for file in () if error else source.events(ReadContext(unread=unread)):
-                for each in ingest.parsed(file.name, file.items, self._changes.now):
+                for each in ingest.from_items(file.name, file.items, self._changes.now):
                     if isinstance(each, Event) and each.process.startswith(f"{source.name}/"):
                         each = replace(each, process=source.key(each.process.removeprefix(f"{source.name}/")))
                         self._ran[source.name].add(each.process)

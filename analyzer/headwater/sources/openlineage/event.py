@@ -22,20 +22,21 @@ _QUERY_JOB = re.compile(r"(.+)\.query\.\d+")
 _ENCODER = json.JSONEncoder(sort_keys=True, separators=(",", ":"), check_circular=False)
 
 
-def parse_event(body: object, received: int, scrubbed: bool = False) -> Event:
+def checked_event(body: object, scrubbed: bool = False) -> Json:
     """A RunEvent, JobEvent or DatasetEvent, without its credentials. Raises InputError if it is unusable."""
     if not isinstance(body, dict):
         raise InputError(f"an event must be a JSON object, not {_shown(body)}")
     event: Json = body if scrubbed else scrub(body)
-    time = moment(event, "eventTime")
-    if time is None:
-        raise _wrong("eventTime", event.get("eventTime"), "a time such as 2026-01-31T08:00:00Z")
+    _time(event)
     _check_datasets(event)
-    try:
-        digest = sha256(_ENCODER.encode(event).encode()).hexdigest()[:32]
-    except TypeError as error:  # only an event from Python can hold such a value
-        raise InputError(f"an event must hold only JSON values: {error}") from None
-    return Event(digest, *_subject(event, digest), min(time, received), event)
+    _subject(event, digest="")
+    return event
+
+
+def parse_event(body: object, received: int, scrubbed: bool = False) -> Event:
+    event = checked_event(body, scrubbed)
+    digest = sha256(_ENCODER.encode(event).encode()).hexdigest()[:32]
+    return Event(digest, *_subject(event, digest), min(_time(event), received), event)
 
 
 def parent_task(event: Json) -> Json | None:
@@ -65,6 +66,13 @@ def _subject(event: Json, digest: str) -> tuple[str, str, str]:
         is_change = child(event, "dataset", "facets", "lifecycleStateChange")
         return _made_up_id(digest if is_change else process), process, "COMPLETE"
     raise InputError("an event needs `run` and `job`, or `job` alone, or `dataset`; this has none of them")
+
+
+def _time(event: Json) -> int:
+    time = moment(event, "eventTime")
+    if time is None:
+        raise _wrong("eventTime", event.get("eventTime"), "a time such as 2026-01-31T08:00:00Z")
+    return time
 
 
 def _type(event: Json) -> str:
