@@ -199,10 +199,10 @@ def year(folder: Path, days: int) -> None:
             store.compact()
     files, written = before + (size() - before) * 365 / days
     measure.heading(
-        f"A year of {365 * _BUILDS_A_DAY:,} builds and {365 * 24 * _TASKS:,} runs, all kept, scaled from {days} days"
+        f"A year of {365 * _BUILDS_A_DAY:,} builds and {365 * 24 * _TASKS:,} runs, scaled from {days} days"
     )
     measure.report("files", files + 400)
-    measure.report("MB", written / 1e6)
+    measure.report("MB, with every version and event", written / 1e6)
 
 
 @contextmanager
