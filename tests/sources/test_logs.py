@@ -245,6 +245,7 @@ def test_columns_of_any_name(log):
     [
         *("2026-03-04T12:00:00Z", "2026-03-04 13:00:00+01", "2026-03-04 12:00:00 UTC", "2026/03/04 12:00"),
         *("04.03.2026 12:00", "Mar 4, 2026 12:00 PM", "Wed, 04 Mar 2026 04:00:00 -0800", "20260304120000"),
+        "46085.5",
         *(NOON // SECOND, NOON // 1000, NOON, "1.7726256E9"),
     ],
 )
@@ -253,7 +254,7 @@ def test_spellings_of_a_time(log, time):
     assert (queries["SELECT a FROM t"].sightings[0].wrote_at, faults) == (NOON, [])
 
 
-@pytest.mark.parametrize("time", ["04/03/2026 12:00", "12:00", "2026-03-04 12:00 IST", "46085.5", "soon"])
+@pytest.mark.parametrize("time", ["04/03/2026 12:00", "12:00", "2026-03-04 12:00 IST", "460", "soon"])
 def test_an_unclear_time_is_a_problem_and_the_query_still_counts(log, time):
     queries, [problem] = log([{"query": "SELECT a FROM t", "time": time}])
     assert queries["SELECT a FROM t"].sightings[0].wrote_at is None

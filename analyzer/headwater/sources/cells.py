@@ -1,25 +1,28 @@
 """The values of an export, as databases and spreadsheets spell them: text, whole numbers and times."""
 
 import re
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 from functools import lru_cache
 from typing import Any
 
 from headwater.model.times import to_micros
 
 _NULLS = {"", "null", "NULL", "\\N", "None", "{}"}
+_NO_NUMBER = {"nan", "nat", "n/a", "na", "<na>", "#n/a"}  # as pandas and spreadsheets write it
+_PADDING = " \t\r\n\0\u00a0"
+_SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 
 
 def text_of(value: Any) -> str | None:
     """None for each way in which an export spells it."""
-    text = "" if value is None else str(value).strip()
+    text = "" if value is None else str(value).strip(_PADDING)
     return None if text in _NULLS else text
 
 
 def whole_number(value: Any, column: str) -> int | None:
     """As a spreadsheet may have left it: `1,200`, `1200.0` or `1.2E+03`. Raises ValueError with the cause."""
     text = text_of(value)
-    if text is None:
+    if text is None or text.lower() in _NO_NUMBER:
         return None
     if re.fullmatch(r"\d{1,3}([,. '\u00a0\u202f])\d{3}(?:\1\d{3})*", text):
         return int(re.sub(r"\D", "", text))
@@ -37,12 +40,14 @@ def moment(value: Any, time_format: str | None) -> int | None:
         except ValueError:
             pass
     text = text_of(value.isoformat() if isinstance(value, date) else value)
-    if text is None:
+    if text is None or text.lower() in _NO_NUMBER:
         return None
     if time_format and isinstance(value, str):
         return to_micros(datetime.strptime(text, time_format))  # noqa: DTZ007
     if re.fullmatch(r"\d{9,}(?:\.\d+)?|\d\.\d+[eE]\+?\d\d?", text) and not re.fullmatch(r"20\d{12}", text):
         return _since_epoch(float(text))
+    if re.fullmatch(r"[45]\d{4}(?:[.,]\d+)?", text):  # a spreadsheet's count of days
+        return to_micros(_SPREADSHEET_EPOCH + timedelta(seconds=round(float(text.replace(",", ".")) * 86400)))
     return to_micros(_spelled(text))
 
 

@@ -81,7 +81,7 @@ class Executions:
         if (not isinstance(sql, str) or len(sql) < 30) and _is_blank(sql):
             self.blank += 1
             return
-        sql = preset.query(sql)
+        sql = preset.query(sql.rstrip("\0"))
         count = 1 if calls is None else whole_number(calls, "calls") or 1
         if id and calls is None:  # exports may overlap; but where there are calls, an id names a shape
             key = hash(f"{id} {time}")
