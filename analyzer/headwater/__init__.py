@@ -1,25 +1,39 @@
-"""Column-level lineage for Apache Airflow.
+"""Column-level lineage for Apache Airflow and Dagster. Start with `headwater.open`.
 
-The public names load on first use, so importing the package costs an Airflow process nothing.
+The public names load on first use, so importing the package costs a task's process nothing.
 """
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from headwater.model.errors import ConflictError, HeadwaterError, InputError, NotFoundError, StoreError
+
 if TYPE_CHECKING:
     from headwater.client import Store, open
-    from headwater.model.errors import HeadwaterError
     from headwater.python.program import analyze_python
     from headwater.sql import analyze
 
-__all__ = ["HeadwaterError", "Store", "analyze", "analyze_python", "open"]
+__all__ = [
+    "ConflictError",
+    "HeadwaterError",
+    "InputError",
+    "NotFoundError",
+    "Store",
+    "StoreError",
+    "analyze",
+    "analyze_python",
+    "open",
+]
 __version__ = "0.2.0"
 
-_HOMES = {"HeadwaterError": "model.errors", "Store": "client", "analyze": "sql", "open": "client"}
-_HOMES |= {"analyze_python": "python.program"}
+_MODULES = {"Store": "client", "open": "client", "analyze": "sql", "analyze_python": "python.program"}
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in _MODULES:
         raise AttributeError(f"module 'headwater' has no attribute {name!r}")
-    return getattr(import_module(f"headwater.{_HOMES[name]}"), name)
+    return getattr(import_module(f"headwater.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -7,6 +7,7 @@ import os
 import re
 import subprocess
 import tomllib
+from collections import Counter
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import cached_property
@@ -29,6 +30,8 @@ _SETTINGS = (
     "server",
 )
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
+
+_FAULTS_SHOWN = 5
 
 T = TypeVar("T")
 
@@ -61,7 +64,9 @@ class Project:
     def _read(cls, file: Path) -> "Project":
         try:
             settings = tomllib.loads(file.read_text(encoding="utf-8-sig"))
-        except (OSError, ValueError) as error:
+        except OSError as error:
+            raise InputError(f"Cannot read {file}: {error.strerror}.") from None
+        except ValueError as error:
             raise InputError(f"Cannot read {file}: {error}. It must be TOML, saved as UTF-8.") from None
         except RecursionError:
             raise InputError(f"Cannot read {file}: its lists or tables are nested too deeply.") from None
@@ -101,14 +106,20 @@ class Project:
         """A top-level setting, checked against a type that pydantic can validate."""
         return self.checked(name, shape, self.settings[name]) if name in self.settings else default
 
-    def checked(self, name: str, shape: type[T], value: object) -> T:
-        from pydantic import TypeAdapter, ValidationError
+    def named_sections(self, name: str, shape: type[T]) -> list[T]:
+        """The `[[name]]` tables, of which each has a `name` of its own."""
+        found = self.section(name, list[shape], [])  # type: ignore[valid-type]
+        for each, count in Counter(
+            str(table["name"]).strip().lower() for table in self.settings.get(name, ())
+        ).items():
+            if count > 1:
+                raise InputError(
+                    f"{self.file}: {count} {name} are called {each!r}. Give each a name of its own."
+                )
+        return found
 
-        try:
-            return TypeAdapter(shape).validate_python(value)
-        except ValidationError as error:
-            faults = (f"{'.'.join(map(str, (name, *e['loc'])))}: {e['msg']}" for e in error.errors())
-            raise InputError(f"{self.file}: {'; '.join(faults)}") from None
+    def checked(self, name: str, shape: type[T], value: object) -> T:
+        return checked(shape, value, str(self.file), name)
 
     def store_location(self, given: str | os.PathLike[str] | None = None) -> str:
         if given := given or os.environ.get("HEADWATER_STORE"):
@@ -120,14 +131,36 @@ class Project:
         return usual_location() or str(self.root / ".headwater")
 
 
+def checked(shape: type[T], value: object, where: str = "", *path: str) -> T:
+    """A value as a type that pydantic can validate. An error names `where`, and the faulty fields."""
+    from pydantic import TypeAdapter, ValidationError
+
+    try:
+        return TypeAdapter(shape).validate_python(value)
+    except ValidationError as error:
+        faults = []
+        for each in error.errors()[:_FAULTS_SHOWN]:
+            place, fault = (
+                ".".join(map(str, (*path, *each["loc"]))),
+                each["msg"].removeprefix("Value error, "),
+            )
+            faults.append(f"{place}: {fault}" if place else fault)
+        raise InputError(": ".join(filter(None, (where, "; ".join(faults))))) from None
+
+
 def git_top(path: Path) -> Path | None:
     return next((each for each in (path, *path.parents) if os.path.exists(each / ".git")), None)
 
 
 def parse_duration(text: str | int) -> int:
-    """Seconds in a span such as `90d`, `36 hours`, `15m` or `86400`."""
+    """The seconds in a span of time.
+
+    >>> [parse_duration(each) for each in ("90", "15m", "36 hours", "1h 30m")]
+    [90, 900, 129600, 5400]
+    """
     units = r"s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:ours?)?|d(?:ays?)?|w(?:eeks?)?"
-    found = re.fullmatch(rf"(\d+(?:\.\d+)?)\s*({units})?", str(text).strip().lower())
-    if not found:
+    part, typed = rf"(\d+(?:\.\d+)?)\s*({units})\s*", str(text).strip().lower()
+    typed += "s" if typed.replace(".", "").isdecimal() else ""
+    if not re.fullmatch(f"(?:{part})+", typed):
         raise InputError(f"{text!r} is not a duration. Write seconds, or a number and a unit: 15m, 36h, 90d.")
-    return round(float(found[1]) * _SECONDS[(found[2] or "s")[0]])
+    return round(sum(float(number) * _SECONDS[unit[0]] for number, unit in re.findall(part, typed)))

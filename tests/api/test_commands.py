@@ -82,7 +82,7 @@ def test_a_token_is_shown_once_stored_hashed_listed_and_revoked(store):
 @pytest.mark.parametrize(
     ("arguments", "said"),
     [
-        (["create", "a", "--scope", "write"], "'write' is no scope. Use lineage.read"),
+        (["create", "a", "--scope", "write"], "no scope 'write'. Use lineage.read"),
         (["create", "a", "--scope", ""], "is no scope"),
         (["create", "a", "--expires", "0"], "--expires"),
         (["create", "a", "--expires", "soon"], "not a duration"),

@@ -183,3 +183,35 @@ def test_a_query_in_a_fresh_process_loads_nothing_heavy(built):
     done = subprocess.run([sys.executable, "-c", script, "lineage", "orders"], capture_output=True, text=True)
     assert (done.returncode, "└─ totals" in done.stdout) == (0, True), done.stderr
     assert not {"pandas", "sqlglot", "fastapi", "rich", "jinja2", "obstore"} & set(done.stdout.split())
+
+
+def test_json_gives_the_evidence_when_asked(built):
+    (edge,) = cli("lineage", "totals", "-c", "revenue", "--depth", 1, "--evidence", "--json").json["edges"]
+    assert edge["evidence"] == [
+        {
+            "process": "sql/totals.sql",
+            "origin": "parsed",
+            "file": "sql/totals.sql",
+            "line": 2,
+            "expression": "SUM(amount) AS revenue",
+        }
+    ]
+
+
+@pytest.mark.parametrize("command", ["lineage", "impact"])
+def test_a_name_that_is_no_dataset_of_the_graph_says_what_it_is(built, command):
+    assert "`--column amount`, with one of:\n  default/orders" in cli(command, "orders.amount").err
+    cli("catalog", "add", "plans/forecast")
+    assert "plans/forecast has a record in the catalog, but" in cli(command, "forecast").err
+
+
+def test_search_takes_several_words_and_a_star_and_mends_a_typing_error(built):
+    for words in (["def", "ord"], ["ord*"]):
+        assert [each["key"] for each in cli("search", *words, "--json").json] == ["default/orders"]
+    assert "Did you mean orders?" in cli("search", "ordres").err
+
+
+@pytest.mark.parametrize("command", ["export", "access --check", "freshness --check", "redact --rules"])
+def test_a_mistyped_store_does_not_pass_for_a_clean_one(built, command):
+    result = cli(*command.split(), "--store", "sql")
+    assert (result.code, "There is no store at" in result.err) == (2, True)

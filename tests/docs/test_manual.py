@@ -2,6 +2,7 @@
 
 import doctest
 import re
+from importlib import import_module
 
 import pytest
 
@@ -18,11 +19,21 @@ def test_a_page_can_be_followed(page, tmp_path):
     assert not faults, "\n\n".join(faults)
 
 
-@pytest.mark.parametrize("name", ["analyze", "analyze_python", "open"])
-def test_the_example_in_a_public_docstring(name, tmp_path, monkeypatch):
+def modules_with_examples():
+    files = (each for each in (ROOT / "analyzer").rglob("*.py") if "    >>> " in each.read_text())
+    parts = (each.relative_to(ROOT / "analyzer").with_suffix("").parts for each in files)
+    return sorted(".".join(each).removesuffix(".__init__") for each in parts)
+
+
+@pytest.mark.parametrize("name", modules_with_examples())
+def test_the_examples_in_docstrings(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    (example,) = doctest.DocTestFinder(recurse=False).find(getattr(headwater, name))
-    result = doctest.DocTestRunner().run(example)
+    given = {}
+    if name == headwater.Store.__module__:
+        (tmp_path / "paid.sql").write_text(headwater.Store.__doc__.strip().splitlines()[-1])
+        given["store"] = headwater.open("lineage")
+        given["store"].build("paid.sql")
+    result = doctest.testmod(import_module(name), extraglobs=given)
     assert result.attempted and not result.failed
 
 

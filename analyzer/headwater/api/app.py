@@ -5,17 +5,17 @@ from typing import Any
 from fastapi import FastAPI
 
 import headwater
-from headwater.api import docs, routes
+from headwater.api import routes
+from headwater.api.authentication import Authentication, HostLogin, Keyring
 from headwater.api.bodies import BodyLimit
 from headwater.api.compat.dagy import assets, catalog, runs
 from headwater.api.compat.foundational import routes as foundational
 from headwater.api.compat.google import routes as google
 from headwater.api.dependencies import needs
 from headwater.api.errors import ErrorReply, GoogleErrorReply, handle_errors
-from headwater.api.files import explorer_files
-from headwater.api.gate import Gate, HostLogin, Keyring
 from headwater.api.headers import SafeHeaders
 from headwater.api.locations import Locations
+from headwater.api.pages import docs_page, explorer_files
 from headwater.api.scopes import Scope
 from headwater.api.settings import ServerSettings
 from headwater.api.tokens import Tokens
@@ -51,12 +51,12 @@ def create_app(store: Store, token: str | None = None, host_login: HostLogin | N
             responses=_refusals(ErrorReply),
         )
     app.include_router(google.router, responses=_refusals(GoogleErrorReply))
-    app.include_router(docs.router)
+    app.add_api_route("/docs", docs_page, include_in_schema=False)
     app.router.default = explorer_files()
 
     handle_errors(app)
     app.add_middleware(BodyLimit, megabytes=settings.max_body_mb)
-    app.add_middleware(Gate, keyring=Keyring(Tokens(store.files), token), host_login=host_login)
+    app.add_middleware(Authentication, keyring=Keyring(Tokens(store.files), token), host_login=host_login)
     app.add_middleware(SafeHeaders)  # the last to be added is the outermost
     return app
 

@@ -20,8 +20,8 @@ class Caller:
     def can(self, *scopes: Scope) -> bool:
         return self.scopes.issuperset(scopes)
 
-    def require(self, *scopes: Scope) -> None:
-        if missing := [scope for scope in scopes if scope not in self.scopes]:
+    def require(self, *scopes: Scope, when: object = True) -> None:
+        if when and (missing := [scope for scope in scopes if scope not in self.scopes]):
             raise ForbiddenError(f"This needs the scope {' and '.join(missing)}, which {self.name} lacks.")
 
     @property

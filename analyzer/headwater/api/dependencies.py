@@ -50,7 +50,7 @@ ViewDep = Annotated[ScopedView, Depends(_view)]
 
 
 class _ScopeCheck(HTTPBearer):
-    """The gate has read the token. This checks its scopes, and names them in the OpenAPI document."""
+    """Checks the scopes of a caller who is already known, and names them in the OpenAPI document."""
 
     def __init__(self) -> None:
         super().__init__(scheme_name="token")

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from headwater.api.intake import Intake
+from headwater.api.event_writer import EventWriter
 from headwater.api.settings import ServerSettings
 from headwater.client import Store
 from headwater.client.view import View
@@ -11,7 +11,7 @@ from headwater.model.errors import NotFoundError, StoreError
 
 class Location:
     def __init__(self, store: Store, must_exist: bool) -> None:
-        self.store, self.intake, self._must_exist = store, Intake(store.files), must_exist
+        self.store, self.events, self._must_exist = store, EventWriter(store.files), must_exist
 
     def view(self, version: str | None) -> View:
         """A mistyped path must not pass for a store with no lineage."""

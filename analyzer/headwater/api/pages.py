@@ -1,18 +1,49 @@
-"""The pages that the server writes itself. None has a script or loads anything."""
+"""What browsers are sent: the explorer's built files, and a few plain pages that have no script."""
 
 import base64
 import hashlib
+from collections import defaultdict
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
 from fastapi import Request, Response
 from fastapi.responses import HTMLResponse, JSONResponse
 from jinja2 import Environment, PackageLoader
+from starlette import types as asgi
+from starlette.exceptions import HTTPException
+from starlette.middleware.gzip import GZipMiddleware
+from starlette.staticfiles import StaticFiles
 
 _TEMPLATES = Environment(
     loader=PackageLoader("headwater.api"), autoescape=True, trim_blocks=True, lstrip_blocks=True
 )
+
+
+class _Bundle(StaticFiles):
+    async def get_response(self, path: str, scope: asgi.Scope) -> Response:
+        try:
+            response = await super().get_response(path, scope)
+        except HTTPException:
+            raise HTTPException(404, "There is no such route. /docs lists them.") from None
+        response.headers["Cache-Control"] = "private, no-cache"
+        return response
+
+
+def explorer_files() -> asgi.ASGIApp:
+    folder = Path(__file__).parent / "static"
+    return GZipMiddleware(_Bundle(directory=folder, html=True, check_dir=False), compresslevel=5)
+
+
+def docs_page(request: Request) -> HTMLResponse:
+    """The OpenAPI document, for people."""
+    document = request.app.openapi()
+    sections: dict[str, list[dict[str, Any]]] = defaultdict(list)
+    for path, methods in document["paths"].items():
+        for method, operation in methods.items():
+            sections[operation.get("tags", ["Other"])[0]].append(operation | {"path": path, "method": method})
+    return page("docs.html", document=document, sections=sections)
 
 
 def page(

@@ -2,6 +2,8 @@
 
 from enum import StrEnum
 
+from headwater.model.errors import InputError
+
 
 class Scope(StrEnum):
     LINEAGE = "lineage.read"  # datasets and the edges between them
@@ -16,3 +18,12 @@ class Scope(StrEnum):
 
 ALL_SCOPES = frozenset(Scope)
 READ_SCOPES = frozenset(scope for scope in Scope if scope.endswith(".read"))
+BY_NAME = {scope.value: frozenset({scope}) for scope in Scope} | {"read": READ_SCOPES, "all": ALL_SCOPES}
+
+
+def scopes_named(text: str) -> list[Scope]:
+    """From names that commas or spaces separate."""
+    words = text.lower().replace(",", " ").split() or [""]
+    if unknown := [word for word in words if word not in BY_NAME]:
+        raise InputError(f"There is no scope {unknown[0]!r}. Use {', '.join(BY_NAME)}.")
+    return sorted({scope for word in words for scope in BY_NAME[word]})

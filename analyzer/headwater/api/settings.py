@@ -1,7 +1,8 @@
 """`[server]` in headwater.toml, and the environment."""
 
-from pydantic import BaseModel, ConfigDict, Field, SecretStr
-from pydantic_settings import BaseSettings, SettingsConfigDict
+import os
+
+from pydantic import BaseModel, ConfigDict, Field
 
 from headwater.config import Project
 
@@ -20,12 +21,6 @@ class ServerSettings(BaseModel):
         return project.section("server", cls, cls())
 
 
-class ServerEnvironment(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="HEADWATER_")
-
-    token: SecretStr = SecretStr("")
-
-
 def configured_token() -> str | None:
     """HEADWATER_TOKEN, which grants every scope."""
-    return ServerEnvironment().token.get_secret_value().strip() or None
+    return os.environ.get("HEADWATER_TOKEN", "").strip() or None

@@ -5,6 +5,7 @@ import re
 import secrets
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import Any
 
 from headwater.api.scopes import Scope
 from headwater.model import times
@@ -22,6 +23,10 @@ class Token:
     scopes: frozenset[Scope]
     created: int
     expires: int | None
+
+    def to_dict(self) -> dict[str, Any]:
+        created, expires = times.to_iso(self.created), times.to_iso(self.expires)
+        return {"name": self.name, "scopes": sorted(self.scopes), "created": created, "expires": expires}
 
     @property
     def has_expired(self) -> bool:

@@ -1,14 +1,13 @@
 """Who may read a dataset, and whether everything that it is made from allows that."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from headwater.catalog import ids, reach
+from headwater.catalog import ids
 from headwater.catalog.directory import Directory
-from headwater.catalog.entities import Relationship
+from headwater.catalog.entities import INACTIVE, Relationship
 from headwater.catalog.governance import PEOPLE
-from headwater.catalog.statuses import INACTIVE
+from headwater.graph.reach import UpstreamGraph, walk_from
 from headwater.graph.search import EdgeFilter
 
 _NOT_AGREED = ("draft", "pending", "rejected")
@@ -39,13 +38,15 @@ def audiences(directory: Directory, keys: Iterable[str] | None = None) -> list[A
     """Of these datasets, or of all that are made from a restricted one."""
     catalog, grants = directory.catalog, _grants(directory)
     if keys is None:
-        wanted = sorted(reach.reached(catalog.graph, grants, "downstream", _DATA))
+        links = walk_from(catalog.graph, grants, "downstream", _DATA).links
+        wanted = sorted({link.target for link in links if link.source != link.target})
     else:
         wanted = [catalog.resolve(key) for key in keys]
-    sources = defaultdict(list)
-    for path in reach.paths(catalog.graph, grants, set(wanted), _DATA):
-        sources[path[-1]].append(path[0])
-    return [_audience(key, sorted(sources[key]), grants) for key in wanted]
+    routes = UpstreamGraph(catalog.graph, wanted, _DATA).nearest(grants, len(grants))
+    return [
+        _audience(key, sorted(each.start for each in routes.get(key, ()) if each.depth), grants)
+        for key in wanted
+    ]
 
 
 _Grants = dict[str, dict[str, set[str]]]  # for each restricted dataset and reader, what grants the access

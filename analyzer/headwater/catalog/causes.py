@@ -3,16 +3,13 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-import numpy as np
-
-from headwater.catalog.feeders import Feeders, Route
 from headwater.catalog.freshness import CURRENT_EDGES, Freshness, freshness, stale
 from headwater.catalog.snapshot import Catalog
-from headwater.graph.datasets import Row
 from headwater.graph.facts import ProcessInfo
 from headwater.graph.graph import Graph
+from headwater.graph.lookups import refreshers_of
+from headwater.graph.reach import Route, UpstreamGraph
 from headwater.model import times
-from headwater.model.edges import REFRESHING
 from headwater.model.runs import RunState
 
 # The datasets of one answer share these, so that its size follows their number and not its square.
@@ -63,13 +60,13 @@ class Explained(Freshness):
 def explain(catalog: Catalog, keys: Iterable[str] | None = None) -> list[Explained]:
     """As `freshness`, with each dataset's causes."""
     graph, asked = catalog.graph, freshness(catalog, keys)
-    feeders = Feeders(graph, [each.key for each in asked], CURRENT_EDGES)
-    upstream = [] if keys is None else stale(catalog, feeders.keys)
-    late = {each.key: each for each in (*upstream, *asked) if each.status == "stale"}
-    furthest = feeders.furthest(late)
-    affected = feeders.nearest(furthest, 1).keys() & {each.key for each in asked}
+    upstream = UpstreamGraph(graph, [each.key for each in asked], CURRENT_EDGES)
+    others = [] if keys is None else stale(catalog, upstream.keys)
+    late = {each.key: each for each in (*others, *asked) if each.status == "stale"}
+    furthest = upstream.furthest(late)
+    affected = upstream.nearest(furthest, 1).keys() & {each.key for each in asked}
     most = _share_among(len(affected))
-    routes = feeders.nearest(furthest, most + 1)
+    routes = upstream.nearest(furthest, most + 1)
     listed = sum(len(routes[key][:most]) for key in affected)
     longest = max(_SHORTEST_CUT, _PATH_KEYS_IN_ALL // max(listed, 1))
 
@@ -102,32 +99,21 @@ def _share_among(count: int) -> int:
 
 def _failed_upstream(graph: Graph, keys: set[str], most: int) -> dict[str, tuple[Writer, ...]]:
     """For each, the failed writers of the nearest inputs that have any."""
-    feeders = Feeders(graph, keys, CURRENT_EDGES)
-    inputs = _writers(graph, feeders.keys)
+    upstream = UpstreamGraph(graph, keys, CURRENT_EDGES)
+    inputs = _writers(graph, upstream.keys)
     failed = {key: [each for each in writers if each.has_failed] for key, writers in inputs.items()}
-    routes = feeders.nearest(filter(failed.__getitem__, failed), most + 1)
+    routes = upstream.nearest(filter(failed.__getitem__, failed), most + 1)
     nearest = {key: [route.start for route in routes.get(key, ()) if route.depth][:most] for key in keys}
     return {key: tuple(dict.fromkeys(w for each in nearest[key] for w in failed[each])) for key in keys}
 
 
 def _writers(graph: Graph, keys: Collection[str]) -> dict[str, tuple[Writer, ...]]:
     """Those that bring rows. A SQL file counts only where nothing that runs is known."""
-    ids = {key: graph.entities.by_key[key] for key in keys if key in graph.entities.by_key}
-    mentions = graph.mentions(
-        np.array(list(ids.values()), np.int64), ("dataset", "process", "use", "operation")
-    )
-    writing = {key: {row["process"] for row in mentions[id] if _brings_rows(row)} for key, id in ids.items()}
-    known = graph.processes.by_id(set().union(*writing.values()))
     found: dict[str, tuple[Writer, ...]] = dict.fromkeys(keys, ())
-    for key, numbers in writing.items():
-        processes = sorted((known[number] for number in numbers), key=lambda each: each.key)
+    for key, processes in refreshers_of(graph, keys).items():
         running = [each for each in processes if each.last_run] or processes
         found[key] = tuple(map(_writer, [each for each in running if not each.expired] or running))
     return found
-
-
-def _brings_rows(mention: Row) -> bool:
-    return mention["use"] == "output" and (mention["operation"] or "write") in REFRESHING
 
 
 def _writer(process: ProcessInfo) -> Writer:

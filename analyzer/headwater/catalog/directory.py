@@ -5,19 +5,18 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 from headwater.catalog import ids
-from headwater.catalog.entities import DERIVED, SHAPE_OF, STATED, Entity, Relationship, Side
+from headwater.catalog.entities import DERIVED, INACTIVE, SHAPE_OF, STATED, Entity, Relationship, Side
 from headwater.catalog.governance import Governance
 from headwater.catalog.hierarchy import Hierarchy
 from headwater.catalog.ids import Triple
 from headwater.catalog.imported import PROCESS_SUBTYPES, ImportedEntities
 from headwater.catalog.relations import Relations, columns_among, names_among
-from headwater.catalog.search import Criteria, Finder
+from headwater.catalog.search import AT_ONCE, Criteria, Finder
 from headwater.catalog.snapshot import Catalog
-from headwater.catalog.statuses import INACTIVE
 from headwater.graph.facts import Node
 from headwater.model.errors import AmbiguousNameError, NotFoundError
 
-_AT_ONCE, _NEAR = 200, 10
+_NEAR = 10
 _USUAL_DATASETS = ("table", "view", "file", "stage", "topic", "dashboard", "query")
 
 
@@ -65,9 +64,7 @@ class Directory:
         return [found[id] for id in wanted if id in found]
 
     def spelling(self, id: str) -> str:
-        """An id as it is spelled here. A dataset's key can change when a fuller spelling arrives."""
-        kind, key, column = ids.parse(id)
-        return ids.node(self.catalog.find(key) or key, column) if kind in (ids.DATASET, ids.COLUMN) else id
+        return self.catalog.spelling(id)
 
     def search(self, criteria: Criteria, under: str | None = None) -> Iterator[Entity]:
         """Exact names come first, and columns last. It loads only as much as is read.
@@ -78,7 +75,7 @@ class Directory:
             candidates = self.finder.everywhere(criteria)
         else:
             candidates = self.finder.among(criteria, self._relations.beneath(self.entity(under).id))
-        while batch := list(islice(candidates, _AT_ONCE)):
+        while batch := list(islice(candidates, AT_ONCE)):
             yield from filter(criteria.fits, self.entities(batch))
 
     def container_of(self, entity: Entity) -> str | None:
@@ -119,7 +116,7 @@ class Directory:
     def search_relationships(self, criteria: Criteria) -> Iterator[Relationship]:
         """Those with every word of the text in their subtype or their ends, the stated ones first."""
         searches = (self.search(Criteria.of(word)) for word in criteria.words or [""])
-        ends = [each.id for found in searches for each in islice(found, _AT_ONCE)]
+        ends = [each.id for found in searches for each in islice(found, AT_ONCE)]
         for each in {
             each.id: each for each in (*self.governance.stated(), *self.relationships(ends))
         }.values():
@@ -167,14 +164,14 @@ class Directory:
         found = [
             each.id
             for criteria in asked
-            for each in self.entities(self.finder.wholes(criteria))
+            for each in self.entities(self.finder.without_columns(criteria))
             if criteria.fits(each)
         ]
         if len(found) > 1:
             raise AmbiguousNameError(f"{text!r} fits {len(found)} entities. Use one of:", found[:25])
         if found:
             return found[0]
-        near = [*self.finder.wholes(Criteria.of(name or text))[:_NEAR], *map(ids.dataset, near)]
+        near = [*self.finder.without_columns(Criteria.of(name or text))[:_NEAR], *map(ids.dataset, near)]
         advice = "The nearest are:" if near else "`headwater entity list` shows what there is."
         raise NotFoundError(f"No entity is called {text!r}. {advice}", list(dict.fromkeys(near))[:_NEAR])
 

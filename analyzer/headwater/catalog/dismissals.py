@@ -24,7 +24,8 @@ def chosen(problems: list[Problem], code: str, place: str | None) -> list[Proble
     if not found:
         where = f" in {place}" if place else ""
         codes = sorted({each.code for each in problems})
-        raise NotFoundError(f"There is no problem {code!r}{where}." + " The codes are:" * bool(codes), codes)
+        advice = " The codes are:" if codes else ""
+        raise NotFoundError(f"There is no problem {code!r}{where}.{advice}", codes)
     return found
 
 

@@ -1,10 +1,13 @@
 """Entities, and the relationships between them."""
 
 from dataclasses import dataclass, field, fields
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from headwater.catalog.ids import Triple
-from headwater.catalog.statuses import Status
+
+Status = Literal["imported", "draft", "pending", "rejected", "approved", "deprecated", "expired", "disabled"]
+STATUSES: tuple[Status, ...] = get_args(Status)
+INACTIVE: frozenset[Status] = frozenset({"expired", "disabled"})
 
 Shape = Literal["flow", "parent"]  # from input to output, or from parent to child
 Side = Literal["inputs", "outputs", "parents", "children"]

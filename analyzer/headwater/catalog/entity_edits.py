@@ -9,8 +9,9 @@ from headwater.catalog.edits import Edit
 from headwater.catalog.entities import DERIVED, STATED
 from headwater.catalog.governance import PEOPLE
 from headwater.catalog.ids import Triple
-from headwater.catalog.inputs import EntityFields, EntityName, RelationshipFields, checked
+from headwater.catalog.inputs import EntityFields, EntityName, RelationshipFields
 from headwater.catalog.snapshot import Catalog
+from headwater.config import checked
 from headwater.model.errors import InputError, NotFoundError
 
 # The kinds of entity at the two ends of a subtype, where not every kind will do.

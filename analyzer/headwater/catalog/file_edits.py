@@ -9,8 +9,9 @@ from headwater.catalog import entity_edits, ids, record_edits
 from headwater.catalog.directory import Directory
 from headwater.catalog.document import CatalogFile, YamlMapping, named_items
 from headwater.catalog.edits import Edit
-from headwater.catalog.inputs import ColumnFields, checked
+from headwater.catalog.inputs import ColumnFields
 from headwater.catalog.snapshot import Catalog
+from headwater.config import checked
 from headwater.model.dataset import Dataset
 from headwater.model.errors import InputError
 

@@ -5,12 +5,11 @@ from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from headwater.catalog.feeders import postorder
-from headwater.catalog.reach import walk_from
+from headwater.catalog.entities import INACTIVE
 from headwater.catalog.records import Record
 from headwater.catalog.snapshot import Catalog
-from headwater.catalog.statuses import INACTIVE
 from headwater.graph.lookups import known_since
+from headwater.graph.reach import postorder, walk_from
 from headwater.graph.search import EdgeFilter
 from headwater.model import times
 
@@ -41,12 +40,15 @@ def freshness(catalog: Catalog, keys: Iterable[str] | None = None) -> list[Fresh
 
 
 def stale(catalog: Catalog, among: Set[str] | None = None) -> list[Freshness]:
-    """The stale records, by key. It looks only at views and at datasets with an SLA, and so is quick."""
-    keys = catalog.having("freshness_sla_seconds") | catalog.having("subtype", "view")
-    records = [
-        each for each in catalog.records(sorted(keys if among is None else keys & among)) if is_watched(each)
-    ]
+    """The stale records, by key."""
+    keys = may_be_stale(catalog) if among is None else may_be_stale(catalog) & among
+    records = list(filter(is_watched, catalog.records(sorted(keys))))
     return [each for each in _judged(catalog, records) if each.status == "stale"]
+
+
+def may_be_stale(catalog: Catalog) -> set[str]:
+    """The keys of the views and of the datasets with an SLA, which are quick to find."""
+    return catalog.having("freshness_sla_seconds") | catalog.having("subtype", "view")
 
 
 def is_watched(record: Record) -> bool:
@@ -77,9 +79,7 @@ def _judged(catalog: Catalog, records: Sequence[Record]) -> list[Freshness]:
 
 def _overdue(catalog: Catalog, records: Iterable[Record]) -> set[str]:
     """Those with no recorded write that have been known for longer than their SLAs."""
-    waiting = [
-        r for r in records if r.freshness_sla_seconds is not None and not (r.info and r.info.last_write)
-    ]
+    waiting = [r for r in records if r.freshness_sla_seconds is not None and not r.last_write]
     built = known_since(catalog.graph, [each.key for each in waiting if each.info]) if waiting else {}
 
     def is_overdue(record: Record) -> bool:
@@ -97,7 +97,7 @@ def _never_written(found: Freshness) -> Freshness:
 
 
 def _of_table(record: Record, now: int) -> Freshness:
-    write, sla = record.info and record.info.last_write, record.freshness_sla_seconds
+    write, sla = record.last_write, record.freshness_sla_seconds
     if not write:
         return Freshness(record.key, "unknown", None, sla, owner=record.owner, reason=_NO_WRITE)
     age = max(0, now - write.time) // times.SECOND

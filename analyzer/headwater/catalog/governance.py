@@ -2,16 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from functools import cached_property
 
 from headwater.catalog import ids
 from headwater.catalog.edits import Edited
-from headwater.catalog.entities import STATED, Entity, Relationship
+from headwater.catalog.entities import INACTIVE, STATED, Entity, Relationship
 from headwater.catalog.ids import Triple
 from headwater.catalog.records import Record
 from headwater.catalog.snapshot import Catalog
-from headwater.catalog.statuses import INACTIVE
 from headwater.model import times
 
 PEOPLE = (ids.USER, ids.UNIT)
@@ -103,11 +101,9 @@ class Governance:
 
     def _current(self, id: str) -> str:
         """An id as it is spelled now."""
-        kind, name, column = ids.parse(id)
-        if kind in (ids.DATASET, ids.COLUMN):
-            return ids.node(self._catalog.find(name) or name, column)
-        declared = self._edits.entities.get(id.lower())
-        return declared.target if declared else self._named.get(id.lower(), id) if kind in PEOPLE else id
+        if declared := self._edits.entities.get(id.lower()):
+            return declared.target
+        return self._named.get(id.lower(), id) if ids.parse(id).kind in PEOPLE else self._catalog.spelling(id)
 
     @cached_property
     def _units(self) -> set[str]:
@@ -138,9 +134,9 @@ class Governance:
             triple, said = _triple(edited), edited.fields
             triple = triple._replace(source=self._current(triple.source), target=self._current(triple.target))
             shape = STATED.get(triple.subtype) or said.get("shape", "flow")
-            plain = Relationship(triple.id, triple.source, triple.target, triple.subtype, shape)
-            found[triple.id] = replace(
-                plain, status=said.get("status", "approved"), description=said.get("description")
+            status, description = said.get("status", "approved"), said.get("description")
+            found[triple.id] = Relationship(
+                triple.id, triple.source, triple.target, triple.subtype, shape, status, description
             )
         by_source, by_target = defaultdict(list), defaultdict(list)
         for each in found.values():

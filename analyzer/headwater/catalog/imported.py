@@ -67,7 +67,7 @@ class ImportedEntities:
         return found
 
     def processes(self, keys: Iterable[str]) -> dict[str, Entity]:
-        found = self._graph.processes.by_id(map(self._graph.processes.id_of, keys)).values()
+        found = self._graph.processes.with_keys(keys)
         return {each.key: _process(each) for each in found if each.kind not in _NO_ENTITIES}
 
     def dag(self, id: str) -> Entity | None:
@@ -93,7 +93,7 @@ class ImportedEntities:
         return dict(found)
 
     def dags_over(self, keys: Iterable[str]) -> Iterator[Relationship]:
-        for each in self._graph.processes.by_id(map(self._graph.processes.id_of, keys)).values():
+        for each in self._graph.processes.with_keys(keys):
             if each.kind == "task" and each.dag_id and each.task_id:
                 dag = _dag_id(each.key, each.name, each.dag_id)
                 yield Relationship.known(dag, "contains", ids.make(ids.PROCESS, each.key))
@@ -101,7 +101,7 @@ class ImportedEntities:
     def edges(self, nodes: Collection[Node], side: Side) -> Iterator[Relationship]:
         """One for each pair of ends and kind of edge, whatever its roles. Datasets and columns go apart."""
         way: Way = "upstream" if side == "inputs" else "downstream"
-        roots = {node for node in nodes if node.key in self._graph.entities.by_key}
+        roots = {node for node in nodes if node.key in self._graph}
         expired: dict[tuple[str, str, str], bool] = {}
         for link in self._graph.walk(sorted(roots), way, depth=1).steps if roots else ():
             if link.near in roots:
@@ -114,7 +114,7 @@ class ImportedEntities:
 
     def processes_beside(self, keys: Iterable[str], side: Side) -> Iterator[Relationship]:
         """The writers or the readers of these datasets."""
-        linked = (key for key in keys if key in self._graph.entities.by_key)
+        linked = (key for key in keys if key in self._graph)
         for info in self._graph.datasets(linked):
             dataset = ids.dataset(info.key)
             for key in info.writers if side == "inputs" else info.readers:

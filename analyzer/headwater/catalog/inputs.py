@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from datetime import date
+from datetime import date, timedelta
 from difflib import get_close_matches
 from time import strptime
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -15,11 +15,10 @@ from pydantic import (
     ConfigDict,
     Field,
     StringConstraints,
-    ValidationError,
     model_validator,
 )
 
-from headwater.catalog.statuses import Status
+from headwater.catalog.entities import Status
 from headwater.config import parse_duration
 from headwater.model.errors import InputError
 from headwater.model.redaction import without_credentials
@@ -32,13 +31,16 @@ def word(value: object) -> object:
 
 
 def _seconds(value: object) -> object:
+    if isinstance(value, timedelta):
+        return round(value.total_seconds())
     return parse_duration(value) if isinstance(value, str) else _number(value)
 
 
 def _number(value: object) -> object:
     if isinstance(value, bool):
         raise ValueError("give a number")
-    return value
+    is_grouped = isinstance(value, str) and re.fullmatch(r"\d{1,3}(,\d{3})+", value.strip())
+    return str(value).replace(",", "") if is_grouped else value
 
 
 def _day(value: object) -> object:
@@ -242,18 +244,3 @@ class DatasetName(InputModel):
 class EntityName(InputModel):
     subtype: Subtype
     name: Name
-
-
-S = TypeVar("S", bound=InputModel)
-
-
-def checked(shape: type[S], given: object, where: str = "") -> S:
-    try:
-        return shape.model_validate(given)
-    except ValidationError as error:
-        faults = [
-            (".".join(map(str, each["loc"])), each["msg"].removeprefix("Value error, "))
-            for each in error.errors()
-        ]
-        shown = "; ".join(f"{place}: {fault}" if place else fault for place, fault in faults[:5])
-        raise InputError(f"{where}: {shown}" if where else shown) from None

@@ -1,6 +1,5 @@
 """The `[[layers]]` of headwater.toml."""
 
-from collections import Counter
 from dataclasses import replace
 from typing import Annotated, Literal, Self
 
@@ -41,12 +40,7 @@ class _Settings(InputModel):
 
 
 def configured(project: Project) -> list[Layer]:
-    found = project.section("layers", list[_Settings], [])
-    for name, count in Counter(each.name.lower() for each in found).items():
-        if count > 1:
-            raise InputError(
-                f"{project.file}: {count} layers are called {name!r}. Give each a name of its own."
-            )
+    found = project.named_sections("layers", _Settings)
     if len(defaults := [each.name for each in found if each.default]) > 1:
         raise InputError(f"{project.file}: only one layer can be the default, not {' and '.join(defaults)}.")
     return [replace(Layer(**dict(each)), nest=tuple(map(Nesting._make, each.nest))) for each in found]

@@ -4,8 +4,8 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from headwater.catalog.entities import Entity, Relationship
-from headwater.catalog.statuses import INACTIVE
+from headwater.catalog.entities import INACTIVE, Entity, Relationship
+from headwater.config import Project
 from headwater.model.errors import NotFoundError
 
 ANY = "*"
@@ -90,8 +90,13 @@ SHIPPED = (
 )
 
 
-def with_shipped(own: Collection[Layer]) -> list[Layer]:
-    """A layer of one's own replaces the shipped one of its name. Exactly one is the default."""
+def layers_of(project: Project) -> list[Layer]:
+    """A layer of the project's own replaces the shipped one of its name. Exactly one is the default."""
+    if "layers" not in project.settings:
+        return list(SHIPPED)
+    from headwater.catalog.layer_settings import configured
+
+    own = configured(project)
     layers = {layer.name.lower(): layer for layer in (*SHIPPED, *own)}
     chosen = next(layer.name.lower() for layer in (*own, *SHIPPED) if layer.default)
     return [replace(layer, default=name == chosen) for name, layer in layers.items()]

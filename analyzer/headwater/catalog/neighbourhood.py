@@ -76,6 +76,10 @@ class Neighbourhood:
             for id in new:
                 self._sides[id, side] = self._sifted(self._entities[id], side, by_near[id])
 
+    def around(self, id: str) -> dict[Side, Neighbours]:
+        self.load([id])
+        return {side: self.side(id, side) for side in SHAPE_OF}
+
     def side(self, id: str, side: Side) -> Neighbours:
         return self._sides[id, side]
 

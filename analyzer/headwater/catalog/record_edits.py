@@ -5,9 +5,10 @@ from typing import Any
 
 from headwater.catalog import ids
 from headwater.catalog.edits import Edit
-from headwater.catalog.inputs import BoundsFields, ColumnFields, DatasetName, RecordFields, checked
+from headwater.catalog.inputs import BoundsFields, ColumnFields, DatasetName, RecordFields
 from headwater.catalog.records import Record
 from headwater.catalog.snapshot import Catalog
+from headwater.config import checked
 from headwater.model.dataset import DEFAULT_NAMESPACE, Dataset
 from headwater.model.errors import AmbiguousNameError, ConflictError, InputError, NotFoundError
 
@@ -15,7 +16,7 @@ from headwater.model.errors import AmbiguousNameError, ConflictError, InputError
 def key_to_add(catalog: Catalog, key: str | Dataset) -> str:
     """The key of the dataset that is meant, or else of a new one. A short name has no slash here."""
     if isinstance(key, str) and "/" in key:
-        if key in catalog.graph.entities.by_key:
+        if key in catalog.graph:
             return key
         key = Dataset.from_key(key.strip())
     elif isinstance(key, str):
@@ -27,6 +28,17 @@ def key_to_add(catalog: Catalog, key: str | Dataset) -> str:
             key = Dataset(DEFAULT_NAMESPACE, key.strip())
     key = Dataset(**checked(DatasetName, key._asdict(), "A key is NAMESPACE/NAME or a URI").given())
     return catalog.find(key) or catalog.graph.naming.resolve(key).dataset.key
+
+
+def addition(catalog: Catalog, key: str | Dataset, fields: Mapping[str, Any], reset: Collection[str]) -> Edit:
+    return record_change(catalog, key_to_add(catalog, key), fields, reset)
+
+
+def update(
+    catalog: Catalog, key: str, fields: Mapping[str, Any], reset: Collection[str], base: Mapping[str, Any]
+) -> Edit:
+    record = catalog.get(key)
+    return record_change(catalog, record.key, _merged(record, fields, base), reset)
 
 
 def record_change(catalog: Catalog, key: str, fields: Mapping[str, Any], reset: Collection[str] = ()) -> Edit:
@@ -42,7 +54,7 @@ def record_change(catalog: Catalog, key: str, fields: Mapping[str, Any], reset: 
     return change | ({"reset": sorted(reset)} if reset else {})
 
 
-def merged(record: Record, fields: Mapping[str, Any], base: Mapping[str, Any]) -> dict[str, Any]:
+def _merged(record: Record, fields: Mapping[str, Any], base: Mapping[str, Any]) -> dict[str, Any]:
     """The fields to set, for someone who saw `base` and wants `fields`, so that no edit since is lost."""
     now, wanted = record.to_dict(), dict(fields)
     seen = checked(RecordFields, {name: base[name] for name in fields if name in base}, "base").given()

@@ -1,14 +1,14 @@
 """A dataset's record: what its sources say, under what people have said."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any
 
 from headwater.catalog import ids
 from headwater.catalog.edits import Edited
-from headwater.catalog.entities import Entity
-from headwater.catalog.statuses import Status
-from headwater.graph.facts import DatasetInfo
+from headwater.catalog.entities import Entity, Status
+from headwater.graph.answers import plain
+from headwater.graph.facts import DatasetInfo, LastWrite
 from headwater.model import times
 from headwater.model.dataset import Dataset
 
@@ -57,25 +57,21 @@ class Record(Entity):
         said |= {"key": dataset.key, "namespace": namespace, "platform": dataset.platform}
         return cls(ids.dataset(dataset.key), ids.DATASET, subtype, name, status, **said)
 
+    @property
+    def dropped(self) -> bool:
+        return bool(self.info and self.info.dropped)
+
+    @property
+    def last_write(self) -> LastWrite | None:
+        return self.info.last_write if self.info else None
+
     def to_dict(self) -> dict[str, Any]:
-        found = {name: getattr(self, name) for name in FIELDS}
-        found |= {name: list(value) for name, value in found.items() if isinstance(value, tuple)}
-        found["schema"] = None if self.schema is None else [asdict(each) for each in self.schema]
-        found["volume_bounds"] = self.volume_bounds and asdict(self.volume_bounds)
-        return found
+        return {name: plain(getattr(self, name)) for name in FIELDS}
 
 
 FIELDS = (
-    *("key", "namespace", "name", "subtype", "status", "owner", "unit", "description"),
-    *(
-        "schema",
-        "freshness_sla_seconds",
-        "volume_bounds",
-        "tags",
-        "contract_version",
-        "contract_ref",
-        "access",
-    ),
+    *("key", "namespace", "name", "subtype", "status", "owner", "unit", "description", "schema"),
+    *("freshness_sla_seconds", "volume_bounds", "tags", "contract_version", "contract_ref", "access"),
     *("edited", "created_at", "updated_at", "in_graph"),
 )
 

@@ -6,22 +6,24 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from headwater.catalog import ids
-from headwater.catalog.entities import Entity
+from headwater.catalog.entities import STATUSES, Entity
 from headwater.catalog.layers import is_any_of
 from headwater.catalog.records import Record
-from headwater.catalog.statuses import STATUSES
 from headwater.graph.datasets import usual_subtype
 from headwater.graph.facts import Node
-from headwater.model.dataset import is_query
+from headwater.model.dataset import is_query, last_part
 from headwater.model.edges import STAR
 from headwater.model.errors import InputError
 from headwater.model.naming.namespaces import scheme_of
 
 if TYPE_CHECKING:
     from headwater.catalog.directory import Directory
+
+AT_ONCE = 200  # entities that are loaded together
 
 _WORD = re.compile(r"[^\W_]+")
 _SHORTEST_TYPO, _LIKENESS = 4, 0.75
@@ -60,7 +62,8 @@ class Criteria:
 
     @cached_property
     def text(self) -> str:
-        return self.typed.lower()
+        """In lower case. A `*`, as typed in `stg_*`, only separates words."""
+        return self.typed.lower() if self.exact else self.typed.lower().replace("*", " ").strip()
 
     @cached_property
     def words(self) -> list[str]:
@@ -86,7 +89,7 @@ class Criteria:
         if not self.text:
             return list(names)
         return sorted(
-            names, key=lambda name: (not self.is_name_of(name), not _holds(_last_part(name), self.words))
+            names, key=lambda name: (not self.is_name_of(name), not _holds(last_part(name), self.words))
         )
 
     def fits(self, entity: Entity) -> bool:
@@ -102,11 +105,27 @@ class Criteria:
         return tuple(mark + name for mark in "./:" for name in {self.text, "_".join(self.words)})
 
 
+@dataclass(frozen=True)
+class Match:
+    key: str
+    column: str | None
+    subtype: str
+
+
 class Finder:
     """What it gives fits the text and comes in a fixed order. The caller checks `Criteria.fits`."""
 
     def __init__(self, directory: "Directory") -> None:
         self._directory, self._catalog = directory, directory.catalog
+
+    def matches(self, text: str) -> Iterator[Match]:
+        """The datasets and then the columns. It loads only as much as is read."""
+        criteria = Criteria.of(text)
+        keys = iter(self.datasets(criteria))
+        while batch := list(islice(keys, AT_ONCE)):
+            yield from (Match(each.key, None, each.subtype) for each in self._catalog.records(batch))
+        if criteria.text:
+            yield from (Match(key, column, ids.COLUMN) for key, column in self.columns(criteria))
 
     def datasets(self, criteria: Criteria) -> list[str]:
         """Their keys. Any full spelling of a key finds it too."""
@@ -127,7 +146,7 @@ class Finder:
         def fits(node: Node) -> bool:
             if not table or criteria.reads_in(str(node.column)):
                 return True
-            return node.key.lower().endswith(table) or _holds(_last_part(node.key), table.split("."))
+            return node.key.lower().endswith(table) or _holds(last_part(node.key), table.split("."))
 
         nodes = filter(fits, self._catalog.graph.find_columns(name, criteria.exact))
         names = (name, "_".join(criteria.words))
@@ -147,10 +166,12 @@ class Finder:
             criteria = Criteria.of(spelled)
         for field, wanted in (("owner", owner), ("tags", tag)):
             if wanted := (wanted or "").strip().lower():
-                keys = _among(keys, self._saying(field, wanted, whole=True))
+                keys = _among(keys, self._whose_field_holds(field, wanted, whole=True))
         for word in criteria.words:
             described = {key for key, tags in (column_tags or {}).items() if word in " ".join(tags).lower()}
-            described.update(*(self._saying(field, word) for field in ("description", "owner", "tags")))
+            described.update(
+                *(self._whose_field_holds(field, word) for field in ("description", "owner", "tags"))
+            )
             keys = [key for key in keys if key in described or word in key.lower()]
         return criteria.ranked(keys)
 
@@ -168,7 +189,7 @@ class Finder:
 
     def everywhere(self, criteria: Criteria) -> Iterator[str]:
         """Ids."""
-        yield from self.wholes(criteria)
+        yield from self.without_columns(criteria)
         if not criteria.wants_columns:
             return
         keys = self._possible_keys(Criteria(platforms=criteria.platforms, within=criteria.within))
@@ -180,7 +201,7 @@ class Finder:
 
     def among(self, criteria: Criteria, scope: set[str]) -> Iterator[str]:
         """Ids. The columns of the scope's datasets are in it too."""
-        yield from (id for id in self.wholes(criteria) if id in scope)
+        yield from (id for id in self.without_columns(criteria) if id in scope)
         parts = [ids.parse(id) for id in sorted(scope)]
         for _, key, column in parts if criteria.wants(ids.COLUMN) else ():
             if column is not None and column != STAR and criteria.reads_in(column):
@@ -191,7 +212,7 @@ class Finder:
                 keys &= {node.key for node in self.columns(criteria)}.union(self._catalog.unlinked_keys())
             yield from self._columns_of(criteria, filter(self._catalog.find, sorted(keys)))
 
-    def wholes(self, criteria: Criteria) -> list[str]:
+    def without_columns(self, criteria: Criteria) -> list[str]:
         """The ids of all but columns."""
         datasets = map(ids.dataset, self.datasets(criteria))
         found = (*self._declared(criteria), *datasets, *self._groupings(criteria), *self._processes(criteria))
@@ -215,7 +236,7 @@ class Finder:
             keys = [key for key in keys if key.lower().startswith(prefixes)]
         return [key for key in keys if _holds(key, criteria.within)] if criteria.within else keys
 
-    def _saying(self, field: str, text: str, whole: bool = False) -> set[str]:
+    def _whose_field_holds(self, field: str, text: str, whole: bool = False) -> set[str]:
         def says(record: Record) -> bool:
             values = record.tags if field == "tags" else [getattr(record, field) or ""]
             return any(text == value.lower() if whole else text in value.lower() for value in values)
@@ -277,10 +298,6 @@ class Finder:
 
 def _holds(name: str, words: Iterable[str]) -> bool:
     return all(map(name.lower().__contains__, words))
-
-
-def _last_part(name: str) -> str:
-    return name.rpartition("/")[2].rpartition(".")[2]
 
 
 def _among(keys: list[str], wanted: set[str]) -> list[str]:

@@ -52,8 +52,7 @@ class Catalog:
     def find(self, spelling: str | Dataset) -> str | None:
         """The key for a full spelling. Short names are not tried."""
         if isinstance(spelling, str) and (
-            spelling in self.graph.entities.by_key
-            or self._unlinked.get(self.edits.identify(spelling)) == spelling
+            spelling in self.graph or self._unlinked.get(self.edits.identify(spelling)) == spelling
         ):
             return spelling
         return self.graph.find(spelling) or self._unlinked.get(self.graph.identify(spelling))
@@ -76,6 +75,16 @@ class Catalog:
             raise AmbiguousNameError(f"{text!r} fits several datasets. Use one of:", sorted(fitting)[:_NEAR])
         return fitting[0]
 
+    def refuse_unlinked(self, key: str) -> None:
+        """Say why a dataset that only the catalog has cannot be found in the graph."""
+        if (found := self.resolve(key)) not in self.graph:
+            raise NotFoundError(f"{found} has a record in the catalog, but no code or run names it yet.")
+
+    def spelling(self, id: str) -> str:
+        """An id as it is spelled here. A dataset's key can change when a fuller spelling arrives."""
+        kind, key, column = ids.parse(id)
+        return ids.node(self.find(key) or key, column) if kind in (ids.DATASET, ids.COLUMN) else id
+
     def keys(self) -> list[str]:
         """Of every record, sorted. Queries have none unless a person adds one."""
         return self._keys
@@ -89,9 +98,8 @@ class Catalog:
 
     def records(self, keys: Iterable[str] | None = None) -> list[Record]:
         """Ask for many at once. Any dataset of the graph has one, which is blank if it has been removed."""
-        linked = self.graph.entities.by_key
-        wanted = [k if k in linked else self.resolve(k) for k in (self._keys if keys is None else keys)]
-        infos = {info.key: info for info in self.graph.datasets(key for key in wanted if key in linked)}
+        wanted = [k if k in self.graph else self.resolve(k) for k in (self._keys if keys is None else keys)]
+        infos = {info.key: info for info in self.graph.datasets(key for key in wanted if key in self.graph)}
         return [
             record_of(infos.get(key), self.edits.datasets.get(self._identity(key, infos))) for key in wanted
         ]

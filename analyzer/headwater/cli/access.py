@@ -12,18 +12,16 @@ from headwater.cli.output import plural, print_json, print_table, say, style
 def access(
     keys: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[KEY]...", help="Default: every dataset that is made from a restricted one."),
+        typer.Argument(metavar="KEY", help="Default: every dataset that is made from a restricted one."),
     ] = None,
-    check: Annotated[
-        bool, typer.Option("--check", help="Exit with 1 if anyone has access beyond it.")
-    ] = False,
+    check: Annotated[bool, typer.Option("--check", help="Exit with 1 if there is such a reader.")] = False,
     as_json: JsonOption = False,
     version: VersionOption = None,
     store: StoreOption = None,
     config: ConfigOption = None,
 ) -> None:
-    """Show the audience that a dataset's sources allow, and who has access beyond it."""
-    found = open_store(store, config).access(keys or (), version)
+    """Find who may read a dataset, but not the data that it is made from."""
+    found = open_store(store, config, must_exist=check).access(keys or (), version)
     if as_json:
         print_json(found.to_dicts())
     elif not found:

@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -35,7 +35,7 @@ _REMEDIES_SHOWN, _PROBLEMS_SHOWN = 3, 3  # the problems, of each code
 def build(
     paths: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[PATH]...", help="Files or folders. Default: the sources in headwater.toml."),
+        typer.Argument(metavar="PATH", help="Files or folders. Default: the sources in headwater.toml."),
     ] = None,
     dialect: DialectOption = None,
     namespace: NamespaceOption = None,
@@ -47,14 +47,16 @@ def build(
     ] = None,
     workers: Annotated[
         int | None,
-        typer.Option(min=1, metavar="N", help="Processes that analyze SQL. Default: the number of cores."),
+        typer.Option(
+            min=1, metavar="N", help="How many processes analyze code. Default: the number of cores."
+        ),
     ] = None,
     strict: Annotated[bool, typer.Option("--strict", help="Exit with 1 if there are problems.")] = False,
     as_json: JsonOption = False,
     store: StoreOption = None,
     config: ConfigOption = None,
 ) -> None:
-    """Take in the inbox and the sources, and commit a version."""
+    """Read your code and the waiting events, and commit a version."""
     opened = open_store(store, config)
     with _progress_bar() as progress:
         report = opened.build(
@@ -66,8 +68,6 @@ def build(
             workers=workers or _cores(),
             progress=progress,
         )
-    if report.problems:
-        report = replace(report, problems=without_dismissed(opened.catalog().edits, report.problems))
     if as_json:
         print_json(_as_json(report))
     else:
@@ -146,7 +146,7 @@ def _print_problems(report: "BuildReport", catalog: "Catalog") -> None:
 
 def _print_outcome(report: "BuildReport", location: str) -> None:
     if not report.version:
-        say(f"Nothing to build in {location}: no events, and no SQL.")
+        say(f"Nothing to build in {location}: no events, and no code.")
         say("Give a path, as in `headwater build sql/`, or list [[sources]] in headwater.toml.")
         return
     totals = ", ".join(plural(report.totals[f"{noun}s"], noun) for noun in ("dataset", "column", "edge"))

@@ -1,19 +1,37 @@
 """`headwater catalog`: datasets' records."""
 
+from collections.abc import Callable
 from dataclasses import asdict
+from operator import itemgetter
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from headwater.catalog.ids import Triple
-from headwater.cli.common import ConfigOption, JsonOption, KeyArgument, StoreOption, VersionOption, open_store
-from headwater.cli.output import duration, plural, print_json, print_table, say, style
-from headwater.cli.record_page import print_record, record_page
+from headwater.cli.common import (
+    ConfigOption,
+    JsonOption,
+    KeyArgument,
+    LimitOption,
+    StoreOption,
+    VersionOption,
+    WordsArgument,
+    open_store,
+)
+from headwater.cli.output import (
+    duration,
+    plural,
+    print_json,
+    print_list,
+    say,
+    style,
+)
+from headwater.cli.record_page import print_record
+from headwater.model.dataset import Dataset
 from headwater.model.errors import InputError
 
 if TYPE_CHECKING:
-    from headwater.catalog.records import Record
-    from headwater.catalog.snapshot import Catalog
+    from headwater.client.description import RecordDetails
 
 catalog = typer.Typer(
     help="Read and edit datasets' owners, contracts and tags.", no_args_is_help=True, rich_markup_mode=None
@@ -25,6 +43,13 @@ _SHORT_NAMES = {
     "tag": "tags",
     "min_rows": "volume_bounds",
     "max_rows": "volume_bounds",
+}
+_LISTED: dict[str, Callable[[Any], object]] = {
+    "Key": itemgetter("key"),
+    "Type": itemgetter("subtype"),
+    "Owner": itemgetter("owner"),
+    "SLA": lambda record: duration(record["freshness_sla_seconds"]),
+    "Tags": lambda record: ", ".join(record["tags"]),
 }
 
 
@@ -59,23 +84,21 @@ def write(
     unit: Annotated[str | None, _option("NAME", "The organizational unit that it belongs to.")] = None,
     subtype: Annotated[str | None, _option("WORD", "Such as table, view or dashboard.")] = None,
     status: Annotated[str | None, _option("WORD", "Such as approved, deprecated or disabled.")] = None,
-    reset: Annotated[list[str] | None, _option("FIELD", "Hand a field back to the sources.")] = None,
+    reset: Annotated[
+        list[str] | None, _option("FIELD", "Forget the edit of a field, so that the code's value shows.")
+    ] = None,
     as_json: JsonOption = False,
     store: StoreOption = None,
     config: ConfigOption = None,
 ) -> None:
-    from headwater.model.dataset import Dataset
+    texts = {"owner": owner, "unit": unit, "description": description, "subtype": subtype, "status": status}
+    texts |= {"freshness_sla_seconds": sla, "min_rows": min_rows, "max_rows": max_rows, "schema": schema}
+    texts |= {"contract_version": contract_version, "contract_ref": contract_ref}
+    fields = given_fields(texts, {"tags": tags, "access": access})
+    if fields.get("schema"):
+        from headwater.catalog.document import read_schema
 
-    texts = {"owner": owner, "description": description, "freshness_sla_seconds": sla, "unit": unit}
-    texts |= {
-        "contract_version": contract_version,
-        "contract_ref": contract_ref,
-        "subtype": subtype,
-        "status": status,
-    }
-    fields = given_fields(texts, {"tags": tags, "access": access}) | _contract_fields(
-        schema, min_rows, max_rows
-    )
+        fields["schema"] = read_schema(fields["schema"])
     names = [name.strip().replace("-", "_") for each in reset or () for name in each.split(",")]
     resets, opened = [_SHORT_NAMES.get(name, name) for name in names], open_store(store, config)
     if context.info_name == "add":
@@ -84,22 +107,13 @@ def write(
         record = opened.set_record(f"{namespace}/{key}" if namespace else key, resets, **fields)
     else:
         raise InputError("Give a field to set, such as --owner. `headwater catalog set --help` lists them.")
-    _show(opened.catalog(), record, as_json)
+    _show(opened.record(record.key), as_json)
 
 
 def given_fields(texts: dict[str, str | None], lists: dict[str, list[str] | None]) -> dict[str, Any]:
     """The options that were given, with None for an empty one."""
     joined = {name: ",".join(each) for name, each in lists.items() if each}
     return {name: text.strip() or None for name, text in (texts | joined).items() if text is not None}
-
-
-def _contract_fields(schema: str | None, min_rows: str | None, max_rows: str | None) -> dict[str, Any]:
-    from headwater.catalog.document import read_schema
-
-    fields: dict[str, Any] = {}
-    if schema is not None:
-        fields["schema"] = read_schema(schema) if schema.strip() else None
-    return fields | given_fields({"min_rows": min_rows, "max_rows": max_rows}, {})
 
 
 @catalog.command()
@@ -109,38 +123,24 @@ def rm(key: KeyArgument, store: StoreOption = None, config: ConfigOption = None)
 
 
 @catalog.command("search", help="The same as list.")
-@catalog.command("list", help="List the records, or those that fit.")
+@catalog.command("list", help="List the records, or find them by key, description, owner or tag.")
 def list_records(
-    text: Annotated[str, typer.Argument(help="Words in the key, description, owner or tags.")] = "",
+    words: WordsArgument = None,
     owner: Annotated[str | None, _option("NAME", "Only this owner's.")] = None,
     tag: Annotated[str | None, _option("TAG", "Only those with this tag.")] = None,
     breached: Annotated[
         bool, typer.Option("--breached", help="Only those whose contract is breached.")
     ] = False,
-    limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Give at most N records.")] = None,
+    limit: LimitOption = None,
     as_json: JsonOption = False,
     version: VersionOption = None,
     store: StoreOption = None,
     config: ConfigOption = None,
 ) -> None:
-    from headwater.catalog.contracts import contract
-
-    opened = open_store(store, config)
-    keys = opened.record_keys(text, owner, tag, version)
-    found = opened.catalog(version).records(keys if breached or not limit else keys[: limit + 1])
-    found = [each for each in found if not breached or contract(each).breaches]
-    if as_json:
-        print_json([each.to_dict() for each in found[:limit]])
-    elif found:
-        rows = (
-            [r.key, r.subtype, r.owner, duration(r.freshness_sla_seconds), ", ".join(r.tags)]
-            for r in found[:limit]
-        )
-        print_table(["Key", "Type", "Owner", "SLA", "Tags"], rows)
-    else:
-        say("No record fits." if text or owner or tag or breached else "The catalog is empty.")
-    if limit and len(found) > limit:
-        say("Cut short by --limit: there are more records.", err=True)
+    text = " ".join(words or ())
+    found = open_store(store, config).records(text, owner, tag, limit and limit + 1, version, breached)
+    if_none = "No record fits." if text or owner or tag or breached else "The catalog is empty."
+    print_list(found, limit, as_json, _LISTED, if_none)
 
 
 @catalog.command()
@@ -152,30 +152,30 @@ def show(
     config: ConfigOption = None,
 ) -> None:
     """Show a record, with its contract, breaches and freshness."""
-    snapshot = open_store(store, config).catalog(version)
-    _show(snapshot, snapshot.get(key), as_json)
+    _show(open_store(store, config).record(key, version), as_json)
 
 
-def _show(snapshot: "Catalog", record: "Record", as_json: bool) -> None:
-    (print_json if as_json else print_record)(record_page(snapshot, record))
+def _show(found: "RecordDetails", as_json: bool) -> None:
+    if as_json:
+        print_json(found.to_dict())
+    else:
+        print_record(found)
 
 
 @catalog.command()
 def tag(
     key: KeyArgument,
-    column: Annotated[str, typer.Argument(metavar="COLUMN")],
-    tags: Annotated[
-        list[str] | None, typer.Argument(metavar="[TAG]...", help="The tags to put on it.")
-    ] = None,
+    column: Annotated[str, typer.Argument(metavar="COLUMN", help="One of its columns.")],
+    tags: Annotated[list[str] | None, typer.Argument(metavar="TAG", help="The tags to put on it.")] = None,
     stop: Annotated[list[str] | None, _option("TAG", "Neither hold this tag here nor pass it on.")] = None,
-    clear: Annotated[list[str] | None, _option("TAG", "Take back a steward's tag or stop.")] = None,
+    clear: Annotated[list[str] | None, _option("TAG", "Take back a tag or a stop.")] = None,
     as_json: JsonOption = False,
     store: StoreOption = None,
     config: ConfigOption = None,
 ) -> None:
     """Put tags on a column, or stop them there. `headwater tags` shows where they flow."""
     if not (tags or stop or clear):
-        raise InputError("Give a tag to put, or --stop TAG, or --clear TAG.")
+        raise InputError("Give a dataset, a column and then a tag to put, or --stop TAG, or --clear TAG.")
     found = open_store(store, config).tag_column(
         key, column, *(",".join(each or ()) for each in (tags, stop, clear))
     )

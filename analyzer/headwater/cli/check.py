@@ -29,7 +29,7 @@ class Format(StrEnum):
 def check(
     paths: Annotated[
         list[str],
-        typer.Argument(metavar="PATH...", help="Changed or deleted files, or the folders that hold them."),
+        typer.Argument(metavar="PATH", help="Changed or deleted files, or the folders that hold them."),
     ],
     base: Annotated[
         str | None, typer.Option(metavar="REF", help="Compare with this git revision, and use no store.")

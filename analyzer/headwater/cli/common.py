@@ -40,5 +40,15 @@ KeyArgument = Annotated[
 ]
 
 
-def open_store(store: str | None, config: str | None) -> "Store":
-    return headwater.open(store, config=config)
+LimitOption = Annotated[int | None, typer.Option("--limit", min=1, metavar="N", help="List at most N.")]
+WordsArgument = Annotated[
+    list[str] | None, typer.Argument(metavar="WORD", help="Each must match, in any case. Default: list all.")
+]
+
+
+def open_store(store: str | None, config: str | None, must_exist: bool = False) -> "Store":
+    """`must_exist` is for a command that would seem to succeed on a mistyped store."""
+    opened = headwater.open(store, config=config)
+    if must_exist and opened.is_empty():
+        raise headwater.InputError(f"There is no store at {opened.location}. Give --store, or build one.")
+    return opened

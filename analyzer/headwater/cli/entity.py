@@ -1,20 +1,29 @@
 """`headwater entity`: the hierarchy, and the people, units, agreements and dashboards around the data."""
 
 from dataclasses import asdict
+from operator import attrgetter
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from headwater.cli.catalog import given_fields
-from headwater.cli.common import ConfigOption, JsonOption, StoreOption, VersionOption, open_store
-from headwater.cli.output import print_json, print_table, say, say_lines, style
+from headwater.cli.common import (
+    ConfigOption,
+    JsonOption,
+    LimitOption,
+    StoreOption,
+    VersionOption,
+    WordsArgument,
+    open_store,
+)
+from headwater.cli.output import print_json, print_list, print_table, say, say_lines, style
 
 if TYPE_CHECKING:
     from headwater.catalog.entities import Entity
     from headwater.catalog.neighbourhood import Neighbour
 
 entity = typer.Typer(
-    help="Explore the hierarchy, and declare users, units, agreements and dashboards.",
+    help="Browse databases and DAGs, and declare teams and dashboards.",
     no_args_is_help=True,
     rich_markup_mode=None,
 )
@@ -28,7 +37,7 @@ SubtypeArgument = Annotated[
     typer.Argument(metavar="SUBTYPE", help="feeds, owns, member, shares, adherence, or a word of your own."),
 ]
 TargetArgument = Annotated[str, typer.Argument(metavar="TARGET", help="The output, or the child.")]
-DescriptionOption = Annotated[str | None, typer.Option(metavar="TEXT")]
+DescriptionOption = Annotated[str | None, typer.Option(metavar="TEXT", help="What it is.")]
 StatusOption = Annotated[
     str | None, typer.Option(metavar="WORD", help="Such as draft, approved or disabled.")
 ]
@@ -36,7 +45,7 @@ StatusOption = Annotated[
 
 @entity.command("list")
 def list_entities(
-    text: Annotated[str, typer.Argument(help="Part of a name.")] = "",
+    words: WordsArgument = None,
     subtypes: Annotated[
         list[str] | None,
         typer.Option("--subtype", metavar="WORD", help="Such as table, column, task or user."),
@@ -48,26 +57,17 @@ def list_entities(
         str | None,
         typer.Option(metavar="ID", help="Only what is beneath this database, DAG, unit or other parent."),
     ] = None,
-    limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Give at most N entities.")] = None,
+    limit: LimitOption = None,
     as_json: JsonOption = False,
     version: VersionOption = None,
     store: StoreOption = None,
     config: ConfigOption = None,
 ) -> None:
     """Find entities, such as all tables under a database."""
-    opened = open_store(store, config)
+    opened, text = open_store(store, config), " ".join(words or ())
     found = opened.entities(text, subtypes or (), statuses or (), under, limit and limit + 1, version)
-    if as_json:
-        print_json(found.to_dicts()[:limit])
-    elif found:
-        print_table(
-            ["Subtype", "Id", "Status", "Owner"],
-            ([e.subtype, e.id, e.status, e.owner] for e in found[:limit]),
-        )
-    else:
-        say("No entity fits.")
-    if limit and len(found) > limit:
-        say("Cut short by --limit: there are more entities.", err=True)
+    columns = {name.title(): attrgetter(name) for name in ("subtype", "id", "status", "owner")}
+    print_list(found, limit, as_json, columns, "No entity fits.")
 
 
 @entity.command()
@@ -131,12 +131,14 @@ def set_entity(
     expires: Annotated[str | None, typer.Option(metavar="DATE", help="Its last day, in UTC.")] = None,
     tags: Annotated[list[str] | None, typer.Option("--tag", metavar="A,B", help="All of its tags.")] = None,
     datasets: Annotated[
-        list[str] | None, typer.Option(metavar="A,B", help="All that an agreement shares.")
+        list[str] | None, typer.Option(metavar="A,B", help="The datasets that an agreement shares.")
     ] = None,
-    adherents: Annotated[list[str] | None, typer.Option(metavar="A,B", help="All who adhere to it.")] = None,
-    members: Annotated[list[str] | None, typer.Option(metavar="A,B", help="All of a unit's users.")] = None,
+    adherents: Annotated[
+        list[str] | None, typer.Option(metavar="A,B", help="The users and units that it is with.")
+    ] = None,
+    members: Annotated[list[str] | None, typer.Option(metavar="A,B", help="The users in a unit.")] = None,
     reads: Annotated[
-        list[str] | None, typer.Option(metavar="A,B", help="All that feeds a dashboard.")
+        list[str] | None, typer.Option(metavar="A,B", help="The datasets that a dashboard reads.")
     ] = None,
     as_json: JsonOption = False,
     store: StoreOption = None,

@@ -33,7 +33,7 @@ def export(
     config: ConfigOption = None,
 ) -> None:
     """Write the graph as a table of named edges, or as OpenLineage events."""
-    opened = open_store(store, config)
+    opened = open_store(store, config, must_exist=True)
     if file in (None, "-"):
         if shape is ExportFormat.parquet or as_json:
             raise InputError("Parquet and --json need a file: `headwater export FILE`.")

@@ -9,7 +9,6 @@ import typer
 from headwater.cli.alerts import send_and_report
 from headwater.cli.common import ConfigOption, JsonOption, StoreOption, VersionOption, open_store
 from headwater.cli.output import clock, duration, print_json, print_table, say, status, style
-from headwater.model.errors import InputError
 
 if TYPE_CHECKING:
     from headwater.catalog.causes import Cause, Explained, Writer
@@ -20,7 +19,7 @@ _ORDER = ("stale", "fresh", "unknown")
 
 def freshness(
     keys: Annotated[
-        list[str] | None, typer.Argument(metavar="[KEY]...", help="Default: every dataset that is in use.")
+        list[str] | None, typer.Argument(metavar="KEY", help="Default: every dataset that is in use.")
     ] = None,
     check: Annotated[
         bool, typer.Option("--check", help="Exit with 1 if any is stale, and send the alerts that are due.")
@@ -35,9 +34,7 @@ def freshness(
     config: ConfigOption = None,
 ) -> None:
     """Show whether datasets were written within their SLAs."""
-    opened = open_store(store, config)
-    if check and not opened.files.exists():
-        raise InputError(f"There is no store at {opened.location}, so nothing was checked. Give --store.")
+    opened = open_store(store, config, must_exist=check)
     found = opened.freshness(keys or (), version, explain)
     if as_json:
         print_json(found.to_dicts())
@@ -108,7 +105,8 @@ def _print_causes(found: Sequence["Explained"]) -> None:
             _print_writer(writer, "  ", "is upstream of it")
         for each, link in sorted(explained, key=lambda pair: pair[1].depth):
             if each.key != key:
-                between = ["..."] * (len(link.path) <= link.depth) + list(link.path[1:-1])
+                is_cut = len(link.path) <= link.depth
+                between = ("...", *link.path[1:-1]) if is_cut else link.path[1:-1]
                 through = f", through {' > '.join(between)}" if between else ""
                 say("  Feeds ", each.key, " (", status(each.status), ")", through)
                 for writer in each.writers:

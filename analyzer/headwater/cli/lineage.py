@@ -36,7 +36,7 @@ def lineage(
         str | None, typer.Option("--column", "-c", metavar="C", help="Trace one column, or all with '*'.")
     ] = None,
     direction: Annotated[
-        DirectionChoice, typer.Option("--direction", "-d", case_sensitive=False)
+        DirectionChoice, typer.Option("--direction", "-d", case_sensitive=False, help="Which way to look.")
     ] = DirectionChoice.both,
     depth: Annotated[int | None, typer.Option(min=0, metavar="N", help="Go at most N edges away.")] = None,
     limit: Annotated[int | None, typer.Option(min=0, metavar="N", help="Give at most N edges.")] = None,
@@ -44,9 +44,11 @@ def lineage(
         bool, typer.Option("--no-usage", help="Leave out usage: joins, filters, conditions, sorts.")
     ] = False,
     evidence: Annotated[
-        bool, typer.Option("--evidence", help="In the tree, show what proves each edge.")
+        bool, typer.Option("--evidence", help="Show the code behind each edge, in the tree or in JSON.")
     ] = False,
-    shape: Annotated[LineageFormat, typer.Option("--format", case_sensitive=False)] = LineageFormat.tree,
+    shape: Annotated[
+        LineageFormat, typer.Option("--format", case_sensitive=False, help="How to print it.")
+    ] = LineageFormat.tree,
     as_json: JsonOption = False,
     version: VersionOption = None,
     store: StoreOption = None,
@@ -59,10 +61,10 @@ def lineage(
         key, column, direction.value, depth, limit, version, not no_usage
     )
     if as_json or shape is LineageFormat.json:
-        print_json(found.to_dict())
+        print_json(found.to_dict(evidence))
         return
     if shape is LineageFormat.tree:
-        print_tree(found, found.ways, found.evidence() if evidence else None)
+        print_tree(found, evidence)
     else:
         typer.echo(_formatted(found, shape), nl=False)
     _print_doubts(found, err=shape is not LineageFormat.tree)

@@ -4,10 +4,14 @@ import json
 import os
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import compress, pairwise
+from typing import TYPE_CHECKING, Any
 
 import typer
+
+if TYPE_CHECKING:
+    from headwater.client.results import Rows
 
 # Control characters, line separators, and the marks that reorder text.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
@@ -75,6 +79,26 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], indent:
     for line in lines:
         padded = (cell + " " * (width - _width(cell)) for cell, width in zip(line, widths, strict=True))
         say(indent, Styled("  ".join(padded)))
+
+
+def print_list(
+    found: "Rows[Any]",
+    limit: int | None,
+    as_json: bool,
+    columns: Mapping[str, Callable[[Any], object]],
+    if_none: str,
+) -> None:
+    """As JSON, or as a table of these columns. `found` holds one more than the limit, if there are more."""
+    if as_json:
+        print_json(found.to_dicts()[:limit])
+    elif found:
+        print_filled_columns(
+            list(columns), [[cell(row) for cell in columns.values()] for row in found[:limit]]
+        )
+    else:
+        say(if_none)
+    if limit and len(found) > limit:
+        say("Cut short by --limit: there are more.", err=True)
 
 
 def print_filled_columns(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:

@@ -1,68 +1,56 @@
-"""One record in full, as `headwater catalog show` gives it."""
+"""One record in full, as `headwater catalog show` prints it."""
 
-from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from headwater.cli.output import clock, duration, joined, print_table, say, say_lines, status, style
+from headwater.cli.output import (
+    clock,
+    duration,
+    joined,
+    print_table,
+    say,
+    say_lines,
+    status,
+    style,
+)
 
 if TYPE_CHECKING:
-    from headwater.catalog.records import Record
-    from headwater.catalog.snapshot import Catalog
+    from headwater.client.description import RecordDetails
 
-Page = dict[str, Any]
-
-
-def record_page(catalog: "Catalog", record: "Record") -> Page:
-    from headwater.catalog.contracts import contract
-    from headwater.catalog.freshness import freshness
-
-    return record.to_dict() | {
-        "columns": [asdict(each) for each in catalog.columns(record.key)],
-        "contract": asdict(contract(record)),
-        "freshness": asdict(freshness(catalog, [record.key])[0]),
-    }
+_YES = {True: "yes", False: "no"}
 
 
-def print_record(page: Page) -> None:
-    unlinked = "" if page["in_graph"] else "; not in the graph"
-    say(style(page["key"], bold=True), f"  ({page['subtype']}, {page['status']}{unlinked})")
-    say_lines(page["description"] or "", "  ")
-    print_table([], ([style(name, dim=True), text] for name, text in _facts(page).items() if text), "  ")
-    if columns := page["schema"]:
+def print_record(found: "RecordDetails") -> None:
+    record = found.record
+    unlinked = "" if record.in_graph else "; not in the graph"
+    say(style(record.key, bold=True), f"  ({record.subtype}, {record.status}{unlinked})")
+    say_lines(record.description or "", "  ")
+    print_table([], ([style(name, dim=True), text] for name, text in _facts(found).items() if text), "  ")
+    if record.schema:
         say()
-        rows = ([c["name"], c["type"], _yes(c["required"]), _yes(c["nullable"])] for c in columns)
+        rows = ([c.name, c.type, _YES[c.required], _YES[c.nullable]] for c in record.schema)
         print_table(["Contract column", "Type", "Required", "Nullable"], rows, "  ")
-    if columns := page["columns"]:
+    if found.columns:
         say()
-        rows = ([c["column"], ", ".join(c["tags"]), ", ".join(c["stops"]), c["description"]] for c in columns)
+        rows = ([c.column, ", ".join(c.tags), ", ".join(c.stops), c.description] for c in found.columns)
         print_table(["Column", "Tags", "Stops", "Description"], rows, "  ")
-    if breaches := page["contract"]["breaches"]:
+    if found.contract.breaches:
         say()
-        for each in breaches:
-            say(
-                "  ",
-                style("Breach: ", "red", bold=True),
-                each["column"] and f"{each['column']}: ",
-                each["message"],
-            )
+        for each in found.contract.breaches:
+            say("  ", style("Breach: ", "red", bold=True), each.column and f"{each.column}: ", each.message)
 
 
-def _facts(page: Page) -> dict[str, object]:
-    fresh, bounds = page["freshness"], page["volume_bounds"] or {}
-    age = "" if fresh["age_seconds"] is None else f", written {duration(fresh['age_seconds'])} ago"
-    limits = (("at least", bounds.get("min_rows")), ("at most", bounds.get("max_rows")))
+def _facts(found: "RecordDetails") -> dict[str, object]:
+    record, fresh, bounds = found.record, found.freshness, found.record.volume_bounds
+    age = "" if fresh.age_seconds is None else f", written {duration(fresh.age_seconds)} ago"
+    limits = {"at least": bounds.min_rows, "at most": bounds.max_rows} if bounds else {}
     return {
-        "Owner": page["owner"],
-        "Unit": page["unit"],
-        "Tags": ", ".join(page["tags"]),
-        "Access": page["access"] is not None and (", ".join(page["access"]) or "nobody"),
-        "SLA": duration(page["freshness_sla_seconds"]),
-        "Freshness": joined(status(fresh["status"]), age, fresh["reason"] and f" ({fresh['reason']})"),
-        "Rows": ", ".join(f"{words} {rows:,}" for words, rows in limits if rows is not None),
-        "Contract": " ".join(filter(None, (page["contract_version"], page["contract_ref"]))),
-        "Edited": page["edited"] and f"{', '.join(page['edited'])} ({clock(page['updated_at'])})",
+        "Owner": record.owner,
+        "Unit": record.unit,
+        "Tags": ", ".join(record.tags),
+        "Access": record.access is not None and (", ".join(record.access) or "nobody"),
+        "SLA": duration(record.freshness_sla_seconds),
+        "Freshness": joined(status(fresh.status), age, fresh.reason and f" ({fresh.reason})"),
+        "Rows": ", ".join(f"{words} {rows:,}" for words, rows in limits.items() if rows is not None),
+        "Contract": " ".join(filter(None, (record.contract_version, record.contract_ref))),
+        "Edited": record.edited and f"{', '.join(record.edited)} ({clock(record.updated_at)})",
     }
-
-
-def _yes(flag: bool) -> str:
-    return "yes" if flag else "no"

@@ -1,38 +1,35 @@
 """`headwater search`."""
 
-from typing import Annotated
+from operator import attrgetter
 
-import typer
+from headwater.cli.common import (
+    ConfigOption,
+    JsonOption,
+    LimitOption,
+    StoreOption,
+    VersionOption,
+    WordsArgument,
+    open_store,
+)
+from headwater.cli.output import print_list, say
 
-from headwater.cli.common import ConfigOption, JsonOption, StoreOption, VersionOption, open_store
-from headwater.cli.output import print_filled_columns, print_json, say
+_COLUMNS = {"Type": attrgetter("subtype"), "Key": attrgetter("key"), "Column": attrgetter("column")}
 
 
 def search(
-    text: Annotated[
-        str, typer.Argument(help="Part of a key or of a column's name. Default: all datasets.")
-    ] = "",
-    limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Give at most N matches.")] = None,
+    words: WordsArgument = None,
+    limit: LimitOption = None,
     as_json: JsonOption = False,
     version: VersionOption = None,
     store: StoreOption = None,
     config: ConfigOption = None,
 ) -> None:
-    """Find datasets and columns by name."""
-    opened = open_store(store, config)
+    """Find datasets and columns by the words of their names."""
+    opened, text = open_store(store, config), " ".join(words or ())
     matches = opened.search(text, limit and limit + 1, version)
-    is_cut = limit is not None and len(matches) > limit
-    if is_cut:
-        del matches[limit:]
-    if as_json:
-        print_json(matches.to_dicts())
-    elif not matches:
-        say(
-            f"Nothing in {opened.location} matches {text!r}."
-            if text
-            else f"{opened.location} has no datasets."
-        )
-    else:
-        print_filled_columns(["Type", "Key", "Column"], [[m.subtype, m.key, m.column] for m in matches])
-    if is_cut:
-        say("Cut short by --limit: there are more matches.", err=True)
+    if_none = (
+        f"Nothing in {opened.location} matches {text!r}." if text else f"{opened.location} has no datasets."
+    )
+    print_list(matches, limit, as_json, _COLUMNS, if_none)
+    if not matches and (corrected := opened.directory(version).finder.corrected(text)) != text:
+        say(f"Did you mean {corrected}?", err=True)

@@ -1,7 +1,7 @@
 """`headwater show`."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from headwater.cli.common import ConfigOption, JsonOption, KeyArgument, StoreOption, VersionOption, open_store
 from headwater.cli.findings import print_findings
@@ -19,6 +19,12 @@ from headwater.cli.output import (
     status,
     style,
 )
+from headwater.model import times
+
+if TYPE_CHECKING:
+    from headwater.catalog.freshness import Freshness
+    from headwater.client.description import DatasetTest, Description
+    from headwater.graph.facts import LastWrite, ProcessInfo
 
 _MOST_LISTED = 20
 _USES = {"writes": "Written by", "defines": "Defined by", "reads": "Read by"}
@@ -35,92 +41,79 @@ def show(
     from headwater.client.doctor import problem_finding
 
     found = open_store(store, config).describe(key, version)
-    record, described = found.record, found.to_dict()
     if as_json:
-        print_json(described)
+        print_json(found.to_dict())
         return
-    say(style(record.key, bold=True))
-    say_lines(record.description or "")
+    say(style(found.record.key, bold=True))
+    say_lines(found.record.description or "")
     say()
-    print_table((), _facts(described))
-    if described["columns"]:
+    print_table((), _rows(_facts(found)))
+    if found.columns:
         say()
         rows = [
-            [c["name"], c["type"], ", ".join(c["tags"]), c["queries"], c["description"]]
-            for c in described["columns"]
+            [c.name, c.type, ", ".join(c.tags), found.queries.get(c.name), c.description]
+            for c in found.columns
         ]
         print_filled_columns(["Column", "Type", "Tags", "Queries", "Description"], rows)
     print_findings(dict.fromkeys(map(problem_finding, found.problems)))
 
 
-def _facts(described: dict[str, Any]) -> list[tuple[Styled, object]]:
-    """A row for each value, with the label on the first of its kind."""
-    facts = {
-        "Type": [described["subtype"] + (", dropped" if described["dropped"] else "")],
-        "Status": [described["status"]],
-        "Owner": [described["owner"]],
-        "Unit": [described["unit"]],
-        "Tags": [", ".join(described["tags"])],
-        "Freshness": [_freshness(described["freshness"])],
-        "Last write": [described["last_write"] and _last_write(described["last_write"])],
-        "Upstream": described["upstream"],
-        "Downstream": described["downstream"],
+def _facts(found: "Description") -> dict[str, Sequence[object]]:
+    record = found.record
+    return {
+        "Type": [record.subtype + (", dropped" if record.dropped else "")],
+        "Status": [record.status],
+        "Owner": [record.owner],
+        "Unit": [record.unit],
+        "Tags": [", ".join(record.tags)],
+        "Freshness": [_freshness(found.freshness)],
+        "Last write": [found.last_write and _last_write(found.last_write)],
+        "Upstream": found.upstream,
+        "Downstream": found.downstream,
         **{
-            label: [
-                _process(each)
-                for each in described["processes"]
-                if each["use"] == use and each["kind"] != "test"
-            ]
+            label: [_process(each) for each in found.processes.get(use, ()) if each.kind != "test"]
             for use, label in _USES.items()
         },
-        "Tests": [
-            _test(each) for each in sorted(described["tests"], key=lambda test: test["result"] == "pass")
-        ],
+        "Tests": [_test(each) for each in sorted(found.tests, key=lambda test: test.result == "pass")],
     }
-    rows = []
+
+
+def _rows(facts: dict[str, Sequence[object]]) -> Iterator[list[object]]:
+    """A row for each value, with the label on the first of its kind."""
     for label, values in facts.items():
         if len(values) > _MOST_LISTED:
             values = [*values[:_MOST_LISTED], f"and {len(values) - _MOST_LISTED:,} more: see --json"]
-        rows += [
-            (style("" if place else label, bold=True), each) for place, each in enumerate(values) if each
-        ]
-    return rows
+        yield from ([style("" if n else label, bold=True), each] for n, each in enumerate(values) if each)
 
 
-def _freshness(found: dict[str, Any]) -> Styled:
-    age, sla = found["age_seconds"], found["sla_seconds"]
-    details = [
-        age is not None and f"{duration(age)} old",
-        sla is not None and f"SLA {duration(sla)}",
-        found["reason"],
-    ]
-    return joined(status(found["status"]), f" ({_listed(details)})")
+def _freshness(found: "Freshness") -> Styled:
+    age = found.age_seconds is not None and f"{duration(found.age_seconds)} old"
+    sla = found.sla_seconds is not None and f"SLA {duration(found.sla_seconds)}"
+    return joined(status(found.status), f" ({_listed(age, sla, found.reason)})")
 
 
-def _last_write(write: dict[str, Any]) -> str:
-    rows = write["rows"] is not None and plural(write["rows"], "row")
-    details = [
-        clock(write["time"]),
-        write["operation"],
-        write["partition"],
+def _last_write(write: "LastWrite") -> str:
+    rows = write.rows is not None and plural(write.rows, "row")
+    return _listed(
+        clock(times.to_iso(write.time)),
+        write.operation,
+        write.partition,
         rows,
-        write["sample"] and "sample data",
-    ]
-    return _listed(details)
+        write.sample and "sample data",
+    )
 
 
-def _listed(details: Iterable[object]) -> str:
-    return ", ".join(str(each) for each in details if each)
+def _test(test: "DatasetTest") -> str:
+    return f"{test.name}: {_listed(test.result or 'not run', clock(test.time), test.message)}"
 
 
-def _test(test: dict[str, Any]) -> str:
-    details = [test["result"] or "not run", test["time"] and clock(test["time"]), test["message"]]
-    return f"{test['name']}: {_listed(details)}"
-
-
-def _process(process: dict[str, Any]) -> Styled:
-    text = joined(process["kind"], " ", process["name"], " (expired)" if process["expired"] else "")
-    if process["last_run_state"] in (None, "complete"):
+def _process(process: "ProcessInfo") -> Styled:
+    text = joined(process.kind, " ", process.name, " (expired)" if process.expired else "")
+    if process.last_run_state is None or process.last_run_state == "complete":
         return text
-    error = (process["last_run_error"] or "").partition("\n")[0]
-    return joined(text, ", last run ", status(process["last_run_state"]), f": {error}" if error else "")
+    error = (process.last_run_error or "").partition("\n")[0]
+    return joined(text, ", last run ", status(process.last_run_state), f": {error}" if error else "")
+
+
+def _listed(*details: object) -> str:
+    return ", ".join(str(each) for each in details if each)

@@ -18,13 +18,13 @@ DryRunOption = Annotated[bool, typer.Option("--dry-run", help="Only say what wou
 
 def ingest(
     files: Annotated[
-        list[str], typer.Argument(metavar="FILE...", help="Each holds a JSON object, an array or JSON Lines.")
+        list[str], typer.Argument(metavar="FILE", help="Each holds a JSON object, an array or JSON Lines.")
     ],
     as_json: JsonOption = False,
     store: StoreOption = None,
     config: ConfigOption = None,
 ) -> None:
-    """Add OpenLineage events to the inbox.
+    """Add files of OpenLineage events to the store.
 
     Answers show them at once. An event that cannot be used is set aside with its reason; if none can be
     used, the exit code is 2.
@@ -105,7 +105,7 @@ def redact(
 
     The text is read from standard input, so that it stays out of your shell's history.
     """
-    opened = open_store(store, config)
+    opened = open_store(store, config, must_exist=True)
     report = opened.redact(rules=True) if rules else opened.redact(_typed_or_piped())
     if as_json:
         print_json(asdict(report))

@@ -18,14 +18,14 @@ Proofs = list[list["Evidence"]]  # for each step of the walk
 _LONGEST_QUOTE = 80
 
 
-def print_tree(found: "Lineage", ways: Iterable[str], proofs: Proofs | None = None) -> None:
-    tree = _Tree(found, proofs)
+def print_tree(found: "Lineage", evidence: bool) -> None:
+    tree = _Tree(found, found.evidence() if evidence else None)
     say(
         style(found.root, bold=True),
         *([".", style(found.column, "cyan", bold=True)] if found.column else []),
-        "  (dropped)" * (found.root in found.dropped),
+        "  (dropped)" if found.root in found.dropped else "",
     )
-    for way in ways:
+    for way in found.ways:
         lines = list(tree.lines(way))
         say()
         say(style(way.title(), bold=True), "" if lines or found.truncated else ": nothing")
@@ -69,7 +69,8 @@ class _Tree:
         elif self._column == "*" and first.depth == 1:
             notes[0] += f" {'into' if first.direction == 'upstream' else 'of'} {first.near.column}"
         notes += [flag for flag in ("masking", "assumed", "expired") if all(getattr(s, flag) for s in branch)]
-        notes += ["dropped"] * (first.far.key in self._dropped)
+        if first.far.key in self._dropped:
+            notes.append("dropped")
         if is_leaf and (first.direction, _far(first)) in self._expanded:
             notes.append("continued elsewhere")
         key, column = _far(first)
@@ -108,7 +109,7 @@ def _stacked(steps: Sequence["Link"], indent: str) -> list[tuple[Branch, str, bo
 def _quote(proof: "Evidence") -> str:
     if not (proof.sql and proof.span):
         return f"{proof.origin} by {proof.process.name}"
-    expression = " ".join(proof.sql[slice(*proof.span)].split())
+    expression = " ".join(proof.expression.split())
     if len(expression) > _LONGEST_QUOTE:
         expression = f"{expression[:_LONGEST_QUOTE]}..."
     return f"{proof.file or proof.process.name}:{proof.line}  {expression}"

@@ -30,6 +30,10 @@ class Catalogs:
         length = next((n for n, each in enumerate(entries) if each["time"] > until), len(entries))
         return self._catalog(view, entries[:length], view.time)
 
+    def dismissals(self) -> Edits:
+        """Enough to tell which problems are dismissed, which takes no graph."""
+        return Edits(Naming()).after(self._log.read())
+
     def edit(self, view: View, plan: Callable[[Catalog], list[Edit]]) -> list[Edit]:
         """Commit what is new of a plan as one entry. It is made again if another writer gets in first."""
         planned: list[Edit] = []

@@ -4,11 +4,14 @@ from collections import defaultdict
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
+from headwater.catalog.contracts import Contract, contract
 from headwater.catalog.freshness import Freshness, freshness
-from headwater.catalog.records import Record
+from headwater.catalog.records import ColumnRecord, Record
 from headwater.catalog.snapshot import Catalog
 from headwater.client.doctor import problem_finding
+from headwater.graph.answers import plain
 from headwater.graph.facts import LastWrite, Node, ProcessInfo
+from headwater.graph.lookups import users_of
 from headwater.graph.query_counts import query_counts
 from headwater.model import times
 from headwater.model.analysis import Column
@@ -33,6 +36,20 @@ class DatasetTest:
 
 
 @dataclass(frozen=True)
+class RecordDetails:
+    """A record, with what is said of its columns and how well the data keeps its contract and its SLA."""
+
+    record: Record
+    columns: list[ColumnRecord]
+    contract: Contract
+    freshness: Freshness
+
+    def to_dict(self) -> dict[str, Any]:
+        own = {name: plain(getattr(self, name)) for name in ("columns", "contract", "freshness")}
+        return self.record.to_dict() | own
+
+
+@dataclass(frozen=True)
 class Description:
     record: Record
     freshness: Freshness
@@ -50,10 +67,10 @@ class Description:
         return [_test(found[key]) for key in sorted(found)]
 
     def to_dict(self) -> dict[str, Any]:
-        info, write = self.record.info, self.last_write
+        write = self.last_write
         uses = sorted((each.key, use, each) for use, group in self.processes.items() for each in group)
         return self.record.to_dict() | {
-            "dropped": bool(info and info.dropped),
+            "dropped": self.record.dropped,
             "freshness": asdict(self.freshness),
             "last_write": asdict(write) | {"time": times.to_iso(write.time)} if write else None,
             "columns": [
@@ -71,17 +88,24 @@ class Description:
         }
 
 
+def record_details(catalog: Catalog, key: str) -> RecordDetails:
+    record = catalog.get(key)
+    return RecordDetails(
+        record, catalog.columns(record.key), contract(record), freshness(catalog, [record.key])[0]
+    )
+
+
 def describe(catalog: Catalog, key: str) -> Description:
     record, graph = catalog.record(key), catalog.graph
     links = graph.walk([Node(record.key)], "both", depth=1).links if record.in_graph else []
     direct = [link for link in links if link.role == "dataset"]
-    users = graph.users_of(record.key) if record.in_graph else {}
+    users = users_of(graph, record.key) if record.in_graph else {}
     counts = query_counts(graph, record.key) if record.in_graph else {}
     tests = {query_node(each.key).key for each in users.get("reads", ()) if each.kind == "test"}
     return Description(
         record,
         freshness(catalog, [record.key])[0],
-        last_write=record.info.last_write if record.info else None,
+        last_write=record.last_write,
         columns=_columns(catalog, record.key) if record.in_graph else [],
         upstream=sorted({link.source for link in direct if link.target == record.key}),
         downstream=sorted({link.target for link in direct if link.source == record.key} - tests),

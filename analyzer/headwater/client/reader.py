@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, TypeVar
 
 from headwater.client.view import View
+from headwater.graph.graph import Graph
 from headwater.model.errors import MissingFileError
 from headwater.store import inbox, manifest
 from headwater.store.files import Files
@@ -43,7 +44,7 @@ class Reader:
             with self._lock:
                 return self._refreshed(versions, names)
 
-        return _patiently(read)
+        return _retried(read)
 
     def at(self, choose: Callable[[Versions], int]) -> View:
         """The version whose number is chosen."""
@@ -53,19 +54,19 @@ class Reader:
             with self._lock:
                 return self._old(choose(versions), versions.latest.redacted, versions.listing.vacuumed)
 
-        return _patiently(read)
+        return _retried(read)
 
-    def without_runs(self, number: int) -> View:
-        """The lineage of a version that was last listed, for brief use: it fetches what it is asked for."""
+    def lineage_at(self, number: int) -> Graph:
+        """A version of the last listing, without its runs. It fetches tables as they are used."""
         stored = self.last_listed.as_stored(number)
         tables = {name: file for name, file in stored.tables.items() if name != "materializations"}
         base = replace(stored, tables=tables, history={})
-        return View(
+        return Graph(
             load(self._files, base, self._latest[0].state if self._latest else None, later=base.tables)
         )
 
     def summaries(self) -> list[VersionSummary]:
-        return _patiently(lambda: self._listed().summaries)
+        return _retried(lambda: self._listed().summaries)
 
     def _listed(self) -> Versions:
         listing, known = manifest.listing(self._files), self.last_listed
@@ -96,7 +97,7 @@ class Reader:
         return self._overlay.laid_over(state, names)
 
 
-def _patiently(read: Callable[[], T]) -> T:
+def _retried(read: Callable[[], T]) -> T:
     """A file that has gone was superseded by a version that the next attempt sees."""
     for _ in range(_ATTEMPTS):
         with suppress(MissingFileError):

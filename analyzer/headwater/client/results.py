@@ -56,6 +56,10 @@ class Lineage:
         self.ways = ("upstream", "downstream") if direction == "both" else (direction,)
         self._graph = graph
 
+    def __repr__(self) -> str:
+        name = self.root if self.column is None else f"{self.root}.{self.column}"
+        return f"<Lineage of {name}: {len(self.edges):,} edges{', cut short' if self.truncated else ''}>"
+
     def evidence(self) -> list[list[Evidence]]:
         """Why each of `walk.steps` exists."""
         return self._graph.processes.evidence(self.walk, self.walk.steps)
@@ -74,20 +78,27 @@ class Lineage:
         """The keys of the datasets in it that have been dropped."""
         return dropped_among(self._graph, {self.root, *(link.far.key for link in self.walk.links)})
 
-    def to_dict(self) -> dict[str, Any]:
-        found: dict[str, Any] = {"root": self.root, "column": self.column, "edges": self.edges.to_dicts()}
-        found |= {"dropped": self.dropped, "gaps": plain(self.gaps)}
-        return found | {"truncated": self.truncated, "cut_by": self.cut_by, "version": self.version}
+    def to_dict(self, evidence: bool = False) -> dict[str, Any]:
+        """As `headwater lineage --json` prints it. With `evidence`, each edge says what proves it."""
+        edges = self.edges.to_dicts()
+        if evidence:
+            for edge, proofs in zip(
+                edges, self._graph.processes.evidence(self.walk, self.edges), strict=True
+            ):
+                edge["evidence"] = [each.to_dict() for each in proofs]
+        return {
+            "root": self.root,
+            "column": self.column,
+            "edges": edges,
+            "dropped": self.dropped,
+            "gaps": plain(self.gaps),
+            "truncated": self.truncated,
+            "cut_by": self.cut_by,
+            "version": self.version,
+        }
 
     def to_pandas(self) -> "pd.DataFrame":
         return self.edges.to_pandas()
-
-
-@dataclass(frozen=True)
-class Match:
-    key: str
-    column: str | None
-    subtype: str
 
 
 @dataclass(frozen=True)

@@ -44,8 +44,8 @@ class RunCode:
 
 
 @dataclass(frozen=True)
-class RunDetails:
-    """Once a vacuum has dropped its events, it has no inputs, edges or code either."""
+class RunSummary:
+    """A `Run` as answers show it. Once a vacuum has dropped its events, it has no inputs or edges either."""
 
     run_id: str
     process: str | None  # None for a caller of the API who may not see processes
@@ -63,8 +63,12 @@ class RunDetails:
     inputs: list[str]
     outputs: list[RunOutput]
     edges: list[RunEdge]  # later runs may have replaced them
-    intended_outputs: list[str]  # these two stand in for those two, unless it succeeded or streams
+    intended_outputs: list[str]  # of a run that has not succeeded, in place of `outputs` and `edges`
     intended_edges: list[RunEdge]
+
+
+@dataclass(frozen=True)
+class RunDetails(RunSummary):
     code: list[RunCode]
     events: list[dict[str, Any]]
 

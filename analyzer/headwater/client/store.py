@@ -5,9 +5,10 @@ Each method imports what only it needs, so that a cold query starts fast.
 
 import os
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from datetime import datetime
+from dataclasses import replace
+from datetime import date, timedelta
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from headwater.catalog import ids
 from headwater.catalog.dismissals import without_dismissed
@@ -17,17 +18,16 @@ from headwater.catalog.snapshot import Catalog
 from headwater.client import versions
 from headwater.client.catalogs import Catalogs
 from headwater.client.reader import Reader
-from headwater.client.results import Lineage, Match, Rows, Version
+from headwater.client.results import Lineage, Rows, Version
 from headwater.client.view import View
 from headwater.config import Project
 from headwater.graph.graph import Direction
 from headwater.graph.search import EdgeFilter
 from headwater.model.dataset import Dataset
-from headwater.model.errors import InputError
+from headwater.model.errors import InputError, NotFoundError
 from headwater.model.naming.resolver import Connection
 from headwater.model.problems import Problem
 from headwater.store.files import open_files
-from headwater.store.log import ALERTS, Log
 
 if TYPE_CHECKING:
     from headwater.build.events.ingest import IngestReport
@@ -42,7 +42,8 @@ if TYPE_CHECKING:
     from headwater.catalog.file_edits import Applied
     from headwater.catalog.layers import Layer
     from headwater.catalog.neighbourhood import Neighbours
-    from headwater.client.description import Description
+    from headwater.catalog.search import Match
+    from headwater.client.description import Description, RecordDetails
     from headwater.client.doctor import Diagnosis
     from headwater.client.runs import RunDetails
     from headwater.export.files import Exported
@@ -56,13 +57,22 @@ if TYPE_CHECKING:
     from headwater.store.compaction import CompactReport
     from headwater.store.vacuum import VacuumReport
 
+T = TypeVar("T")
 Path = str | os.PathLike[str]
 # A version's number, a time, a view that is already at hand, or None for the latest with the inbox.
-When = int | str | datetime | View | None
+When = int | str | date | View | None
 
 
 class Store:
-    """One instance caches what it has read, sees new versions and events, and is safe between threads."""
+    """A store of lineage, as `headwater.open` gives it.
+
+    It caches what it has read, sees new versions and events by itself, and is safe between threads.
+    A `key` is a dataset's key, or a short name that fits only one. A `version` is a number or a time.
+
+    The methods' examples use a `store` that was built from this file, `paid.sql`:
+
+        CREATE VIEW paid AS SELECT email, amount AS total FROM orders WHERE status = 'paid'
+    """
 
     def __init__(
         self,
@@ -91,11 +101,17 @@ class Store:
 
     def catalog(self, at: When = None) -> Catalog:
         """The catalog over a view, or as it was when a version was committed, or at a time."""
-        return self._catalogs.over(self.view(at), until=versions.time_in(at))
+        until = None if at is None or isinstance(at, View) else versions.time_in(at)
+        return self._catalogs.over(self.view(at), until)
 
     def directory(self, at: When = None) -> "Directory":
         """Every entity and relationship, over a view or as of a version or a time."""
         return self.catalog(at).directory
+
+    def is_empty(self) -> bool:
+        """Whether nothing has been built, sent or registered here, as when its location is mistyped."""
+        view = self.view()
+        return not (view.version or view.pending or self.catalog(view).edits.length)
 
     def versions(self) -> Rows[Version]:
         """The versions that are kept, oldest first."""
@@ -113,26 +129,39 @@ class Store:
         version: When = None,
         usage: bool = True,
     ) -> Lineage:
-        """Where a dataset or a column comes from and goes to. `usage=False` follows lineage edges only."""
+        """Where a dataset or a column comes from and goes to. `usage=False` follows lineage edges only.
+
+        >>> for edge in store.lineage("paid", "total", "upstream").edges:
+        ...     print(edge.source, edge.source_column, edge.role)
+        default/orders status filter
+        default/orders amount identity
+        """
         graph = self.view(version).graph
-        root = graph.node(key, column)
-        return Lineage(
-            graph, root, direction, graph.walk([root], direction, depth, limit, EdgeFilter(usage=usage))
-        )
+        try:
+            root = graph.node(key, column)
+        except NotFoundError:
+            self.catalog(version).refuse_unlinked(key)
+            raise
+        walk = graph.walk([root], direction, depth, limit, EdgeFilter(usage=usage))
+        return Lineage(graph, root, direction, walk)
 
-    def search(self, text: str = "", limit: int | None = None, version: When = None) -> Rows[Match]:
-        """The datasets whose keys hold every word of the text, ignoring case, then the columns that do."""
-        from headwater.catalog.search import Criteria
+    def search(self, text: str = "", limit: int | None = None, version: When = None) -> Rows["Match"]:
+        """The datasets whose keys hold every word of the text, ignoring case, then the columns that do.
 
-        catalog, criteria = self.catalog(version), Criteria.of(text)
-        finder = catalog.directory.finder
-        matches = [Match(r.key, None, r.subtype) for r in catalog.records(finder.datasets(criteria)[:limit])]
-        if criteria.text and (limit is None or len(matches) < limit):
-            matches += [Match(*node, "column") for node in finder.columns(criteria)]
-        return Rows(matches[:limit], Match)
+        >>> store.search("total")
+        [Match(key='default/paid', column='total', subtype='column')]
+        """
+        from headwater.catalog.search import Match
+
+        return Rows(_first(self.directory(version).finder.matches(text), limit), Match)
 
     def describe(self, key: str, version: When = None) -> "Description":
-        """A dataset's record, freshness, columns, neighbours, processes and problems."""
+        """A dataset's record, freshness, columns, neighbours, processes and problems.
+
+        >>> found = store.describe("paid")
+        >>> found.record.subtype, [column.name for column in found.columns], found.upstream
+        ('view', ['email', 'total'], ['default/orders'])
+        """
         from headwater.client.description import describe
 
         return describe(self.catalog(version), key)
@@ -174,7 +203,7 @@ class Store:
 
         view = self.view()
         chosen = dismissals.chosen([*view.problems(), *shortfalls(view.graph)], code, place)
-        self._edit(lambda _: dismissals.edits_for(chosen, reason))
+        self._catalogs.edit(view, lambda _: dismissals.edits_for(chosen, reason))
         return Rows(chosen, Problem)
 
     def notices(self) -> Rows["Diagnosis"]:
@@ -199,10 +228,16 @@ class Store:
         limit: int | None = None,
         version: When = None,
     ) -> "Impact":
-        """All that is downstream of a dataset or a column, through lineage and usage, the riskiest first."""
+        """All that is downstream of a dataset or a column, through lineage and usage, the riskiest first.
+
+        >>> [(each.key, each.columns) for each in store.impact("orders", "amount").affected]
+        [('default/paid', ('total',))]
+        """
         from headwater.review.impact import impact
 
-        return impact(self.catalog(version), key, column, depth, limit)
+        catalog = self.catalog(version)
+        catalog.refuse_unlinked(key)
+        return impact(catalog, key, column, depth, limit)
 
     def unused(self, key: str | None = None, version: When = None) -> "Unused":
         """The columns that nothing known reads, of one dataset or of all."""
@@ -213,7 +248,12 @@ class Store:
     def tags(
         self, key: str | None = None, column: str | None = None, tag: str | None = None, version: When = None
     ) -> "Tags":
-        """The columns that have a tag, given or inherited along lineage, each with its path."""
+        """The columns that have a tag, given or inherited along lineage, each with its path.
+
+        >>> _ = store.tag_column("orders", "email", "pii")
+        >>> [(each.key, each.column) for each in store.tags(tag="pii").columns]
+        [('default/orders', 'email'), ('default/paid', 'email')]
+        """
         from headwater.review.tags import tags
 
         return tags(self.catalog(version), key, column, tag)
@@ -238,17 +278,21 @@ class Store:
         """
         from headwater.client.check import check
 
-        return check(self, _listed(paths), dialect, namespace, base, _some(accept) or ())
+        return check(self, _listed(paths), dialect, namespace, base, _texts(accept))
 
     def freshness(
         self, keys: str | Iterable[str] = (), version: When = None, explain: bool = False
     ) -> Rows[Any]:
-        """Whether these datasets, or all that are in use, were written within their SLAs."""
+        """Whether these datasets, or all that are in use, were written within their SLAs.
+
+        >>> [(each.status, each.reason) for each in store.freshness("orders")]
+        [('unknown', 'no successful write is recorded')]
+        """
         from headwater.catalog import causes, freshness
 
         if explain:
-            return Rows(causes.explain(self.catalog(version), _some(keys)), causes.Explained)
-        return Rows(freshness.freshness(self.catalog(version), _some(keys)), freshness.Freshness)
+            return Rows(causes.explain(self.catalog(version), _texts(keys) or None), causes.Explained)
+        return Rows(freshness.freshness(self.catalog(version), _texts(keys) or None), freshness.Freshness)
 
     def access(self, keys: str | Iterable[str] = (), version: When = None) -> Rows["Audience"]:
         """Whom all of a dataset's sources allow, and who has access beyond that.
@@ -257,7 +301,7 @@ class Store:
         """
         from headwater.catalog.access import Audience, audiences
 
-        return Rows(audiences(self.directory(version), _some(keys)), Audience)
+        return Rows(audiences(self.directory(version), _texts(keys) or None), Audience)
 
     def send_alerts(self, dry_run: bool = False) -> Rows["Delivery"]:
         """Post what the rules of headwater.toml have not yet been told.
@@ -269,13 +313,8 @@ class Store:
         from headwater.catalog.alerts import rules
         from headwater.catalog.alerts.sender import Delivery, Sender
 
-        catalog = self.catalog()
-        sender = Sender(
-            Log(self.files, ALERTS),
-            catalog.directory,
-            first_kept=self._reader.last_listed.first_kept,
-            at=lambda version: catalog.over(self._reader.without_runs(version).graph).directory,
-        )
+        catalog, reader = self.catalog(), self._reader
+        sender = Sender(self.files, catalog, reader.last_listed.first_kept, reader.lineage_at)
         return Rows(sender.send(rules.configured(self.project), dry_run), Delivery)
 
     # The catalog
@@ -287,11 +326,25 @@ class Store:
         tag: str | None = None,
         limit: int | None = None,
         version: When = None,
+        breached: bool = False,
     ) -> Rows[dict[str, Any]]:
-        """The records with every word of the text in their key, description, owner, tags or columns' tags."""
-        view = self.view() if version is None else version
-        found = self.catalog(view).records(self.record_keys(text, owner, tag, view)[:limit])
-        return Rows((each.to_dict() for each in found), FIELDS)
+        """The records with every word of the text in their key, description, owner, tags or columns' tags.
+
+        With `breached`, only those whose data does not keep its contract.
+        """
+        from headwater.catalog.contracts import contract
+
+        at = self.view() if version is None else version
+        keys = self.record_keys(text, owner, tag, at)
+        found = self.catalog(at).records(keys if breached else _first(keys, limit))
+        fitting = (each for each in found if not breached or contract(each).breaches)
+        return Rows((each.to_dict() for each in _first(fitting, limit)), FIELDS)
+
+    def record(self, key: str, version: When = None) -> "RecordDetails":
+        """One record, with its columns' tags, its contract's breaches and its freshness."""
+        from headwater.client.description import record_details
+
+        return record_details(self.catalog(version), key)
 
     def record_keys(
         self, text: str = "", owner: str | None = None, tag: str | None = None, version: When = None
@@ -316,45 +369,33 @@ class Store:
         from headwater.catalog.entities import Entity
         from headwater.catalog.search import Criteria
 
-        directory, criteria = (
-            self.directory(version),
-            Criteria.of(text, _some(subtypes) or (), _some(statuses) or ()),
-        )
-        found = directory.search(criteria, None if under is None else directory.resolve(under))
-        return Rows(islice(found, limit), Entity)
+        directory = self.directory(version)
+        criteria = Criteria.of(text, _texts(subtypes), _texts(statuses))
+        return Rows(_first(directory.search(criteria, under and directory.resolve(under)), limit), Entity)
 
     def neighbours(
         self, id: str, layer: str = "Base", active: bool = False, version: When = None
     ) -> dict["Side", "Neighbours"]:
         """An entity's inputs, outputs, parents and children. `active` hides the disabled and the expired."""
-        from headwater.catalog.entities import SHAPE_OF
         from headwater.catalog.layers import Filters, pick
         from headwater.catalog.neighbourhood import Neighbourhood
 
         directory = self.directory(version)
-        id = directory.resolve(id)
         found = Neighbourhood(directory, pick(self.layers(), layer), Filters(active=active), columns=True)
-        found.load([id])
-        return {side: found.side(id, side) for side in SHAPE_OF}
+        return found.around(directory.resolve(id))
 
     def layers(self) -> Rows["Layer"]:
         """The four that ship, and those of headwater.toml. Exactly one is the default."""
-        from headwater.catalog import layers
+        from headwater.catalog.layers import Layer, layers_of
 
-        if "layers" not in self.project.settings:
-            return Rows(layers.SHIPPED, layers.Layer)
-        from headwater.catalog.layer_settings import configured
-
-        return Rows(layers.with_shipped(configured(self.project)), layers.Layer)
+        return Rows(layers_of(self.project), Layer)
 
     def add_record(self, key: str | Dataset, reset: Collection[str] = (), **fields: Any) -> Record:
         """Register a dataset, whether the graph has it or not. A record that exists keeps omitted fields."""
         from headwater.catalog import record_edits
 
-        [change] = self._edit(
-            lambda now: [record_edits.record_change(now, record_edits.key_to_add(now, key), fields, reset)]
-        )
-        return self.catalog().record(ids.parse(change["target"]).name)
+        target = self._edit(lambda now: [record_edits.addition(now, key, fields, reset)])
+        return self.catalog().record(ids.parse(target).name)
 
     def set_record(
         self, key: str, reset: Collection[str] = (), base: Mapping[str, Any] | None = None, **fields: Any
@@ -363,23 +404,20 @@ class Store:
 
         `base` holds what the fields were when they were read. Lists then merge with what others have done
         since, and any other field that they have changed raises ConflictError.
+
+        >>> store.set_record("paid", owner="finance", freshness_sla_seconds="36h").freshness_sla_seconds
+        129600
         """
         from headwater.catalog import record_edits
 
-        def plan(now: Catalog) -> list[Edit]:
-            record = now.get(key)
-            wanted = record_edits.merged(record, fields, base or {})
-            return [record_edits.record_change(now, record.key, wanted, reset)]
-
-        [change] = self._edit(plan)
-        return self.catalog().record(ids.parse(change["target"]).name)
+        target = self._edit(lambda now: [record_edits.update(now, key, fields, reset, base or {})])
+        return self.catalog().record(ids.parse(target).name)
 
     def remove_record(self, key: str) -> str:
         """Take a dataset out of the catalog until it is added again. Its lineage stays. Gives its key."""
         from headwater.catalog import record_edits
 
-        [change] = self._edit(lambda now: [record_edits.removal(now.get(key))])
-        return ids.parse(change["target"]).name
+        return ids.parse(self._edit(lambda now: [record_edits.removal(now.get(key))])).name
 
     def tag_column(
         self,
@@ -392,8 +430,8 @@ class Store:
         """Put tags on a column, stop tags at it, or clear what stewards have said of some tags."""
         from headwater.catalog import record_edits
 
-        [change] = self._edit(lambda now: [record_edits.column_change(now, key, column, add, stop, clear)])
-        _, key, name = ids.parse(change["target"])
+        target = self._edit(lambda now: [record_edits.column_change(now, key, column, add, stop, clear)])
+        _, key, name = ids.parse(target)
         found = (each for each in self.catalog().columns(key) if each.column.lower() == str(name).lower())
         return next(found, ColumnRecord(key, str(name)))
 
@@ -404,17 +442,15 @@ class Store:
         """
         from headwater.catalog import document, file_edits
 
-        read, applied = (
-            document.read(path, self.project.root),
-            Rows[file_edits.Applied]((), file_edits.Applied),
-        )
+        read = document.read(path, self.project.root)
+        applied: Rows[Applied] = Rows((), file_edits.Applied)
 
         def plan(now: Catalog) -> list[Edit]:
             changes = file_edits.changes_for(now, read, prune)
             applied[:] = file_edits.summary(now, changes)
             return [] if dry_run else changes
 
-        self._edit(plan)
+        self._catalogs.edit(self.view(), plan)
         if not dry_run and any("from" in each.fields for each in applied):
             self.build(inbox_only=True)  # the edges that it states are part of a version
         return applied
@@ -423,25 +459,24 @@ class Store:
         """Declare or change a user, a unit, an agreement, a dashboard or an entity of any other subtype."""
         from headwater.catalog import entity_edits
 
-        declared = self._edit(lambda now: entity_edits.entity_changes(now, id, fields))[0]["target"]
+        declared = self._edit(lambda now: entity_edits.entity_changes(now, id, fields))
         return self.directory().entity(declared)
 
     def remove_entity(self, id: str) -> str:
         """Remove a declared entity with its relationships. Gives its id."""
         from headwater.catalog import entity_edits
 
-        return str(self._edit(lambda now: entity_edits.entity_removal(now, id))[0]["target"])
+        return self._edit(lambda now: entity_edits.entity_removal(now, id))
 
     def relate(self, source: str, subtype: str, target: str, **fields: Any) -> "Relationship":
         """State a relationship, or change its `status`, `description` or, for a custom subtype, `shape`."""
         from headwater.catalog.entity_edits import relationship_change
 
-        [change] = self._edit(
-            lambda now: [relationship_change(now.directory, source, subtype, target, fields)]
-        )
-        return self.directory().relationship(change["target"])
+        id = self._edit(lambda now: [relationship_change(now.directory, source, subtype, target, fields)])
+        return self.directory().relationship(id)
 
     def unrelate(self, source: str, subtype: str, target: str) -> None:
+        """Remove a relationship that was stated."""
         from headwater.catalog.entity_edits import relationship_removal
 
         self._edit(lambda now: [relationship_removal(now, source, subtype, target)])
@@ -458,7 +493,9 @@ class Store:
         """Add OpenLineage events, as dicts, to the inbox. They are durable when this returns."""
         from headwater.build.events import ingest
 
-        return ingest.add_bodies(self.files, events)
+        if isinstance(events, str | bytes):
+            raise InputError("Give events as dicts. `ingest` reads them from files.")
+        return ingest.add_bodies(self.files, [events] if isinstance(events, dict) else events)
 
     def build(
         self,
@@ -467,7 +504,7 @@ class Store:
         namespace: str | None = None,
         *,
         inbox_only: bool = False,
-        forget: Collection[str] = (),
+        forget: str | Collection[str] = (),
         live_tasks: Collection[tuple[str, str]] | None = None,
         task_namespace: str | None = None,
         connections: Sequence[Connection] = (),
@@ -480,6 +517,10 @@ class Store:
 
         `forget` removes sources by name. Tasks that are not in `live_tasks`, as (DAG id, task id), expire;
         `task_namespace` limits that to one Airflow's. `shards` is the id of a plan whose analyses to use.
+
+        >>> report = store.build("paid.sql")
+        >>> report.version, report.committed, report.problems
+        (1, False, [])
         """
         from headwater.build import builder, options
         from headwater.build import shards as sharding
@@ -492,16 +533,20 @@ class Store:
             dialect,
             namespace,
             inbox_only,
-            forget,
+            _texts(forget),
             None if live_tasks is None else {(dag_id, task_id) for dag_id, task_id in live_tasks},
             task_namespace,
             connections,
             connection_urls or {},
         )
-        means = options.BuildOptions(workers, progress=progress or options.quietly)
+        settings = options.BuildOptions(workers, progress=progress or options.quietly)
         if shards is None:
-            return builder.build(self.files, request, means)
-        return sharding.build(self.files, request, means, shards)
+            report = builder.build(self.files, request, settings)
+        else:
+            report = sharding.build(self.files, request, settings, shards)
+        if not report.problems:
+            return report
+        return replace(report, problems=without_dismissed(self._catalogs.dismissals(), report.problems))
 
     def plan_shards(self, count: int, paths: Path | Iterable[Path] = (), **request: Any) -> "ShardPlan":
         """Split the next build's analysis into at most `count` shards. It takes what `build` takes."""
@@ -515,7 +560,7 @@ class Store:
 
         return shards.analyze(self.files, plan_id, index)
 
-    def vacuum(self, keep: int | str, dry_run: bool = False) -> "VacuumReport":
+    def vacuum(self, keep: int | str | timedelta, dry_run: bool = False) -> "VacuumReport":
         """Drop all but the last `keep` versions, or those of a span such as `30d`, and their events."""
         from headwater.store.vacuum import vacuum
 
@@ -535,14 +580,20 @@ class Store:
             raise InputError("Give either a text to remove, or `rules=True`.")
         return redact(self.files, text)
 
-    def _edit(self, plan: Callable[[Catalog], list[Edit]]) -> list[Edit]:
-        return self._catalogs.edit(self.view(), plan)
+    def _edit(self, plan: Callable[[Catalog], list[Edit]]) -> str:
+        """Gives the id of what the first change is about."""
+        return str(self._catalogs.edit(self.view(), plan)[0]["target"])
 
 
 def _listed(paths: Path | Iterable[Path]) -> list[Path]:
     return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
 
 
-def _some(keys: str | Iterable[str]) -> list[str] | None:
-    """None, which stands for all, where there are no keys."""
-    return ([keys] if isinstance(keys, str) else list(dict.fromkeys(keys))) or None
+def _texts(given: str | Iterable[str]) -> list[str]:
+    return [given] if isinstance(given, str) else list(dict.fromkeys(given))
+
+
+def _first(items: Iterable[T], limit: int | None) -> Iterable[T]:
+    if (limit or 0) < 0:
+        raise InputError("The limit must be 0 or more.")
+    return islice(items, limit)

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 
 from headwater.client.results import Version
 from headwater.config import parse_duration
@@ -10,7 +10,7 @@ from headwater.model import times
 from headwater.model.errors import InputError, NotFoundError
 from headwater.store.versions import Versions, VersionSummary
 
-_NUMBER = re.compile(r"\s*-?\d{1,7}\s*")
+_NUMBER = re.compile(r"-?\d{1,7}")
 
 
 def kept(summaries: list[VersionSummary]) -> list[Version]:
@@ -21,7 +21,7 @@ def kept(summaries: list[VersionSummary]) -> list[Version]:
     ]
 
 
-def number_of(versions: Versions, version: int | str | datetime) -> int:
+def number_of(versions: Versions, version: int | str | date) -> int:
     latest, time = versions.latest.number, time_in(version)
     if time is not None:
         if place := bisect_right(versions.summaries, time, key=lambda each: each.time):
@@ -34,18 +34,23 @@ def number_of(versions: Versions, version: int | str | datetime) -> int:
     return number
 
 
-def to_keep(keep: int | str) -> int | timedelta:
+def to_keep(keep: int | str | timedelta) -> int | timedelta:
     """A number of versions, or a span of time."""
+    if isinstance(keep, timedelta):
+        return keep
     if isinstance(keep, int) or re.fullmatch(r"\s*-?\d{1,18}\s*", keep):
         return int(keep)
     return timedelta(seconds=min(parse_duration(keep), timedelta.max.days * 86400))
 
 
-def time_in(version: object) -> int | None:
-    """None where a version is not given by a time."""
+def time_in(version: int | str | date) -> int | None:
+    """None where a version is given by its number."""
+    text = str(version).strip()
+    if type(version) is int or _NUMBER.fullmatch(text):
+        return None
     try:
-        if isinstance(version, str) and not _NUMBER.fullmatch(version):
-            return times.to_micros(datetime.fromisoformat(version.strip()))
-        return times.to_micros(version) if isinstance(version, datetime) else None
+        return times.to_micros(datetime.fromisoformat(text))
     except (ValueError, OverflowError):
-        raise InputError(f"{version!r} is no version number and no time such as 2026-03-01T09:00Z.") from None
+        raise InputError(
+            f"{text!r} is neither a version's number nor a time such as 2026-03-01T09:00Z."
+        ) from None

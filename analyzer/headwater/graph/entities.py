@@ -10,7 +10,7 @@ from typing import cast
 import numpy as np
 import pyarrow.compute as pc
 
-from headwater.model.dataset import Dataset, is_query
+from headwater.model.dataset import Dataset, ends_with, is_query, last_part
 from headwater.model.edges import STAR
 from headwater.model.errors import AmbiguousNameError, NotFoundError
 from headwater.store.index import Array
@@ -108,19 +108,22 @@ class Entities:
 
     def resolve(self, text: str) -> int:
         """A dataset by any spelling of its key, or by the end of its name where only one fits."""
+        if text in self.by_key:
+            return self.by_key[text]
         text = text.strip()
         if (found := self.find(text)) is not None:
             return found
-        ending = [key for key in self._by_last_word.get(_last_word(text), ()) if _ends_with(key, text)]
-        fitting = [key for key in ending if key.endswith(text)] or ending
-        # A query node is named after its file, and should not make a table's name ambiguous.
-        fitting = [key for key in fitting if not is_query(key)] or fitting
+        fitting = self._ending_with(text)
         if len(fitting) == 1:
             return self.by_key[fitting[0]]
         if fitting:
             raise AmbiguousNameError(
                 f"{text!r} fits {len(fitting)} datasets. Use one of:", sorted(fitting)[:25]
             )
+        table, _, column = text.rpartition(".")
+        if table and (tables := self._ending_with(table)):
+            advice = f"If {column} is a column, give it apart, as in `--column {column}`, with one of:"
+            raise NotFoundError(f"No dataset is called {text!r}. {advice}", sorted(tables)[:_NEAR])
         if near := self._near(text):
             raise NotFoundError(f"No dataset is called {text!r}. The nearest are:", near)
         advice = (
@@ -130,30 +133,27 @@ class Entities:
         )
         raise NotFoundError(f"No dataset is called {text!r}. {advice}")
 
+    def _ending_with(self, text: str) -> list[str]:
+        ending = [key for key in self._by_last_part.get(last_part(text), ()) if ends_with(key, text)]
+        fitting = [key for key in ending if key.endswith(text)] or ending
+        # A query node is named after its file, and should not make a table's name ambiguous.
+        return [key for key in fitting if not is_query(key)] or fitting
+
     @cached_property
-    def _by_last_word(self) -> dict[str, list[str]]:
+    def _by_last_part(self) -> dict[str, list[str]]:
         found = defaultdict(list)
         for key in self.by_key:
-            found[_last_word(key)].append(key)
+            found[last_part(key)].append(key)
         return found
 
     def _near(self, text: str) -> list[str]:
-        word = _last_word(text)
+        word = last_part(text)
         similar = [
-            each for each in self._by_last_word if abs(len(each) - len(word)) < 4 and each[:1] == word[:1]
+            each for each in self._by_last_part if abs(len(each) - len(word)) < 4 and each[:1] == word[:1]
         ]
         words = get_close_matches(
-            word, self._by_last_word if len(self._by_last_word) < 5000 else similar, _NEAR, 0.7
+            word, self._by_last_part if len(self._by_last_part) < 5000 else similar, _NEAR, 0.7
         )
-        near = [key for each in words for key in sorted(self._by_last_word[each])]
+        near = [key for each in words for key in sorted(self._by_last_part[each])]
         near += sorted(key for key in self.by_key if text.lower() in key.lower())
         return list(dict.fromkeys(near))[:_NEAR]
-
-
-def _last_word(name: str) -> str:
-    return name.rpartition("/")[2].rpartition(".")[2].lower()
-
-
-def _ends_with(key: str, name: str) -> bool:
-    key, name = key.lower(), name.lower()
-    return key == name or key.endswith((f".{name}", f"/{name}"))

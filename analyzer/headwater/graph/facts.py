@@ -16,6 +16,13 @@ class Node(NamedTuple):
     column: str | None = None
 
 
+class ProcessDatasets(NamedTuple):
+    """The keys of what a process reads and writes."""
+
+    reads: list[str]
+    writes: list[str]
+
+
 @dataclass(frozen=True)
 class ProcessInfo:
     key: str
@@ -86,6 +93,10 @@ class Evidence:
     sql: str | None = None  # the whole statement
     sql_line: int | None = None  # where the statement starts
     dialect: str | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        place = {"file": self.file, "line": self.line, "expression": self.expression or None}
+        return {"process": self.process.key, "origin": self.origin, **place}
 
     @property
     def source(self) -> Node:

@@ -66,7 +66,7 @@ def with_fields(columns: Sequence[Column], paths: Iterable[str]) -> tuple[Column
     """The fields of a struct, and any others that these paths name."""
     below: dict[str, list[str]] = {each.name: [] for each in columns}
     for first, _, rest in (path.partition(".") for path in sorted(paths)):
-        below.setdefault(match_column(first, below) or first, []).extend([rest] * bool(rest))
+        below.setdefault(match_column(first, below) or first, []).extend([rest] if rest else [])
     known = {each.name: each for each in columns}
     found = (known.get(name) or Column(name) for name in below)
     return tuple(replace(each, fields=with_fields(each.fields, below[each.name])) for each in found)

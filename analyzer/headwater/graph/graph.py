@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from headwater.graph.datasets import Row, describe
 from headwater.graph.entities import Entities
-from headwater.graph.facts import DatasetInfo, LastWrite, Node, ProcessInfo
+from headwater.graph.facts import DatasetInfo, LastWrite, Node, ProcessDatasets
 from headwater.graph.fields import dotted, split_field, with_fields
 from headwater.graph.inventory import Inventory
 from headwater.graph.processes import Processes
@@ -55,6 +55,9 @@ class Graph:
         self._edges = state.tables["edges"]
         self._described: dict[int, DatasetInfo] = {}
 
+    def __repr__(self) -> str:
+        return f"<Graph of version {self.version}: {len(self.entities.datasets):,} datasets>"
+
     def keys(self) -> list[str]:
         return sorted(self.entities.by_key)
 
@@ -89,9 +92,11 @@ class Graph:
         names = [each.name for each in self.columns(key)]
         if STAR in names:
             return Node(key, column)
-        near = get_close_matches(name, names, 8) or names[:25]
-        advice = "The nearest are:" if near else "Nothing known names any of its columns."
-        raise NotFoundError(f"{key} has no column {column!r}. {advice}", near)
+        missing = f"{key} has no column {column!r}."
+        if near := get_close_matches(name, names, 8):
+            raise NotFoundError(f"{missing} The nearest are:", near)
+        advice = "Its columns include:" if names else "Nothing known names any of its columns."
+        raise NotFoundError(f"{missing} {advice}", names[:25])
 
     def split(self, node: Node) -> tuple[str, str | None]:
         """A node's column, and the field below it if it names one."""
@@ -138,11 +143,7 @@ class Graph:
 
     def datasets(self, keys: Iterable[str] | None = None) -> list[DatasetInfo]:
         """Ask for many at once: it costs little more than one. Without keys, all of them."""
-        by_key = self.entities.by_key
-        ids = [
-            by_key[key] if key in by_key else self.entities.resolve(key)
-            for key in (self.keys() if keys is None else keys)
-        ]
+        ids = list(map(self.entities.resolve, self.keys() if keys is None else keys))
         new = np.array(sorted({each for each in ids if each not in self._described}), np.int64)
         if len(new):
             mentions, writes = self.mentions(new), self._last_writes(new)
@@ -251,37 +252,14 @@ class Graph:
         columns["last_seen"] = self.processes.last_seen(self._edges, rows)
         return pa.table(columns | {"target_path": self._edges.arrow("target_path", rows)})
 
-    def datasets_of(self, process: str) -> tuple[list[str], list[str]]:
-        """The keys of what a process reads, and of what it writes."""
+    def datasets_of(self, process: str) -> ProcessDatasets:
         mentions = self.state.tables["mentions"]
         rows = mentions.find("process", [self.processes.id_of(process)])
         rows = rows[mentions.numbers("current", rows)]
-        uses = list(
-            zip(
-                self.entities.keys(mentions.numbers("dataset", rows)),
-                mentions.values("use", rows),
-                strict=True,
-            )
-        )
-        return sorted({k for k, use in uses if use == "input"}), sorted(
-            {k for k, use in uses if use == "output"}
-        )
-
-    def users_of(self, key: str) -> dict[str, list[ProcessInfo]]:
-        """The processes that use a dataset, under `writes`, `defines` and `reads`."""
-        dataset, found = self.entities.by_key[key], defaultdict(set)
-        for row in self.mentions(np.array([dataset]), ("dataset", "process", "use", "operation", "current"))[
-            dataset
-        ]:
-            if row["current"] and row["use"]:
-                use = (
-                    "reads" if row["use"] == "input" else "defines" if row["operation"] == "ddl" else "writes"
-                )
-                found[use].add(row["process"])
-        return {
-            use: sorted(self.processes.by_id(ids).values(), key=lambda each: each.key)
-            for use, ids in found.items()
-        }
+        keys, by_use = self.entities.keys(mentions.numbers("dataset", rows)), defaultdict(set)
+        for key, use in zip(keys, mentions.values("use", rows), strict=True):
+            by_use[use].add(key)
+        return ProcessDatasets(sorted(by_use["input"]), sorted(by_use["output"]))
 
     def problems(self) -> list[Problem]:
         return self._problems

@@ -80,7 +80,7 @@ def _unread(old: Graph, new: Graph) -> Iterator[LogicChange]:
     problems = {p.process: p for p in reversed(new.problems()) if p.code in UNREAD and p.process not in known}
     for process, problem in problems.items():
         edges = _by_target(lookups.edges_of(old, [str(process)]))
-        for key in old.datasets_of(str(process))[1]:
+        for key in old.datasets_of(str(process)).writes:
             code = _joined(edge.sql for edge in edges.get(key, ()))
             yield LogicChange(
                 new.find(key) or key, None, code, None, (str(process),), problem.file, problem.line

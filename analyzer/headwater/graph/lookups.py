@@ -1,16 +1,18 @@
 """Direct look-ups of the edges and writes of a process or a dataset. Nothing here searches the graph."""
 
 import json
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow.compute as pc
 
-from headwater.graph.facts import Evidence, Node
+from headwater.graph.datasets import Row
+from headwater.graph.facts import Evidence, Node, ProcessInfo
 from headwater.graph.graph import Graph
 from headwater.model.analysis import Alteration
-from headwater.model.edges import INCREMENTAL, STAR, Operation
+from headwater.model.edges import INCREMENTAL, REFRESHING, STAR, Operation
 from headwater.store.index import NO_ROWS, Array
 
 EdgeRows = Array  # some edges, by their rows in the edges table
@@ -79,6 +81,32 @@ def writes_of(graph: Graph, processes: Iterable[str]) -> list[ProcessWrite]:
 
 def writes_into(graph: Graph, key: str) -> list[ProcessWrite]:
     return _written(graph, "dataset", {graph.entities.by_key[key]}) if key in graph.entities.by_key else []
+
+
+def users_of(graph: Graph, key: str) -> dict[str, list[ProcessInfo]]:
+    """The processes that use a dataset, under `writes`, `defines` and `reads`."""
+    found = defaultdict(set)
+    for row in _uses(graph, [key])[key]:
+        if row["current"] and row["use"]:
+            writes = "defines" if row["operation"] == "ddl" else "writes"
+            found["reads" if row["use"] == "input" else writes].add(row["key"])
+    return {use: graph.processes.with_keys(keys) for use, keys in found.items()}
+
+
+def refreshers_of(graph: Graph, keys: Iterable[str]) -> dict[str, list[ProcessInfo]]:
+    """For each dataset, the processes that bring it new rows or once did, sorted by key."""
+    writers = {
+        key: {r["key"] for r in rows if r["use"] == "output" and (r["operation"] or "write") in REFRESHING}
+        for key, rows in _uses(graph, keys).items()
+    }
+    known = {each.key: each for each in graph.processes.with_keys(set().union(*writers.values()))}
+    return {key: [known[each] for each in sorted(own)] for key, own in writers.items()}
+
+
+def _uses(graph: Graph, keys: Iterable[str]) -> dict[str, list[Row]]:
+    ids = {key: graph.entities.by_key[key] for key in keys if key in graph}
+    rows = graph.mentions(np.fromiter(ids.values(), np.int64), ("dataset", "use", "operation", "current"))
+    return {key: rows[id] for key, id in ids.items()}
 
 
 def _at(graph: Graph, node: Node, end: str) -> list[Evidence]:

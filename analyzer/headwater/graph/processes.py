@@ -49,6 +49,10 @@ class Processes:
     def get(self, key: str) -> ProcessInfo | None:
         return self.by_id([self.id_of(key)]).get(self.id_of(key))
 
+    def with_keys(self, keys: Iterable[str]) -> list[ProcessInfo]:
+        """Those that exist, sorted by key."""
+        return sorted(self.by_id(map(self.id_of, keys)).values(), key=lambda process: process.key)
+
     def by_id(self, ids: Iterable[int]) -> dict[int, ProcessInfo]:
         wanted = set(ids)
         if new := [each for each in wanted if each not in self._known]:

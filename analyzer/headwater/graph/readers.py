@@ -93,7 +93,7 @@ def _fetched(graph: Graph, inputs: list[DatasetRead]) -> Iterator[DatasetRead]:
         query = entities.by_key.get(Dataset(QUERY_NAMESPACE, process.lstrip("/")).key)
         if query is None or not (info := graph.processes.get(process)) or info.kind not in ("task", "job"):
             continue
-        outputs = [key for key in graph.datasets_of(process)[1] if entities.by_key[key] != query]
+        outputs = [key for key in graph.datasets_of(process).writes if entities.by_key[key] != query]
         rows = edges.find("target", entities.table.find("dataset", [query]))
         sources, expired = edges.numbers("source", rows), edges.numbers("expired", rows).tolist()
         for key, column, row, has_expired in zip(

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
-from headwater.catalog.reach import walk_from
 from headwater.catalog.snapshot import Catalog
 from headwater.graph.answers import Answer
 from headwater.graph.facts import Node
 from headwater.graph.fields import overlap
 from headwater.graph.graph import Graph
 from headwater.graph.paths import MOST_HOPS
+from headwater.graph.reach import walk_from
 from headwater.graph.search import EdgeFilter
 from headwater.graph.tags import Tagged, TagMap
 from headwater.model.edges import STAR

@@ -9,10 +9,10 @@ from headwater.api.dependencies import Offset, StoreDep, ViewDep, needs
 from headwater.api.replies import Reply
 from headwater.api.scoped.view import ScopedView
 from headwater.api.scopes import Scope
+from headwater.catalog.entities import Status
 from headwater.catalog.freshness import Freshness
 from headwater.catalog.inputs import RecordEdit
-from headwater.catalog.order import SortField
-from headwater.catalog.statuses import Status
+from headwater.catalog.sorting import SortField
 
 router = APIRouter(prefix="/lineage/records", tags=["Catalog"], dependencies=needs(Scope.CATALOG_READ))
 

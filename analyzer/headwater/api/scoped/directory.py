@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from headwater.api.scoped.masks import masked, masked_all
-from headwater.api.scoped.visibility import Visibility
+from headwater.api.scoped.visibility import Visibility, not_found
 from headwater.api.scopes import Scope
 from headwater.catalog import ids
 from headwater.catalog.directory import Directory
@@ -27,7 +27,7 @@ class ScopedDirectory:
         except NotFoundError as error:
             near = [ids.dataset(each) if self._directory.catalog.find(each) else each for each in error.near]
         near = [each.id.removeprefix(ids.dataset("")) for each in self.entities(near)]
-        raise NotFoundError(f"No one entity is called {name!r}." + " The nearest are:" * bool(near), near)
+        raise not_found("entity", name, near)
 
     def entities(self, wanted: Iterable[str]) -> list[Entity]:
         return masked_all(self._directory.entities(wanted), self._seen)
@@ -36,8 +36,7 @@ class ScopedDirectory:
         return self._directory.spelling(id)
 
     def search(self, criteria: Criteria, under: str | None = None) -> Iterator[Entity]:
-        if criteria.statuses:
-            self._seen.caller.require(Scope.CATALOG_READ)
+        self._seen.caller.require(Scope.CATALOG_READ, when=criteria.statuses)
         return filter(None, (masked(each, self._seen) for each in self._directory.search(criteria, under)))
 
     def relationships(self, of: Iterable[str], side: Side, columns: bool = True) -> list[Relationship]:

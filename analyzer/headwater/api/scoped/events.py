@@ -16,6 +16,11 @@ _NEEDS: dict[str, set[Scope]] = {
     "schema": {Scope.COLUMNS},
     "columnLineage": {Scope.COLUMNS, Scope.PROCESSES},  # its descriptions quote SQL
 }
+_PARTS: dict[str, set[Scope]] = {
+    "run": set(),
+    "job": {Scope.PROCESSES},
+    **{name: {Scope.LINEAGE} for name in ("dataset", "inputs", "outputs")},
+}
 _PLAIN_FIELDS = ("eventType", "eventTime", "producer", "schemaURL")
 
 
@@ -31,8 +36,7 @@ def visible_event(event: Json, seen: Visibility) -> Json:
                 kept[group] = {name: facet for name, facet in facets.items() if may_see(name, facet)}
         return kept
 
-    parts = ["run"] + ["job"] * seen.can(Scope.PROCESSES)
-    parts += ["dataset", "inputs", "outputs"] * seen.can(Scope.LINEAGE)
+    parts = [name for name, scopes in _PARTS.items() if seen.can(*scopes)]
     shown = {name: event[name] for name in _PLAIN_FIELDS if name in event}
     for name in parts:
         if isinstance(value := event.get(name), dict):

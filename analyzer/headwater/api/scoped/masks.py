@@ -190,7 +190,7 @@ def _cause(cause: Cause, seen: Visibility) -> Cause:
 def _impact(found: Impact, seen: Visibility) -> Impact:
     affected, processes = masked_all(found.affected, seen), masked_all(found.processes, seen)
     has_lost = len(affected) < len(found.affected) or len(processes) < len(found.processes)
-    gaps = masked_gaps([*found.gaps, *[_HIDDEN] * has_lost], seen)
+    gaps = masked_gaps([*found.gaps, _HIDDEN] if has_lost else found.gaps, seen)
     total = found.total - len(found.affected) + len(affected)
     return replace(found, affected=affected, total=total, processes=processes, gaps=gaps)
 

@@ -28,6 +28,7 @@ class ScopedStore:
 
     def view(self, version: str | None = None, field: str = "version") -> ScopedView:
         """`field` is the parameter that gave the version."""
+        version = version or None
         try:
             view = self._location.view(version)
         except NotFoundError:
@@ -36,7 +37,7 @@ class ScopedStore:
             if version is None:
                 raise
             raise InputError(
-                f"{field}: give a version's number, or a time such as 2026-03-01T09:00Z."
+                f"{field}: give a version's number, or a time such as 2026-03-01T09:00Z. Write a + as %2B."
             ) from None
         return ScopedView(self._store, self.caller, view, version)
 
@@ -53,7 +54,7 @@ class ScopedStore:
 
     def add_events(self, bodies: list[object]) -> list[Event | Reject]:
         self.caller.require(Scope.EVENTS)
-        return self._location.intake.add(bodies)
+        return self._location.events.add(bodies)
 
     def add_record(self, dataset: Dataset, fields: Mapping[str, Any]) -> Record:
         self.caller.require(Scope.CATALOG_WRITE)
@@ -65,7 +66,8 @@ class ScopedStore:
         self, key: str, fields: Mapping[str, Any], base: Mapping[str, Any] | None = None
     ) -> Record:
         """A conflict with `base` tells what the record holds, so that takes the right to read it."""
-        self.caller.require(Scope.CATALOG_WRITE, *[Scope.CATALOG_READ] * bool(base))
+        self.caller.require(Scope.CATALOG_WRITE)
+        self.caller.require(Scope.CATALOG_READ, when=base)
         return self._written(self._store.set_record(self.view().whole_key(key), base=base, **fields), fields)
 
     def remove_record(self, key: str) -> None:

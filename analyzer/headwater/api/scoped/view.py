@@ -13,16 +13,16 @@ from weakref import WeakKeyDictionary
 from headwater.api.caller import Caller
 from headwater.api.scoped.directory import ScopedDirectory
 from headwater.api.scoped.masks import masked_all, masked_gaps
-from headwater.api.scoped.visibility import Visibility
+from headwater.api.scoped.visibility import Visibility, not_found
 from headwater.api.scoped.walk import ScopedWalk
 from headwater.api.scopes import Scope
 from headwater.catalog.causes import Explained
 from headwater.catalog.contracts import Contract, contract
 from headwater.catalog.freshness import Freshness, freshness, stale
-from headwater.catalog.order import SortField, sorted_keys
 from headwater.catalog.records import Record
 from headwater.catalog.search import Criteria
 from headwater.catalog.snapshot import Catalog
+from headwater.catalog.sorting import SortField, sorted_keys
 from headwater.client import Store, runs
 from headwater.client.description import Description
 from headwater.client.runs import RunDetails, RunFilter
@@ -73,7 +73,8 @@ class ScopedView:
 
     def node(self, key: str, column: str | None = None) -> Node:
         """Also by a short name. A hidden dataset does not exist, not even as a suggestion."""
-        self.caller.require(Scope.LINEAGE, *[Scope.COLUMNS] * (column is not None))
+        self.caller.require(Scope.LINEAGE)
+        self.caller.require(Scope.COLUMNS, when=column is not None)
         return self._graph.node(self._resolved(self._graph, key), column)
 
     def resolve(self, key: str) -> str:
@@ -95,8 +96,8 @@ class ScopedView:
     def dataset_keys(self, text: str = "") -> list[str]:
         """Of the graph's datasets that fit, the best first."""
         self.caller.require(Scope.LINEAGE)
-        keys, linked = self._catalog.directory.finder.datasets(Criteria.of(text)), self._graph.entities.by_key
-        return [key for key in keys if key in linked and self._seen.sees_dataset(key)]
+        keys = self._catalog.directory.finder.datasets(Criteria.of(text))
+        return [key for key in keys if key in self._graph and self._seen.sees_dataset(key)]
 
     def corrected(self, text: str) -> str:
         """With small typing errors mended, going by the names of datasets."""
@@ -118,8 +119,7 @@ class ScopedView:
     ) -> ScopedWalk:
         """Roots that are hidden, or that the graph does not have, lead nowhere."""
         self.caller.require(Scope.LINEAGE)
-        linked = self._graph.entities.by_key
-        roots = [each for each in roots if each.key in linked and self._seen.sees_dataset(each.key)]
+        roots = [each for each in roots if each.key in self._graph and self._seen.sees_dataset(each.key)]
         return ScopedWalk(self._graph, self._graph.walk(roots, direction, depth, limit, follow), self._seen)
 
     @cached_property
@@ -148,7 +148,7 @@ class ScopedView:
         return query_counts(self._graph, node.key).get(str(node.column)) if may_see else None
 
     def processes(self, keys: Iterable[str]) -> list[ProcessInfo]:
-        return self._all(self._graph.processes.by_id(map(self._graph.processes.id_of, keys)).values())
+        return self._all(self._graph.processes.with_keys(keys))
 
     def problems(self) -> list[Problem]:
         return self._all(self._store.problems(self._at))
@@ -169,9 +169,8 @@ class ScopedView:
 
     def runs(self, wanted: RunFilter, limit: int, keep_failed: bool = False) -> tuple[list[RunDetails], int]:
         """The first runs that fit, oldest first, and how many there are."""
-        self.caller.require(
-            Scope.RUNS, *[Scope.PROCESSES] * bool(wanted.dag_id or wanted.task_id or wanted.group_id)
-        )
+        self.caller.require(Scope.RUNS)
+        self.caller.require(Scope.PROCESSES, when=wanted.dag_id or wanted.task_id or wanted.group_id)
         found = [each for each in runs.find(self._view, wanted) if self._seen.sees_runs_of(each.run.process)]
         first = sorted(found, key=lambda each: keep_failed and each.run.state != "failed")[:limit]
         first.sort(key=lambda each: each.run.started)
@@ -221,7 +220,8 @@ class ScopedView:
     # Review
 
     def impact(self, key: str, column: str | None, depth: int | None, limit: int) -> Impact:
-        self.caller.require(Scope.CATALOG_READ, *[Scope.COLUMNS] * bool(column))
+        self.caller.require(Scope.CATALOG_READ)
+        self.caller.require(Scope.COLUMNS, when=column)
         return self._one(self._store.impact(self.node(key).key, column, depth, limit, self._at))
 
     def blind_spots(self, key: str, column: str | None) -> list[Gap]:
@@ -278,7 +278,7 @@ class ScopedView:
             near = list(filter(self._seen.sees_dataset, error.near))
             if near == error.near:
                 raise
-        raise NotFoundError(f"No one dataset is called {name!r}." + " The nearest are:" * bool(near), near)
+        raise not_found("dataset", name, near)
 
     def _one(self, value: T) -> T:
         [shown] = self._all([value])

@@ -9,6 +9,7 @@ from headwater.catalog.entities import Entity
 from headwater.graph.facts import ProcessInfo
 from headwater.graph.graph import Graph
 from headwater.model.dataset import QUERY_NAMESPACE, is_query
+from headwater.model.errors import NotFoundError
 
 
 class Visibility:
@@ -47,6 +48,11 @@ class Visibility:
             return self.can(Scope.PROCESSES) and self.sees_dags([str(entity.dag_id)])
         if entity.kind == ids.COLUMN and not self.can(Scope.COLUMNS):
             return False
-        if entity.key in self._graph.entities.by_key:
+        if entity.key in self._graph:
             return self.sees_dataset(str(entity.key))
         return entity.kind in ids.CONTAINERS or self.can(Scope.CATALOG_READ)
+
+
+def not_found(noun: str, name: str, near: list[str]) -> NotFoundError:
+    """It reads the same whether the name is hidden, unknown or ambiguous."""
+    return NotFoundError(f"No one {noun} is called {name!r}.{' The nearest are:' if near else ''}", near)

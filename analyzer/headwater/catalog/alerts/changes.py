@@ -7,11 +7,11 @@ from headwater.catalog import ids
 from headwater.catalog.alerts.messages import AffectedEntity
 from headwater.catalog.directory import Directory
 from headwater.catalog.entities import Entity
-from headwater.catalog.reach import walk_from
 from headwater.graph.diff import Diff, diff
 from headwater.graph.logic import LogicChange
+from headwater.graph.reach import walk_from
 from headwater.graph.search import EdgeFilter
-from headwater.model.dataset import QUERY_NAMESPACE
+from headwater.model.dataset import is_query
 
 _MOST_CHANGES = 5
 
@@ -28,7 +28,7 @@ def affected(old: Directory, new: Directory) -> list[AffectedEntity]:
         for link in walk_from(graph, spelled, "downstream", EdgeFilter()).links:
             origin = origins.setdefault(link.target, origins[link.source])
             nearest.setdefault(new.catalog.graph.find(link.target) or link.target, origin)
-    keys = [key for key in nearest if not key.startswith(f"{QUERY_NAMESPACE}/")]
+    keys = [key for key in nearest if not is_query(key)]
     entities = new.imported.datasets(keys)
     entities |= old.imported.datasets(key for key in keys if key not in entities)
     found: dict[str, tuple[Entity, str]] = {ids.dataset(key): (entities[key], nearest[key]) for key in keys}
@@ -58,16 +58,14 @@ def _changes(found: Diff) -> Iterator[tuple[str, str]]:
         named.add((change.key, change.column))
         yield change.key, _of_logic(change)
     for edge in (*found.added, *found.removed, *found.expired, *found.revived):
-        if (
-            edge.target not in new
-            and edge.target not in gone
-            and (edge.target, edge.target_column) not in named
-        ):
-            what = f"column {edge.target_column} is made differently" if edge.target_column else None
+        if edge.target in new or edge.target in gone or (edge.target, edge.target_column) in named:
+            continue
+        if edge.target_column:
+            yield edge.target, f"column {edge.target_column} is made differently"
+        else:
             yield (
                 edge.target,
-                what
-                or ("its inputs changed" if edge.role == "dataset" else "its rows are chosen differently"),
+                "its inputs changed" if edge.role == "dataset" else "its rows are chosen differently",
             )
 
 

@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections import Counter
 from fnmatch import fnmatchcase
 from itertools import chain
 from typing import Annotated, Literal, Self
@@ -89,10 +88,4 @@ def _fits(pattern: str, entity: Entity, catalog: Catalog) -> bool:
 
 
 def configured(project: Project) -> list[Rule]:
-    rules = project.section("alerts", list[Rule], [])
-    for name, count in Counter(rule.name for rule in rules).items():
-        if count > 1:
-            raise InputError(
-                f"{project.file}: {count} alerts are called {name!r}. Give each a name of its own."
-            )
-    return rules
+    return project.named_sections("alerts", Rule)

@@ -11,9 +11,11 @@ from headwater.catalog.alerts.messages import AffectedEntity, Message
 from headwater.catalog.alerts.progress import RuleProgress
 from headwater.catalog.alerts.rules import AlertKind, Rule
 from headwater.catalog.alerts.webhook import PostError, post
-from headwater.catalog.directory import Directory
+from headwater.catalog.snapshot import Catalog
+from headwater.graph.graph import Graph
 from headwater.model.errors import InputError
-from headwater.store.log import Entry, Log
+from headwater.store.files import Files
+from headwater.store.log import ALERTS, Entry, Log
 
 
 @dataclass(frozen=True)
@@ -33,12 +35,12 @@ class _Due(NamedTuple):
 
 
 class Sender:
-    """`first_kept` gives the first version from a number on, and `at` a version under today's catalog."""
+    """`first_kept` gives the first kept version from a number on, and `graph_at` a version's graph."""
 
     def __init__(
-        self, log: Log, now: Directory, first_kept: Callable[[int], int], at: Callable[[int], Directory]
+        self, files: Files, now: Catalog, first_kept: Callable[[int], int], graph_at: Callable[[int], Graph]
     ) -> None:
-        self._log, self._now, self._first_kept, self._at = log, now, first_kept, at
+        self._log, self._now, self._first_kept, self._graph_at = Log(files, ALERTS), now, first_kept, graph_at
         self._affected = cache(self._between)
 
     def send(self, rules: list[Rule], dry_run: bool = False) -> Iterator[Delivery]:
@@ -76,33 +78,37 @@ class Sender:
 
     def _changes(self, rule: Rule, progress: RuleProgress) -> _Due | None:
         """A new rule starts with the latest version. The first version is no change."""
-        latest = self._now.catalog.graph.version
+        latest = self._now.graph.version
         if not latest or (progress.version or 0) >= latest:
             return None
         since = progress.version or max(latest - 1, 1)
         old = min(self._first_kept(since), latest)
         lost = since if old > since and progress.version else None
-        found = [each for each in self._affected(old, latest) if rule.watches(each.entity, self._now.catalog)]
+        found = [each for each in self._affected(old, latest) if rule.watches(each.entity, self._now)]
         message = messages.of_change(old, latest, found, lost) if found or lost else None
         return _Due(message, {"version": since}, {"version": latest})
 
     def _between(self, old: int, new: int) -> list[AffectedEntity]:
-        return changes.affected(self._at(old), self._at(new)) if old < new else []
+        if old >= new:
+            return []
+        return changes.affected(*(self._now.over(self._graph_at(each)).directory for each in (old, new)))
 
     def _stale(self, rule: Rule, progress: RuleProgress) -> _Due | None:
         """A dataset turns stale again only after it has been written again."""
-        catalog = self._now.catalog
-        spells = {each.key: (catalog.edits.identify(each.key), each.last_write) for each in self._late}
-        entities = self._now.imported.datasets(
-            key for key, spell in spells.items() if spell not in progress.stale
+        catalog = self._now
+        stale_since = {each.key: (catalog.edits.identify(each.key), each.last_write) for each in self._late}
+        entities = self._now.directory.imported.datasets(
+            key for key, since in stale_since.items() if since not in progress.stale
         )
         keys = [key for key, entity in entities.items() if rule.watches(entity, catalog)]
         if not keys:
             return None
         return _Due(
-            messages.of_stale(causes.explain(catalog, keys)), {}, {"stale": [spells[key] for key in keys]}
+            messages.of_stale(causes.explain(catalog, keys)),
+            {},
+            {"stale": [stale_since[key] for key in keys]},
         )
 
     @cached_property
     def _late(self) -> list[freshness.Freshness]:
-        return freshness.stale(self._now.catalog)
+        return freshness.stale(self._now)

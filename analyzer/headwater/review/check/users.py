@@ -74,7 +74,7 @@ class Users:
         graph = self._proposal.after
         process = graph.processes.get(problem.process or "")
         assert process is not None
-        written = graph.datasets_of(process.key)[1]
+        written = graph.datasets_of(process.key).writes
         target = written[0] if len(written) == 1 else None
         return User.of(
             process, "name", self.certainty(process), target=target, file=problem.file, line=problem.line

@@ -9,10 +9,10 @@ from headwater.api.dependencies import StoreDep, ViewDep, needs
 from headwater.api.replies import Reply
 from headwater.api.scopes import Scope
 from headwater.catalog.contracts import Contract
+from headwater.catalog.entities import Status
 from headwater.catalog.freshness import FreshnessStatus
 from headwater.catalog.inputs import Name, RecordEdit, RecordFields
 from headwater.catalog.records import ContractColumn, VolumeBounds
-from headwater.catalog.statuses import Status
 from headwater.model.dataset import DEFAULT_NAMESPACE, Dataset
 
 router = APIRouter(prefix="/catalog", tags=["Dagy: catalog"])

@@ -8,29 +8,10 @@ from pydantic import Field
 from headwater.api.dependencies import ViewDep, needs
 from headwater.api.replies import Reply
 from headwater.api.scopes import Scope
-from headwater.client.runs import RunEdge, RunFilter, RunOutput
+from headwater.client.runs import RunFilter, RunSummary
 from headwater.model.errors import NotFoundError
-from headwater.model.runs import RunState
 
 router = APIRouter(prefix="/lineage/runs", tags=["Dagy: lineage"], dependencies=needs(Scope.RUNS))
-
-
-class RunSummary(Reply):
-    run_id: str
-    process: str | None
-    state: RunState
-    started: str | None
-    ended: str | None
-    dag_run_id: str | None
-    map_index: int | None
-    try_number: int | None
-    marked: bool
-    error: str | None
-    partial: bool
-    sample: bool
-    inputs: list[str]
-    outputs: list[RunOutput]
-    edges: list[RunEdge] = Field(description="As the run stated them. Later runs may have replaced them.")
 
 
 class RunEvents(Reply):
@@ -56,5 +37,4 @@ def get_run(
     if not runs:
         raise NotFoundError(f"No run has the id {run_id!r}. Give an OpenLineage run id or a DAG run id.")
     events = [event for run in runs for event in run.events]
-    summaries = list(map(RunSummary.model_validate, runs))
-    return RunEvents(run_id=run_id, events=events, count=len(events), runs=summaries, truncated=total > limit)
+    return RunEvents(run_id=run_id, events=events, count=len(events), runs=[*runs], truncated=total > limit)

@@ -12,13 +12,12 @@ from headwater.api.compat.pagination import pack, unpack
 from headwater.api.replies import Reply
 from headwater.api.scoped.view import ScopedView
 from headwater.catalog import ids
-from headwater.catalog.entities import Entity
-from headwater.catalog.search import Criteria
-from headwater.catalog.statuses import Status
+from headwater.catalog.entities import Entity, Status
+from headwater.catalog.search import AT_ONCE, Criteria
+from headwater.model.dataset import ends_with
 from headwater.model.naming.namespaces import scheme_of
 
 TABLES = ("table", "view", "materialized_view")
-_AT_ONCE = 200
 _CERTIFIED: dict[str, Status] = {"certified": "approved", "deprecated": "deprecated"}
 
 
@@ -62,7 +61,7 @@ class EntityFilters:
         text = wanted.strip().lower()
         known = [name.lower() for name in names if name]
         if self.full_matches_only:
-            return not text or any(name == text or name.endswith((f".{text}", f"/{text}")) for name in known)
+            return not text or any(ends_with(name, text) for name in known)
         return not text or any(text in name for name in known)
 
 
@@ -79,7 +78,7 @@ class Describer:
 
     def load(self, wanted: Iterable[str]) -> Iterator[Entity]:
         rest = iter(wanted)
-        while batch := list(islice(rest, _AT_ONCE)):
+        while batch := list(islice(rest, AT_ONCE)):
             yield from self._directory.entities(batch)
 
     def search(self, filters: EntityFilters) -> Iterator[LineageEntity]:

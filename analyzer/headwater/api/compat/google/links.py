@@ -23,8 +23,7 @@ OTHER: list[DependencyInfo] = [{"dependencyType": "OTHER"}]
 
 def roots_of(view: ScopedView, entities: Sequence[EntityReference]) -> list[Node]:
     """As in Google's API, a name that the store lacks is no error: it has no links."""
-    if any(entity.field for entity in entities):
-        view.caller.require(Scope.COLUMNS)
+    view.caller.require(Scope.COLUMNS, when=any(entity.field for entity in entities))
     return list(filter(None, (find_node(view, each.fully_qualified_name, each.field) for each in entities)))
 
 

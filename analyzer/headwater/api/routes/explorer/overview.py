@@ -8,10 +8,9 @@ from headwater.api.dependencies import StoreDep, ViewDep
 from headwater.api.replies import Reply
 from headwater.api.scopes import Scope
 from headwater.catalog import ids
-from headwater.catalog.entities import Entity, Relationship
+from headwater.catalog.entities import STATUSES, Entity, Relationship, Status
 from headwater.catalog.freshness import Freshness
 from headwater.catalog.layers import Layer
-from headwater.catalog.statuses import STATUSES, Status
 from headwater.client.doctor import Diagnosis
 from headwater.model import times
 

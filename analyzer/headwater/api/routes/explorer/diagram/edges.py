@@ -8,8 +8,7 @@ from headwater.api.routes.explorer.diagram.comparison import ChangeKind, Compari
 from headwater.api.routes.explorer.diagram.expansion import Expansion, short_id
 from headwater.api.routes.explorer.diagram.focus import Focus
 from headwater.catalog import ids
-from headwater.catalog.entities import FROM_THE_GRAPH, Relationship, Side
-from headwater.catalog.statuses import INACTIVE, Status
+from headwater.catalog.entities import FROM_THE_GRAPH, INACTIVE, Relationship, Side, Status
 
 _FORWARD: dict[Side, Side] = {"outputs": "inputs", "children": "parents"}
 

@@ -4,9 +4,8 @@ from collections.abc import Iterable
 
 from headwater.api.scoped.directory import ScopedDirectory
 from headwater.catalog import ids
-from headwater.catalog.entities import SHAPE_OF, Entity, Relationship, Side
+from headwater.catalog.entities import SHAPE_OF, Entity, Relationship, Side, Status
 from headwater.catalog.records import Record
-from headwater.catalog.statuses import Status
 from headwater.client.runs import RunDetails
 
 

@@ -16,7 +16,7 @@ class _Group:
     written: Future[None] = field(default_factory=Future)
 
 
-class Intake:
+class EventWriter:
     def __init__(self, files: Files) -> None:
         self._files = files
         self._next = _Group()

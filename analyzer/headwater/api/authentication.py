@@ -1,4 +1,4 @@
-"""The gate before every route, page and file: nothing passes without credentials."""
+"""Stands before every route, page and file, so that nothing is served without credentials."""
 
 import secrets
 from collections.abc import Awaitable, Callable
@@ -40,7 +40,7 @@ class Keyring:
         return None
 
 
-class Gate:
+class Authentication:
     def __init__(self, app: asgi.ASGIApp, keyring: Keyring, host_login: HostLogin | None) -> None:
         self._app, self._keyring, self._host_login = app, keyring, host_login
 

@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from typing import Any, Literal
 
-from headwater.catalog.freshness import freshness
+from headwater.catalog.freshness import freshness, may_be_stale
 from headwater.catalog.snapshot import Catalog
+from headwater.model.dataset import last_part
 
 SortField = Literal["name", "owner", "sla", "freshness"]
 
@@ -18,12 +19,11 @@ def sorted_keys(catalog: Catalog, keys: list[str], by: SortField, descending: bo
 
 def _values(catalog: Catalog, keys: list[str], by: SortField) -> Mapping[str, Any]:
     if by == "name":
-        return {key: key.rpartition("/")[2].rpartition(".")[2].lower() for key in keys}
+        return {key: last_part(key) for key in keys}
     if by == "owner":
         records = catalog.records(catalog.having("owner").intersection(keys))
         return {each.key: each.owner.lower() for each in records if each.owner}
-    timed = catalog.having("freshness_sla_seconds") | catalog.having("subtype", "view")
-    found = freshness(catalog, timed.intersection(keys))
+    found = freshness(catalog, may_be_stale(catalog).intersection(keys))
     if by == "sla":
         return {each.key: each.sla_seconds for each in found if each.sla_seconds}
     return {e.key: (e.status != "stale", -(e.age_seconds or 0)) for e in found if e.status != "unknown"}

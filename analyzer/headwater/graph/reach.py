@@ -4,9 +4,17 @@ from collections import defaultdict, deque
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from headwater.catalog.reach import walk_from
+from headwater.graph.facts import Node
 from headwater.graph.graph import Graph
-from headwater.graph.search import EdgeFilter
+from headwater.graph.search import EdgeFilter, Way
+from headwater.graph.walk import Walk
+
+
+def walk_from(
+    graph: Graph, keys: Iterable[str], way: Way, follow: EdgeFilter, depth: int | None = None
+) -> Walk:
+    """A walk between datasets. Keys that the graph does not have lead nowhere."""
+    return graph.walk([Node(key) for key in keys if key in graph], way, depth, follow=follow)
 
 
 class Route(NamedTuple):
@@ -27,7 +35,7 @@ class Route(NamedTuple):
         return (self.start, *reversed(last))
 
 
-class Feeders:
+class UpstreamGraph:
     """All that lies upstream of some datasets."""
 
     def __init__(self, graph: Graph, keys: Collection[str], follow: EdgeFilter) -> None:
