@@ -8,6 +8,8 @@ import pyarrow.parquet as pq
 SECRET = "hunter2"
 
 IN_SQL = [
+    "SELECT vault.create_secret('hunter2')",
+    "ALTER USER app IDENTIFIED BY 'new' REPLACE 'hunter2'",
     "CREATE USER app PASSWORD 'hunter2'",
     "ALTER ROLE app WITH ENCRYPTED PASSWORD $$hunter2$$",
     "CREATE USER app IDENTIFIED BY hunter2",
@@ -72,6 +74,9 @@ IN_SQL = [
 ]
 
 IN_TEXT = [
+    "<password>hunter2</password>",
+    "<name>fs.s3a.secret.key</name> <value>hunter2</value>",
+    "next=%2Ftoken%3Fclient_secret%3Dhunter2%26x",
     "login failed with password=hunter2",
     "host=db.example.com user=app password = hunter2 dbname=shop",
     "Driver={ODBC};Server=db;Uid=app;Pwd=hunter2;",

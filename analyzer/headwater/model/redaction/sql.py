@@ -21,7 +21,7 @@ _ASKS_FOR_SECRET = re.compile(
     rf"(?:{SECRET_NAME}(?:(?:\.[\w.-]+)?['\"`]?{_TYPE}\s*(?:=>?|:=?|\bdefault\b|\bto\b)|['\"`](?=\s)"
     r"|(?:\s+as)?(?=[\sen]|$))"
     rf"|\bset(?:_config)?\s*\(\s*['\"][\w.-]*{SECRET_NAME}['\"]\s*,"
-    r"|identified\s+(?:with\s+\S+\s+)?(?:by|as)(?:\s+values)?|password\s*\(|password\s+for\s+\S+\s*=)\s*[en]?$",
+    r"|identified\s+(?:with\s+\S+\s+)?(?:by|as)(?:\s+values|\s+'[^']*'\s+replace)?|password\s*\(|password\s+for\s+\S+\s*=)\s*[en]?$",
     re.IGNORECASE,
 )
 _TAKES_DOUBLE_QUOTES = re.compile(
@@ -49,7 +49,7 @@ _LOGIN_WORDS = ("identified", "logon", "conn ", "connect ", "password")
 # Calls that take credentials by position: the arguments, from 0, whose strings are masked.
 _ALL = range(100)
 _SECRET_ARGUMENTS = {
-    r"\w*(?:en|de)crypt\w*|crypt|\w*hmac\w*|pwdcompare|create_credential|keyset_\w+": _ALL,
+    r"\w*(?:en|de)crypt\w*|crypt|\w*hmac\w*|pwdcompare|create_credential|create_secret|keyset_\w+": _ALL,
     r"sp_add(?:linkedsrv)?login|sp_password": _ALL[1:],
     r"s3|gcs|s3queue|iceberg|deltalake|hudi": range(1, 3),
     r"s3cluster": range(2, 4),
@@ -57,7 +57,17 @@ _SECRET_ARGUMENTS = {
         3, 5
     ),
 }
-_CALL_WORDS = ["crypt", "hmac", "pwdcompare", "credential", "keyset_", "sp_add", "sp_password", "openrowset"]
+_CALL_WORDS = [
+    "crypt",
+    "hmac",
+    "pwdcompare",
+    "credential",
+    "_secret",
+    "keyset_",
+    "sp_add",
+    "sp_password",
+    "openrowset",
+]
 _CALL_WORDS += ["://", "mysql", "postgresql", "mongodb", "remote", "azureblob"]
 _CALL_PART = re.compile(
     rf"(?P<string>{_STRING}|\b0x[0-9a-f]+)|{_COMMENT}|(?P<call>\b\w++\s*+\(|\(|\bsp_\w++)"

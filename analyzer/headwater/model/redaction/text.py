@@ -37,6 +37,8 @@ _UNQUOTED = re.compile(
     rf"(?![brfu]?\\*['\"]|(?:bearer|basic|token) \*){_VALUE}",
     re.IGNORECASE,
 )
+_IN_XML = re.compile(rf"({SECRET_NAME}(?:</name>\s{{0,99}}<value)?>)[^<>\n]+(?=</)", re.IGNORECASE)
+_URL_ENCODED = re.compile(rf"({SECRET_NAME}%3D)(?:(?!%26)[^\s&'\"])+", re.IGNORECASE)
 _ARGUMENT = r"(?:'[^'\n]*'|\"[^\"\n]*\"|[^\s'\"]+)"
 _OPTION = re.compile(
     rf"((?<![\w-])--?[\w.-]{{0,50}}?{SECRET_NAME}(?:[ \t]+|['\"], ?['\"]))(?!-){_ARGUMENT}", re.IGNORECASE
@@ -92,7 +94,7 @@ def without_credentials(text: str, is_sql: bool = False) -> str:
     if "=" in text:
         text = without_query_secrets(text)
     if may_name_secret(lower):
-        text = _masked(_OPTION, text)
+        text = _masked(_URL_ENCODED, _masked(_IN_XML, _masked(_OPTION, text)))
         if not is_sql:
             text = _masked(_UNQUOTED, _masked(_QUOTED, text))
     if any(program in lower for program in _PROGRAMS):
