@@ -145,3 +145,10 @@ def test_logged_queries_form_a_family_within_a_log_and_across_logs(tmp_path):
         assert {built(*days) for days in logs} == {2}
         assert edges(store) == {"raw>orders_*"}
         assert store.view().graph.dataset("orders_*").last_write.time == at(2)
+
+
+def test_the_start_of_a_run_on_a_new_member_derives_nothing(store):
+    store.add_events([run(day, "a", f"orders_2026010{day}") for day in (1, 2)])
+    store.build()
+    store.add_events([run(3, "a", "orders_20260103", type="START")])
+    assert (store.build().analyzed, edges(store)) == (0, {"a>orders_*"})

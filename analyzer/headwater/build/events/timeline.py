@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from headwater.model.naming.families import varying
+from headwater.model.naming.families import in_family, varying
 from headwater.model.process import Capture, Mention, Process, Sighting
 from headwater.model.runs import Run
 
@@ -162,8 +162,15 @@ def _intentions(
     standing = (
         each for each in applied if each.in_latest_dag_run or (each.last_seen or 0) >= timeline.full_run_at
     )
-    known = {_declared(mention) for each in standing for mention in each.capture.mentions}
-    new = Capture(mentions=tuple(each for each in timeline.intended if each not in known))
+    families = {family for each in applied for family in each.families}
+
+    def undated(mention: Mention) -> Mention:
+        return replace(
+            mention, dataset=mention.dataset._replace(name=in_family(mention.dataset.name, families))
+        )
+
+    known = {undated(_declared(mention)) for each in standing for mention in each.capture.mentions}
+    new = Capture(mentions=tuple(each for each in timeline.intended if undated(each) not in known))
     sighting = Sighting(new, last.capture, last.started, last.time, applied=False, sample=last.sample)
     return [sighting] if new.mentions else []
 
