@@ -37,6 +37,17 @@ def test_a_moved_folder_is_found_until_it_is_forgotten(built):
     assert found() == []
 
 
+def test_a_source_that_is_taken_out_of_the_settings_is_found(project):
+    listed = [f'[[sources]]\npath = "{name}"\n' for name in ("one", "two")]
+    for name in ("one", "two"):
+        (project / name).mkdir()
+        (project / name / "a.sql").write_text(f"CREATE TABLE {name} AS SELECT x FROM t")
+    for settings, expected in (listed, []), (listed[:1], [("missing_source", "two")]):
+        (project / "headwater.toml").write_text("".join(settings))
+        cli("build")
+        assert found() == expected
+
+
 def test_tasks_that_give_no_lineage(project):
     events = [task("idle"), task("broken", "FAIL", outputs=["a"]), task("new", "START")]
     events += [task("flaky", outputs=["b"]), task("flaky", "FAIL", 1, outputs=["b"])]

@@ -6,9 +6,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from headwater.sources.faults import Faults
 from headwater.sources.paths import UNREADABLE, cause_of
-from headwater.sources.records import records
+from headwater.sources.records import Faults, records
 
 FIELDS = {"query": ("query_text", "sql"), "user": ("user_name",), "session": ("session_info.session_id",)}
 SQL = 'SELECT "a", b;\nFROM t'

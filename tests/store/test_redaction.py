@@ -1,5 +1,6 @@
 import io
 import itertools
+import shutil
 import sys
 
 import pytest
@@ -84,9 +85,9 @@ def test_a_text_in_the_names_of_a_task_and_a_table(tmp_path):
 
 
 def test_a_redaction_killed_at_any_write_loses_nothing_and_can_be_finished(tmp_path):
+    before = history(leaky(tmp_path / "leaky", tmp_path / "sql"))
     for write_number in itertools.count(0, 9):
-        store = leaky(tmp_path / str(write_number), tmp_path / f"sql{write_number}")
-        before = history(store)
+        store = headwater.open(shutil.copytree(tmp_path / "leaky", tmp_path / str(write_number)))
         killed = faults.is_killed_at(write_number, store.location, "redact", LEAK)
         after = headwater.open(store.location)
         assert history(after) == before and after.catalog().get("out").owner == "sales"

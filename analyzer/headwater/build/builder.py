@@ -13,11 +13,11 @@ from headwater.build.changes import ChangeSet
 from headwater.build.events import ingest, intake
 from headwater.build.names import learn_given_connection
 from headwater.build.options import BuildOptions
-from headwater.build.recovery import mended
+from headwater.build.recovery import recovered
 from headwater.build.report import BuildReport, report
 from headwater.build.rules import rules_version
 from headwater.build.sources.catalog_edges import follow_catalog
-from headwater.build.sources.comparison import Synced
+from headwater.build.sources.comparison import SourceReport
 from headwater.build.sources.sync import Sync, raise_if_none_was_read
 from headwater.build.update import update
 from headwater.config import Project
@@ -50,10 +50,10 @@ class Request:
 
 
 @dataclass
-class Gathered:
+class Pending:
     changes: ChangeSet
     events: intake.EventCounts
-    sources: list[Synced]
+    sources: list[SourceReport]
 
 
 def build(files: Files, request: Request, options: BuildOptions) -> BuildReport:
@@ -62,7 +62,7 @@ def build(files: Files, request: Request, options: BuildOptions) -> BuildReport:
     for _ in range(_ATTEMPTS):
         waiting, number = files.names(inbox.FOLDER), manifest.latest_number(files)
         try:
-            before, repairs = mended(files, options) if is_damaged else (load_latest(files), [])
+            before, repairs = recovered(files, options) if is_damaged else (load_latest(files), [])
             done = _build_on(before, files, waiting, request, options)
             return replace(done, mended=repairs, seconds=time.monotonic() - started)
         except LostRaceError:
@@ -80,18 +80,16 @@ def build(files: Files, request: Request, options: BuildOptions) -> BuildReport:
 def _build_on(
     before: State, files: Files, waiting: list[str], request: Request, options: BuildOptions
 ) -> BuildReport:
-    gathered = gather(files, before, waiting, request, options)
-    updated = update(gathered.changes, before, options)
+    pending = gather(files, before, waiting, request, options)
+    updated = update(pending.changes, before, options)
     options.progress("Writing", 0, None)
     version = commit(files, updated.state, waiting) if _holds_anything(updated.state) else updated.state.base
     files.delete(waiting)
-    raise_if_none_was_read(gathered.sources)
-    return report(updated, version, gathered.sources, gathered.events)
+    raise_if_none_was_read(pending.sources)
+    return report(updated, version, pending.sources, pending.events)
 
 
-def gather(
-    files: Files, before: State, names: list[str], request: Request, options: BuildOptions
-) -> Gathered:
+def gather(files: Files, before: State, names: list[str], request: Request, options: BuildOptions) -> Pending:
     """Everything that has changed since `before`, not yet analyzed."""
     changes = ChangeSet(before, now=files.now())
     sync = Sync(
@@ -113,7 +111,7 @@ def gather(
         expiry.expire_unseen(changes)
     if request.live_tasks is not None:
         expiry.expire_missing_tasks(changes, request.live_tasks, request.task_namespace)
-    return Gathered(changes, events, synced)
+    return Pending(changes, events, synced)
 
 
 def _retry_failures(changes: ChangeSet) -> None:

@@ -11,7 +11,7 @@ from headwater.store.files import Files
 from headwater.store.state import State, assembled, fetch
 
 
-def mended(files: Files, options: BuildOptions) -> tuple[State, list[str]]:
+def recovered(files: Files, options: BuildOptions) -> tuple[State, list[str]]:
     """The latest version made whole, and the files that were found damaged."""
     base, intact, damaged = manifest.read(files, manifest.latest_number(files)), {}, []
     for file in (file for name, file in base.tables.items() if name in tables.STATE):

@@ -60,7 +60,7 @@ class RedactReport:
 
 def redact(files: Files, text: str | None) -> RedactReport:
     """Without a text, apply today's rules. If it is interrupted, the store is whole: run it again."""
-    editor = _Rules() if text is None else _Leak(text)
+    editor = _RuleMask() if text is None else _TextMask(text)
     logs = [log.Log(files, folder) for folder in log.FOLDERS]
     for each in logs:
         each.rewrite(editor.entry, dry_run=True)  # so that a text is refused before anything has changed
@@ -73,7 +73,7 @@ def redact(files: Files, text: str | None) -> RedactReport:
     return RedactReport(versions, rewritten, entries)
 
 
-class _Leak:
+class _TextMask:
     """Masks a text with as many stars, so that every line and span stays where it was."""
 
     def __init__(self, text: str) -> None:
@@ -127,7 +127,7 @@ class _Leak:
         )
 
 
-class _Rules:
+class _RuleMask:
     """Masks what would not be stored today."""
 
     needle = ""

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 from headwater.build.events.intake import EventCounts
 from headwater.build.events.rejects import rejected_events
-from headwater.build.sources.comparison import Synced
-from headwater.build.update import Updated
+from headwater.build.sources.comparison import SourceReport
+from headwater.build.update import UpdateResult
 from headwater.graph.graph import Graph
 from headwater.model.naming.twins import suspected_twins
 from headwater.model.problems import UNREAD, Problem
@@ -16,7 +16,7 @@ from headwater.store.manifest import Manifest
 class BuildReport:
     version: int
     committed: bool  # False if there was nothing new
-    sources: list[Synced]
+    sources: list[SourceReport]
     events: EventCounts
     analyzed: int  # processes that were new, or whose SQL or schemas had changed
     understood: int  # processes of those sources that have no problem
@@ -29,7 +29,9 @@ class BuildReport:
     from_shards: int = 0  # analyses that the shards had done
 
 
-def report(updated: Updated, version: Manifest, sources: list[Synced], events: EventCounts) -> BuildReport:
+def report(
+    updated: UpdateResult, version: Manifest, sources: list[SourceReport], events: EventCounts
+) -> BuildReport:
     graph, read = Graph(updated.state), {key for source in sources for key in source.keys}
     concerned = read.union(updated.derived)
     problems = [problem for problem in graph.problems() if problem.process in concerned]

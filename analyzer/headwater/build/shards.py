@@ -62,12 +62,12 @@ def plan(files: Files, request: builder.Request, count: int) -> ShardPlan:
         k: e.process for k, e in sorted(changes.entries.items()) if e.fingerprint != fingerprint(e.process)
     }
     parents = order.parents({key: order.guess(p, changes.state.naming) for key, p in processes.items()})
-    keys = [key for key in _families(parents) if any(_scripts(processes[key]))]
+    keys = [key for key in _parents_near(parents) if any(_scripts(processes[key]))]
     count, plan_id = min(count, -(-len(keys) // _LEAST) if len(keys) > count else len(keys)), uuid.uuid4().hex
     for index in range(count):
         own = keys[len(keys) * index // count : len(keys) * (index + 1) // count]
         work = _ShardWork(
-            dict(changes.state.settings), [processes[key] for key in _supported(own, parents, processes)]
+            dict(changes.state.settings), [processes[key] for key in _with_definers(own, parents, processes)]
         )
         files.replace(_path(plan_id, index, "work"), zlib.compress(codecs.encode(work).encode(), 1))
     return ShardPlan(plan_id, count, len(keys))
@@ -117,7 +117,7 @@ def _scripts(process: Process) -> Iterable[str]:
     return (script.sql for sighting in process.sightings for script in sighting.capture.scripts)
 
 
-def _families(parents: dict[str, set[str]]) -> list[str]:
+def _parents_near(parents: dict[str, set[str]]) -> list[str]:
     """Every key, each near those it reads, so that a slice of the list needs little from outside it."""
     ordered: dict[str, None] = {}
     for key in parents:
@@ -129,7 +129,7 @@ def _families(parents: dict[str, set[str]]) -> list[str]:
     return list(ordered)
 
 
-def _supported(own: list[str], parents: dict[str, set[str]], processes: dict[str, Process]) -> list[str]:
+def _with_definers(own: list[str], parents: dict[str, set[str]], processes: dict[str, Process]) -> list[str]:
     """A shard's processes, with those that define what they read; and theirs, where a `*` depends on it."""
     chosen, stack = set(own), list(own)
     while stack:

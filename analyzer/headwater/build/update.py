@@ -10,7 +10,7 @@ from headwater.build.changes import ChangeSet
 from headwater.build.derive.context import ProcessContext, outdated_contexts
 from headwater.build.options import BuildOptions
 from headwater.build.rows.ids import DERIVED_TABLES, with_derived
-from headwater.build.rows.processes import RUN_TABLES, fingerprint, with_processes
+from headwater.build.rows.processes import fingerprint, with_processes
 from headwater.build.rows.writer import ProcessRows
 from headwater.build.schedule.scheduler import Scheduler, claimed_by
 from headwater.graph.graph import Graph
@@ -22,43 +22,42 @@ from headwater.store.state import State
 _MOST_ROUNDS = 10  # two or three settle any graph
 
 
-class Updated(NamedTuple):
+class UpdateResult(NamedTuple):
     state: State
     derived: list[str]  # the keys of the processes whose rows were made anew
 
 
 def update(
     changes: ChangeSet, before: State, options: BuildOptions, proposed: Collection[str] = ()
-) -> Updated:
+) -> UpdateResult:
     """`before` is where `changes` began. The tables that `proposed` processes define outrank all else."""
     names.learn_symlinks(changes)
     names.learn_source_connections(changes)
     stale = {*_changed(changes), *proposed, *_of_shortened_histories(changes)}
     stale |= options.admitted(changes, names.renamed(changes.state, before) - changes.removed)
-    suspects = claimed_by(changes.state, map(number_for, (*changes.entries, *changes.removed)))
-    _void(changes, stale | changes.removed)
-    changes.state = with_processes(
-        changes.state, [e for key, e in changes.entries.items() if key not in stale]
-    )
+    schemas = claimed_by(changes.state, map(number_for, (*changes.entries, *changes.removed)))
+    _remove_rows(changes, stale | changes.removed)
+    _rewrite_times(changes, changes.entries.keys() - stale)
 
-    # New rows can reveal a family, supersede another process's edges, or lie beneath its folder.
     derived: dict[str, None] = {}
     contexts: dict[str, ProcessContext] = {}
     for _ in range(_MOST_ROUNDS):
         earlier = changes.state
-        rows = Scheduler(changes, before, options, contexts, proposed).run(stale, suspects)
-        _store(changes, rows, before)
+        rows = Scheduler(changes, before, options, contexts, proposed).run(stale, schemas)
+        _add_rows(changes, rows, before)
         derived |= dict.fromkeys(rows)
+
+        # New rows can reveal a family, supersede another process's edges, or lie beneath its folder.
         names.learn_from_rows(changes, rows.values())
         outdated = _outdated_contexts(changes, before, has_new_names=bool(rows or changes.removed))
         contexts |= outdated
-        stale, suspects = (
+        stale, schemas = (
             options.admitted(changes, names.renamed(changes.state, earlier) | set(outdated)),
             set(),
         )
         if not stale:
             break
-    return Updated(changes.state, list(derived))
+    return UpdateResult(changes.state, list(derived))
 
 
 def _changed(changes: ChangeSet) -> Iterable[str]:
@@ -78,12 +77,17 @@ def _of_shortened_histories(changes: ChangeSet) -> Iterable[str]:
     return [entry.process.key for entry in changes.open_series(left)]
 
 
-def _void(changes: ChangeSet, keys: Collection[str]) -> None:
-    nothing = {name: tables.from_rows(name, ()) for name in (*DERIVED_TABLES, *RUN_TABLES)}
+def _remove_rows(changes: ChangeSet, keys: Collection[str]) -> None:
+    nothing = {name: tables.from_rows(name, ()) for name in (*DERIVED_TABLES, *tables.UPDATED)}
     changes.state = changes.state.with_rows(nothing, _ids(keys))
 
 
-def _store(changes: ChangeSet, derived: Mapping[str, ProcessRows], before: State) -> None:
+def _rewrite_times(changes: ChangeSet, keys: Collection[str]) -> None:
+    """Of processes whose edges stay as they are, which is the case after most runs."""
+    changes.state = with_processes(changes.state, [e for key, e in changes.entries.items() if key in keys])
+
+
+def _add_rows(changes: ChangeSet, derived: Mapping[str, ProcessRows], before: State) -> None:
     for key, rows in derived.items():
         process = changes.entries[key].process
         process.fallback = process.fallback if rows.fell_back else None

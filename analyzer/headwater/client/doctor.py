@@ -94,7 +94,7 @@ def _missing_sources(view: View, project: Project) -> Iterator[Diagnosis]:
     from headwater.build.sources.projects import missing_sources
 
     for source in missing_sources(view.state, project):
-        message = f"This source is not in {project.root}, and its edges still stand."
+        message = f"This source is no longer in {project.root} or in its settings, but its edges still stand."
         remedy = "If it was moved or deleted, run `headwater build --forget NAME`."
         yield Diagnosis("missing_source", source, message, remedy)
 

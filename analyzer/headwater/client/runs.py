@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from headwater.build.events.history import RunLineage, lineage_of_run
+from headwater.build.run_lineage import RunLineage, lineage_of_run
 from headwater.client.view import RunRecord, View
 from headwater.graph.facts import ProcessInfo
 from headwater.model import times

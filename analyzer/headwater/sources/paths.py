@@ -18,7 +18,9 @@ HEAD = 1 << 20  # and of the start that tells a file's kind
 _MARKS = codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
 _NEVER_SOURCES = {"node_modules", "__pycache__", "site-packages"}
 
-Away = Callable[[str, str, bool], None]  # told of a path, why it was not read, and whether that may be meant
+OnUnread = Callable[
+    [str, str, bool], None
+]  # told of a path, why it was not read, and whether that may be meant
 
 
 def joined(folder: str, path: str) -> str:
@@ -45,7 +47,9 @@ def _matches(path: str, patterns: tuple[str, ...]) -> bool:
     )
 
 
-def walk(folder: Path, skip: Container[str] = (), away: Away = lambda *_: None) -> Iterator[tuple[str, str]]:
+def walk(
+    folder: Path, skip: Container[str] = (), on_unread: OnUnread = lambda *_: None
+) -> Iterator[tuple[str, str]]:
     """Each file below a folder, in a fixed order, as (its path from that folder, its location).
 
     Hidden entries and installed packages are left out, and of a dbt project below only the file that marks it
@@ -59,9 +63,9 @@ def walk(folder: Path, skip: Container[str] = (), away: Away = lambda *_: None) 
         try:
             entries = sorted(os.scandir(location), key=lambda entry: entry.name)
         except OSError as error:
-            return away(path, f"it cannot be listed ({error.strerror})", False)
+            return on_unread(path, f"it cannot be listed ({error.strerror})", False)
         if path and not entries and _is_filled_from_elsewhere(Path(location)):
-            return away(path, "it is an empty link or submodule", True)
+            return on_unread(path, "it is an empty link or submodule", True)
         if path:
             entries = [entry for entry in entries if entry.name == DBT_PROJECT] or entries
         for entry in entries:
@@ -69,7 +73,7 @@ def walk(folder: Path, skip: Container[str] = (), away: Away = lambda *_: None) 
                 continue
             inner = joined(path, os.fsencode(entry.name).decode(errors="backslashreplace"))
             if entry.is_symlink() and not os.path.exists(entry.path):
-                away(inner, f"it is a link to {os.readlink(entry.path)}, which is not there", True)
+                on_unread(inner, f"it is a link to {os.readlink(entry.path)}, which is not there", True)
             elif entry.is_dir():
                 yield from below(entry.path, inner, above | {real})
             elif entry.is_file():
@@ -79,7 +83,7 @@ def walk(folder: Path, skip: Container[str] = (), away: Away = lambda *_: None) 
 
 
 def _is_filled_from_elsewhere(folder: Path) -> bool:
-    """A link to a mount, or a git submodule. Such a folder is empty while it is away."""
+    """A link to a mount, or a git submodule. Such a folder is empty while it is not there."""
     lists = (above / ".gitmodules" for above in folder.parents)
     return folder.is_symlink() or any(
         f"= {folder.relative_to(each.parent).as_posix()}".encode() in each.read_bytes()

@@ -15,6 +15,7 @@ from typing import IO, Any, NamedTuple
 
 from pydantic_core import from_json
 
+from headwater.model.problems import Problem
 from headwater.sources.json_values import json_values
 from headwater.sources.paths import HEAD, MAX_WHOLE, UNREADABLE, open_text, text_head
 
@@ -26,6 +27,26 @@ _TITLE_LINES = 20
 Fields = Mapping[str, Sequence[str]]  # for each value wanted, its column's possible names, best first
 Values = tuple[int, Sequence[Any]]  # a line or row number, and the values in the order of the fields
 Fault = Callable[[int, str], None]  # told of a record that cannot be used, with its line and the cause
+
+
+class Faults:
+    """Collects a source's unusable records: the first few one by one, and a count of the rest."""
+
+    _SHOWN = 10
+
+    def __init__(self) -> None:
+        self._first: list[Problem] = []
+        self._count = 0
+
+    def add(self, file: str, line: int, cause: str) -> None:
+        self._count += 1
+        if self._count <= self._SHOWN:
+            self._first.append(_bad_record(f"A record was left out: {cause}.", file, line))
+
+    def problems(self) -> tuple[Problem, ...]:
+        if (more := self._count - self._SHOWN) > 0:
+            return *self._first, _bad_record(f"{more:,} more records were left out.", self._first[-1].file)
+        return tuple(self._first)
 
 
 class _Header(NamedTuple):
@@ -62,6 +83,10 @@ def column_names(path: Path, known: Iterable[str], encoding: str | None = None) 
 def plain(name: str) -> str:
     """`Query Text`, `QUERY_TEXT` and `queryText` are one name."""
     return re.sub(r"[\W_]+", "", name.lower())
+
+
+def _bad_record(message: str, file: str | None, line: int | None = None) -> Problem:
+    return Problem("bad_record", message, "Correct it, or export the file again.", line, file)
 
 
 def _lines(text: IO[str]) -> Iterator[str]:

@@ -16,6 +16,7 @@ from headwater.sources.registry import kind_of, source_type
 from headwater.sources.source import Source
 from headwater.sql import dialect_name
 
+DAGS_SOURCE = "airflow-dags"  # the source that the nightly DAG adds by itself
 Flags = Mapping[str, str]  # `dialect` and `namespace`, where the command line gives them
 
 
@@ -84,7 +85,7 @@ def with_python_in(folder: Path, project: Project) -> Project:
     ]
     if any(folder.resolve().is_relative_to(each.resolve()) for each in paths):
         return project
-    entry = {"name": "airflow-dags", "kind": "sql", "path": str(folder), "include": ["*.py", "*.ipynb"]}
+    entry = {"name": DAGS_SOURCE, "kind": "sql", "path": str(folder), "include": ["*.py", "*.ipynb"]}
     return replace(project, settings={**project.settings, "sources": [*entries, entry]})
 
 

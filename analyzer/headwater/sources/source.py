@@ -48,7 +48,7 @@ class Unread(NamedTuple):
 
 
 @dataclass
-class Inputs:
+class InputDigests:
     """Lets a source skip a process that it would make from the very text that it made the stored one from."""
 
     stored: Mapping[str, int] = field(default_factory=dict)  # digests, by key
@@ -72,7 +72,7 @@ class ReadContext:
     connection_urls: Mapping[str, "str | Login"] = field(default_factory=dict, repr=False)  # never stored
     unread: list[Unread] = field(default_factory=list)  # the source adds to it
     learned: dict[str, str] = field(default_factory=dict)  # the source's notes, kept from build to build
-    inputs: Inputs = field(default_factory=Inputs)
+    inputs: InputDigests = field(default_factory=InputDigests)
     # Only in a check: the attributes of its processes as they were built, by key.
     built: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     stored: Callable[[tuple[str, ...]], list[Process]] = lambda _: []  # its own, from files of these suffixes
@@ -136,10 +136,10 @@ class Source(Generic[S]):
             yield self.file(self.within or start.name, str(start))
             return
 
-        def away(path: str, cause: str, may_be_meant: bool) -> None:
+        def on_unread(path: str, cause: str, may_be_meant: bool) -> None:
             context.unread.append(Unread(joined(self.within, path), cause, may_be_meant))
 
-        for path, location in walk(start, self.others, away):
+        for path, location in walk(start, self.others, on_unread):
             if path.lower().endswith(suffixes):
                 yield self.file(joined(self.within, path), location)
 

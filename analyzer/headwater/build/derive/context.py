@@ -43,10 +43,10 @@ def outdated_contexts(graph: Graph, datasets: Array, has_new_names: bool) -> dic
     stored = dict(
         zip(*(mentions.numbers(name, having).tolist() for name in ("process", "context")), strict=True)
     )
-    suspects = writers | members.keys() | stored.keys() if has_new_names else writers
-    superseded = supersession.superseded(graph, suspects)
+    candidates = writers | members.keys() | stored.keys() if has_new_names else writers
+    superseded = supersession.superseded(graph, candidates)
     contexts = {
-        each: ProcessContext(superseded.get(each, {}), members.get(each, {})) for each in sorted(suspects)
+        each: ProcessContext(superseded.get(each, {}), members.get(each, {})) for each in sorted(candidates)
     }
     outdated = [each for each, context in contexts.items() if context.digest != stored.get(each)]
     keys = graph.processes.key_array(np.array(outdated, np.int64)).to_pylist()

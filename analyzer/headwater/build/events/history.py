@@ -1,36 +1,13 @@
 """What the store's history says of single runs."""
 
 import json
-from collections.abc import Iterable, Sequence
-from functools import partial
-from typing import Any, NamedTuple
-from weakref import WeakKeyDictionary
+from collections.abc import Iterable
 
 from headwater.build import codecs
-from headwater.build.captures import CaptureReader
-from headwater.build.derive.analyses import analyze
-from headwater.build.schedule.known_routines import KnownRoutines
-from headwater.build.schedule.known_schemas import KnownSchemas
-from headwater.graph.graph import Graph
-from headwater.model.dataset import Dataset
-from headwater.model.edges import Edge
-from headwater.model.naming.families import possible_families
-from headwater.model.process import Capture, Process
 from headwater.model.runs import Event, Run
 from headwater.store.state import State
 
 RunKey = tuple[str, str]  # its id and its process: some producers use one run id for several jobs
-
-
-class RunLineage(NamedTuple):
-    """What one run stated, by the graph's keys."""
-
-    inputs: Sequence[str] = ()
-    outputs: Sequence[str] = ()
-    edges: Sequence[Edge] = ()
-
-
-_LINEAGES: WeakKeyDictionary[Graph, dict[tuple[str, Capture], RunLineage]] = WeakKeyDictionary()
 
 
 def stored_runs(state: State, column: str, values: Iterable[str]) -> dict[RunKey, Run]:
@@ -40,31 +17,5 @@ def stored_runs(state: State, column: str, values: Iterable[str]) -> dict[RunKey
 
 
 def stored_events(state: State, run_ids: Iterable[str]) -> list[Event]:
-    return [event_of(row) for row in state.history["events"].find("run_id", set(run_ids)).to_pylist()]
-
-
-def event_of(row: dict[str, Any]) -> Event:
-    return Event(**row | {"body": json.loads(row["body"])})
-
-
-def lineage_of_run(graph: Graph, process: Process, capture: Capture) -> RunLineage:
-    """The run's capture is read again, since a graph keeps only the edges that stand."""
-    known = _LINEAGES.setdefault(graph, {})
-    if (process.key, capture) not in known:
-        schemas = partial(KnownSchemas(graph).names, asker=process.key)
-        routines = partial(KnownRoutines(graph).answer, process.key)
-        lineage = CaptureReader(process, graph.naming, schemas, routines, analyze).read(capture)
-        keys = {each.resolved.identity: _key(graph, each.resolved.dataset) for each in lineage.mentions}
-        inputs, outputs = (
-            sorted({keys[each.resolved.identity] for each in lineage.mentions if each.mention.use == use})
-            for use in ("input", "output")
-        )
-        edges = [e._replace(source=keys[e.source], target=keys[str(e.target)]) for e in lineage.edges]
-        known[process.key, capture] = RunLineage(inputs, outputs, edges)
-    return known[process.key, capture]
-
-
-def _key(graph: Graph, dataset: Dataset) -> str:
-    """A dated table that the graph keeps in a family has the family's key."""
-    names = (dataset.name, *possible_families(dataset.name))
-    return next(filter(None, (graph.find(dataset._replace(name=name)) for name in names)), dataset.key)
+    rows = state.history["events"].find("run_id", set(run_ids)).to_pylist()
+    return [Event(**row | {"body": json.loads(row["body"])}) for row in rows]

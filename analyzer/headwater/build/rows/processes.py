@@ -15,8 +15,6 @@ from headwater.model.process import Process, Sighting
 from headwater.store import tables
 from headwater.store.state import State
 
-RUN_TABLES = ("processes", "sightings", "materializations")
-
 
 def fingerprint(process: Process) -> int:
     """Equal as long as the derived rows would be: new runs of the same kind change only times."""

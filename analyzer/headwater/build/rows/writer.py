@@ -70,7 +70,7 @@ def migration_cells(process: Process) -> Row:
 
 
 @dataclass(slots=True)
-class _Proof:
+class _Evidence:
     """The best of the ways in which a process's sightings give one edge."""
 
     edge: Edge
@@ -97,7 +97,7 @@ class RowWriter:
         }
         self._columns: dict[tuple[int, str], int] = {}
         self._spellings: dict[int, str] = {}
-        self._edges: dict[_EdgeKey, _Proof] = {}
+        self._edges: dict[_EdgeKey, _Evidence] = {}
         self._first_seen: dict[_EdgeKey, int] = {}
         self._statements: list[QuotedStatement] = []
         self._mentions: list[Row] = []
@@ -147,21 +147,21 @@ class RowWriter:
 
     def finish(self, fell_back: bool) -> ProcessRows:
         quoted: dict[int, int] = {}
-        keys, proofs = list(self._edges), list(self._edges.values())
-        cells = edge_columns([each.edge for each in proofs])
+        keys, best = list(self._edges), list(self._edges.values())
+        cells = edge_columns([each.edge for each in best])
         cells |= {name: [codes[each] for each in cells[name]] for name, codes in _CODE_OF.items()}
         cells |= {
             "source": [key[0] for key in keys],
             "target": [key[1] for key in keys],
-            "expired": [each.expired for each in proofs],
-            "sighting": [each.sighting for each in proofs],
+            "expired": [each.expired for each in best],
+            "sighting": [each.sighting for each in best],
             "first_seen": [self._first_seen.get(key, -1) for key in keys],
             "excluded": [each and json.dumps(sorted(each)) for each in cells["excluded"]],
             "statement": [
                 quoted.setdefault(each.first_statement + each.edge.statement, len(quoted))
                 if each.edge.origin == "parsed"
                 else -1
-                for each in proofs
+                for each in best
             ],
             "nested": [key[3] is not None or key[4] is not None for key in keys],
             "span_start": cells["start"],
@@ -202,13 +202,15 @@ class RowWriter:
                     self._first_seen.get(key, sighting.first_seen), sighting.first_seen
                 )
             if status != "retired":
-                proof = _Proof(edge, edge.expired or sighting.expired or status == "expired", number, first)
-                known = self._edges.setdefault(key, proof)
-                gives_edges |= known is proof or self._improve(key, known, proof)
+                evidence = _Evidence(
+                    edge, edge.expired or sighting.expired or status == "expired", number, first
+                )
+                known = self._edges.setdefault(key, evidence)
+                gives_edges |= known is evidence or self._improve(key, known, evidence)
         return gives_edges
 
-    def _improve(self, key: _EdgeKey, known: _Proof, other: _Proof) -> bool:
-        """Keep the surer proof, and stop only the names that both stop. True if `other` adds anything."""
+    def _improve(self, key: _EdgeKey, known: _Evidence, other: _Evidence) -> bool:
+        """Keep the surer evidence, and stop only the names that both stop. True if `other` adds anything."""
         best = self._edges[key] = other if other.doubt < known.doubt else known
         stopped = tuple(name for name in known.edge.excluded if name in other.edge.excluded)
         is_wider = stopped != known.edge.excluded

@@ -70,14 +70,14 @@ class Scheduler:
         self._attempts: Counter[str] = Counter()
         self._workers: Workers | None = None
 
-    def run(self, keys: Collection[str], suspects: set[str]) -> dict[str, ProcessRows]:
-        """Derive these, and whatever reads a schema that they, or the `suspects`, have changed."""
+    def run(self, keys: Collection[str], schemas: set[str]) -> dict[str, ProcessRows]:
+        """Derive these, and whatever has read an outdated schema: one of theirs, or one of `schemas`."""
         with ExitStack() as stack:
-            while keys or suspects or self._routines_changed:
+            while keys or schemas or self._routines_changed:
                 if len(keys) >= _WORTH_WORKERS and not self._workers and can_start(self._options.workers):
                     self._workers = stack.enter_context(Workers(self._options.workers, self._naming))
-                suspects |= self._derive_all(keys)
-                keys, suspects = self._options.admitted(self._changes, self._outdated(suspects)), set()
+                schemas |= self._derive_all(keys)
+                keys, schemas = self._options.admitted(self._changes, self._outdated(schemas)), set()
         return self._derived
 
     def _derive_all(self, keys: Collection[str]) -> set[str]:
@@ -163,18 +163,18 @@ class Scheduler:
         self._contexts[key] = replace(self._context(key), stored=stored)
         return bool(stored.mentions)
 
-    def _outdated(self, suspects: set[str]) -> set[str]:
+    def _outdated(self, schemas: set[str]) -> set[str]:
         """The processes that read one of these schemas, or a routine, when it was not what it is now."""
-        self._schemas.load(suspects)
+        self._schemas.load(schemas)
         reads = [
             _SchemaRead(
                 key, _author(self._changes.entries[key].process), identity, self._derived[key].asked[identity]
             )
-            for identity in suspects
+            for identity in schemas
             for key in self._askers.get(identity, ())
             if identity in self._derived[key].asked
         ]
-        reads += [each for each in self._stored_reads(suspects) if each.process not in self._derived]
+        reads += [each for each in self._stored_reads(schemas) if each.process not in self._derived]
         keys = {
             r.process for r in reads if r.digest != schema_digest(self._schemas.names(r.identity, r.author))
         }

@@ -9,7 +9,8 @@ from typing import Any
 
 from headwater.build import codecs
 from headwater.build.changes import ChangeSet, ProcessEntry
-from headwater.build.sources.similarity import UNREAD_MARK, SourceRow
+from headwater.build.sources.membership import name_taken
+from headwater.build.sources.stored_files import UNREAD_MARK, SourceRow
 from headwater.model.digests import number_for
 from headwater.model.errors import InputError
 from headwater.model.problems import UNREADABLE_SOURCE, Problem
@@ -23,20 +24,13 @@ OnRead = Callable[[str, int], None]  # told of a source, and how many of its pro
 
 
 @dataclass
-class Synced:
+class SourceReport:
     name: str
     read: int = 0
     changed: int = 0
     removed: int = 0
     keys: tuple[str, ...] = ()
     error: str | None = None  # why none of it could be read
-
-
-def name_taken(source: str) -> InputError:
-    return InputError(
-        f"The store has another project's source called {source!r}. Give this one a name in headwater.toml "
-        f"or, if that one is gone, run `headwater build --forget {source}`."
-    )
 
 
 @dataclass
@@ -47,13 +41,13 @@ class SourceUpdate:
     source: Source[Any]
     configured: bool
     context: ReadContext
-    held: dict[str, SourceRow]
+    members: dict[str, SourceRow]  # its processes in the store, by the keys that it would now give them
     checking: bool
     gone: set[str] = field(default_factory=set)  # the stored keys that it no longer has
 
-    def apply(self, error: str | None, unclaimed: Mapping[str, str], on_read: OnRead) -> Synced:
-        notices = {key for key in self.held if key.endswith(UNREAD_MARK)}
-        known = self.held.keys() - notices
+    def apply(self, error: str | None, unclaimed: Mapping[str, str], on_read: OnRead) -> SourceReport:
+        notices = {key for key in self.members if key.endswith(UNREAD_MARK)}
+        known = self.members.keys() - notices
         try:
             processes = [] if error else list(self._read(unclaimed, on_read))
         except InputError as fault:
@@ -63,13 +57,13 @@ class SourceUpdate:
             processes, keys, self.context.unread[:] = [], [], [Unread(self.source.within, error)]
         changed = self._put(processes)
         missing = known.difference(keys)
-        kept = {key for key in missing if self.source.accumulates or self._is_unread(self.held[key])}
+        kept = {key for key in missing if self.source.accumulates or self._is_unread(self.members[key])}
         new_notices = list(self._notices(kept | (changed & known), notices, error))
         self._put(new_notices)
-        self.gone |= {row.key for key, row in self.held.items() if key not in kept or key != row.key}
+        self.gone |= {row.key for key, row in self.members.items() if key not in kept or key != row.key}
         self._rename(kept)
         present = *keys, *(each.key for each in new_notices)
-        return Synced(self.source.name, len(keys), len(changed), len(missing - kept), present, error)
+        return SourceReport(self.source.name, len(keys), len(changed), len(missing - kept), present, error)
 
     def _read(self, unclaimed: Mapping[str, str], on_read: OnRead) -> Iterator[Process]:
         for number, process in enumerate(self.source.read(self.context), 1):
@@ -97,12 +91,12 @@ class SourceUpdate:
         source, changed = self.source, {}
         is_whole = source.divisible or source.accumulates or not self.context.unread
         for process in processes:
-            row, digest = self.held.get(process.key), self.context.inputs.noted.get(process.key)
+            row, digest = self.members.get(process.key), self.context.inputs.noted.get(process.key)
             digest = digest or number_for(codecs.encode(process) + " " * (not is_whole))
             is_same = row and (row.key, row.digest, row.configured) == (process.key, digest, self.configured)
             if not is_same:
                 changed[process.key] = ProcessEntry(process, source.name, self.configured, digest)
-        old_keys = {self.held[key].key: key for key in changed.keys() & self.held.keys()}
+        old_keys = {self.members[key].key: key for key in changed.keys() & self.members.keys()}
         for old_key, old in self.changes.stored(map(number_for, old_keys)).items():
             entry = changed[old_keys[old_key]]
             source.carry_over(entry.process, old.process, self.context)
@@ -122,9 +116,9 @@ class SourceUpdate:
 
     def _rename(self, kept: set[str]) -> None:
         """What a source no longer gives but keeps, such as last month's queries, follows its new name."""
-        renamed = {self.held[key].key: key for key in kept if self.held[key].key != key}
+        renamed = {self.members[key].key: key for key in kept if self.members[key].key != key}
         for old_key, entry in self.changes.stored(map(number_for, renamed)).items():
-            process = replace(entry.process, key=renamed[old_key], path=self.held[renamed[old_key]].path)
+            process = replace(entry.process, key=renamed[old_key], path=self.members[renamed[old_key]].path)
             process.sightings = [each for each in process.sightings if not each.is_of_runs]
             self.changes.put(ProcessEntry(process, self.source.name, self.configured))
 
@@ -137,7 +131,7 @@ class SourceUpdate:
         )
         for unread in self.context.unread:
             key = source.key(unread.path if source.is_folder else "") + UNREAD_MARK
-            paths = (self.held[each].path or "" for each in at_stake)
+            paths = (self.members[each].path or "" for each in at_stake)
             matters = any(not source.divisible or is_beneath(each, unread.path) for each in paths)
             if not unread.may_be_meant or (not source.accumulates and (matters or key in earlier)):
                 file = source.file(unread.path, "").shown if source.settings.path else None

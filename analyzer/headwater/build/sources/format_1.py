@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from headwater.build.sources.similarity import Likeness, SourceRow, Sources, StoredFiles, undecided
+from headwater.build.sources.stored_files import Similarity, SourceRow, Sources, StoredFiles, undecided
 from headwater.config import Project
 from headwater.model.dataset import DEFAULT_NAMESPACE
 from headwater.model.process import Script
@@ -33,7 +33,7 @@ def _definition(row: SourceRow, script: Script) -> Definition:
 
 
 def claims(
-    unclaimed: Sources, files: StoredFiles, project: Project, paths: Sequence[Path], enough: Likeness
+    unclaimed: Sources, files: StoredFiles, project: Project, paths: Sequence[Path], enough: Similarity
 ) -> Iterator[tuple[str, Definition]]:
     """Those that are this project's, with their paths from its folder, wherever they were built from."""
     paths = [project_folder(each) or each for each in paths]
@@ -43,9 +43,9 @@ def claims(
         is_listed = name in listed and bool(old.entry)
         old = replace(old, path=listed[name]) if is_listed else old
         if files.has_any({name: old}):
-            rated = {folder: files.likeness({name: old}, folder) for folder in folders}
+            rated = {folder: files.similarity({name: old}, folder) for folder in folders}
             starts = [folder for folder in folders if rated[folder] >= enough]
-            if not starts and rated[project.root] == Likeness.PARTIAL and not project.name:
+            if not starts and rated[project.root] == Similarity.PARTIAL and not project.name:
                 raise undecided(project, f"source {name!r}", f"run `headwater build --forget {name}` first")
         else:
             starts = [folder for folder in folders if name in listed or folder / str(old.path) in paths]

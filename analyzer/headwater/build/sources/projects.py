@@ -7,7 +7,7 @@ folder or, failing those, its files. docs/sources.md gives the rules.
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, count
 from pathlib import Path
 
@@ -16,10 +16,10 @@ from pydantic import TypeAdapter
 from headwater.build.changes import ChangeSet
 from headwater.build.sources import format_1
 from headwater.build.sources.graph_settings import GraphSettings
-from headwater.build.sources.similarity import Likeness, StoredFiles, undecided
+from headwater.build.sources.stored_files import Similarity, StoredFiles, undecided
 from headwater.config import FILE_NAME, Project, git_top
 from headwater.model.errors import NotFoundError
-from headwater.sources.selection import Definition, Flags, configured
+from headwater.sources.selection import DAGS_SOURCE, Definition, Flags, Selection, configured
 from headwater.store.state import State
 
 _ROOTS_KEPT = 8
@@ -67,7 +67,7 @@ class Projects:
     def __init__(self, changes: ChangeSet, flags: Flags, guessing: bool = False) -> None:
         self._changes, self._flags, self._guessing = changes, flags, guessing
         self.files = StoredFiles(changes)
-        self._enough = Likeness.NAMES if guessing else Likeness.COPY
+        self._enough = Similarity.NAMES if guessing else Similarity.COPY
         if stored := changes.state.settings.get("projects"):
             self._unclaimed, *self._all = _STORED.validate_python(stored)
         else:
@@ -109,7 +109,7 @@ class Projects:
                 self._unclaimed.settings.clear()
         return stored
 
-    def prefix(self, stored: StoredProject) -> str:
+    def _prefix(self, stored: StoredProject) -> str:
         """The first project in a store has none."""
         if stored.prefix is None:
             taken = {each.prefix for each in self._all}
@@ -117,6 +117,25 @@ class Projects:
             word = re.sub(r"[^\w.-]+", "-", stored.name)
             stored.prefix = "" if is_first else _unused(word, {each[:-1] for each in taken if each}) + ":"
         return stored.prefix
+
+    def selection(self, project: Project, stored: StoredProject) -> Selection:
+        """With the definitions that the store remembers for a project, and the places of others' sources."""
+        remembered, foreign = [], []
+        for other, name, location in self.sources_beside(stored):
+            is_apart = other.settings or other.repository
+            if other is stored:
+                remembered.append(other.sources[name])
+            elif location and is_apart and not project.root.is_relative_to(other.roots[-1]):
+                foreign.append(location)
+            elif location and not other.sources[name].entry:
+                remembered.insert(0, replace(other.sources[name], path=project.label(location)))
+        return Selection(project, self._flags, remembered, self._prefix(stored), foreign)
+
+    def sources_beside(self, stored: StoredProject) -> Iterator[tuple[StoredProject, str, Path | None]]:
+        """Each source with its place, but for those of other projects in this one's folder."""
+        for other in self:
+            if other is stored or (other.roots and other.roots[-1] != stored.roots[-1]):
+                yield from ((other, name, other.location(name)) for name in other.sources)
 
     def unclaimed_keys(self) -> dict[str, str]:
         """The sources of the processes that no project has claimed, by key."""
@@ -165,7 +184,7 @@ class Projects:
         roots = {root for each in self._all for root in each.roots}
         for folder in folders:
             if str(folder) in roots or any(
-                self.files.likeness(each, folder) >= self._enough for each in known
+                self.files.similarity(each, folder) >= self._enough for each in known
             ):
                 return folder
         if top or path.is_relative_to(here):
@@ -188,19 +207,19 @@ class Projects:
             return here[0]
         if project.name:
             return None
-        rated = [(self._likeness(each, project), each) for each in others]
-        best = max((likeness for likeness, _ in rated), default=Likeness.NONE)
-        alike = [each for likeness, each in rated if likeness == best]
+        rated = [(self._similarity(each, project), each) for each in others]
+        best = max((similarity for similarity, _ in rated), default=Similarity.NONE)
+        alike = [each for similarity, each in rated if similarity == best]
         if best >= self._enough and (len(alike) == 1 or self._guessing):
             return alike[0]
-        if (best >= Likeness.PARTIAL or here) and not self._guessing:
-            name = (alike if best >= Likeness.PARTIAL else here)[0].name
+        if (best >= Similarity.PARTIAL or here) and not self._guessing:
+            name = (alike if best >= Similarity.PARTIAL else here)[0].name
             raise undecided(project, f"project {name!r}", f'write project = "{name}" there')
         return None
 
-    def _likeness(self, stored: StoredProject, project: Project) -> Likeness:
+    def _similarity(self, stored: StoredProject, project: Project) -> Similarity:
         listed = {each.name: each for each in configured(project)}
-        likeness = self.files.likeness(stored.sources, project.root)
+        similarity = self.files.similarity(stored.sources, project.root)
         if not self.files.has_any(stored.sources):  # it has only logs, databases or aliases to be known by
             equal = [
                 d.name in listed and listed[d.name].without_secrets().entry == d.entry
@@ -208,14 +227,18 @@ class Projects:
             ]
             if not equal and project.file:
                 equal = [GraphSettings.of(project) == each for each in stored.settings.values()]
-            likeness = Likeness.NONE if not any(equal) else Likeness.COPY if all(equal) else Likeness.PARTIAL
-        if stored.is_other_repository(project) and likeness < Likeness.COPY:
-            return Likeness.NONE
+            similarity = (
+                Similarity.NONE if not any(equal) else Similarity.COPY if all(equal) else Similarity.PARTIAL
+            )
+        if stored.is_other_repository(project) and similarity < Similarity.COPY:
+            return Similarity.NONE
         has_moved = stored.is_other_repository(project) and str(project.root) not in stored.roots
         if has_moved or any(self._is_elsewhere(d, listed.get(d.name)) for d in stored.sources.values()):
-            return min(likeness, Likeness.PARTIAL)
+            return min(similarity, Similarity.PARTIAL)
         return (
-            Likeness.PARTIAL if likeness == Likeness.COPY and self._may_be_fork(stored, project) else likeness
+            Similarity.PARTIAL
+            if similarity == Similarity.COPY and self._may_be_fork(stored, project)
+            else similarity
         )
 
     def _may_be_fork(self, stored: StoredProject, project: Project) -> bool:
@@ -248,11 +271,21 @@ class Projects:
 
 
 def missing_sources(state: State, project: Project) -> list[str]:
-    """Its folders of code that have been moved or deleted. With none at hand, this is not its home."""
+    """Its sources of code that have been moved, deleted or taken out of its `headwater.toml`.
+
+    Where none of them is at hand, the project is built elsewhere, and none is missing.
+    """
     projects = Projects(ChangeSet(state), {}, guessing=True)
     stored = projects.recognize(projects.holding(project.root, project))
-    code = {name: stored.location(name) for name, each in stored.sources.items() if each.kind == "sql"}
-    missing = sorted(name for name, location in code.items() if location and not location.exists())
+    listed = {each.path for each in configured(project)}
+    has_one_file = project.file and list(stored.settings) == [project.file.name]
+
+    def is_missing(name: str, source: Definition) -> bool:
+        is_unlisted = source.entry and source.path not in listed and source.name != DAGS_SOURCE
+        return bool(has_one_file and is_unlisted) or not os.path.exists(stored.location(name) or os.curdir)
+
+    code = {name: each for name, each in stored.sources.items() if each.kind in ("sql", "dbt")}
+    missing = sorted(name for name, each in code.items() if is_missing(name, each))
     return missing if len(missing) < len(code) else []
 
 

@@ -26,7 +26,7 @@ _WORD = re.compile(r"[^\W_]+")
 Sources = Mapping[str, Definition]  # by their names in the store
 
 
-class Likeness(IntEnum):
+class Similarity(IntEnum):
     NONE = 0
     NAMES = 1  # some files have the same paths, and all of those are about other tables
     PARTIAL = 2
@@ -58,7 +58,7 @@ class Drift(NamedTuple):
     has_new: bool
 
 
-class _Tables(NamedTuple):
+class _TableWords(NamedTuple):
     """The words of their names that a file must hold."""
 
     written: set[str]
@@ -86,10 +86,10 @@ class StoredFiles:
     def has_any(self, sources: Sources) -> bool:
         return bool(self._with_files(sources))
 
-    def likeness(self, sources: Sources, root: Path) -> Likeness:
+    def similarity(self, sources: Sources, root: Path) -> Similarity:
         sample = self._sample(sources, root)
         if not any(file.is_file() for file in sample.values()):
-            return Likeness.NONE
+            return Similarity.NONE
         subjects = {key: each.subject for key, each in self._tables(sample).items()}
         # A file that is about no table, such as a setup script, may be in any project.
         sample = {row: file for row, file in sample.items() if subjects[row.key]} or sample
@@ -97,9 +97,9 @@ class StoredFiles:
         settings = self._words_in(root / FILE_NAME)  # a template's names may be there
         alike = sum(subjects[row.key] - settings <= self._words_in(file) for row, file in present.items())
         if not alike:
-            return Likeness.NAMES if present else Likeness.NONE
+            return Similarity.NAMES if present else Similarity.NONE
         is_most = 2 * alike > len(sample) or (2 * alike == len(sample) and not self._new(sources, root))
-        return Likeness.COPY if is_most else Likeness.PARTIAL
+        return Similarity.COPY if is_most else Similarity.PARTIAL
 
     def are_replaced(self, sources: Sources, root: Path) -> bool:
         """Whether several files have all given way to others, as when two deployments use one path."""
@@ -155,9 +155,9 @@ class StoredFiles:
         beside = {(each.parent, each.suffix) for each in known}
         return [each for folder, suffix in beside for each in folder.glob(f"*{suffix}") if each not in known]
 
-    def _tables(self, rows: Collection[SourceRow]) -> dict[str, _Tables]:
+    def _tables(self, rows: Collection[SourceRow]) -> dict[str, _TableWords]:
         """By key. A task or a model is known by its own name."""
-        found = {row.key: _Tables(_words(row.name), set()) for row in rows if row.kind != "file"}
+        found = {row.key: _TableWords(_words(row.name), set()) for row in rows if row.kind != "file"}
         files = [row for row in rows if row.kind == "file"]
         mentions, scripts = self._changes.state.tables["mentions"], self.scripts(files)
         for row in files:
@@ -167,7 +167,7 @@ class StoredFiles:
             tables = [each for each in own if each["namespace"] != QUERY_NAMESPACE]
             spelled = _words(" ".join(each.sql for each in scripts.get(row.key, ())))
             written, read = ([t["name"] for t in tables if t["use"] == use] for use in ("output", "input"))
-            found[row.key] = _Tables(_spelled(written, spelled), _spelled(read, spelled))
+            found[row.key] = _TableWords(_spelled(written, spelled), _spelled(read, spelled))
         return found
 
     def scripts(self, rows: Iterable[SourceRow]) -> dict[str, list[Script]]:

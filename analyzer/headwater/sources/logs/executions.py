@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from headwater.model.problems import Problem
 from headwater.sources.cells import moment, text_of, whole_number
-from headwater.sources.logs.formats import HIDDEN, succeeded
+from headwater.sources.logs.columns import HIDDEN, succeeded
 from headwater.sources.logs.presets import Preset
 from headwater.sources.records import Fault, Values
 from headwater.sql import shape, without_literals
@@ -54,7 +54,7 @@ class Executions:
     def add(
         self, records: Iterable[Values], preset: Preset, dialect: str | None, file: str, fault: Fault
     ) -> None:
-        """Records hold the values of `formats.FIELDS`."""
+        """Records hold the values of `columns.FIELDS`."""
         for line, values in records:
             try:
                 self._add(values, preset, dialect, file, line)

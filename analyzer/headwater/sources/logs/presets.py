@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from headwater.sources.cells import text_of, whole_number
-from headwater.sources.logs.formats import COPY_JOB, FIELDS, HIDDEN, LOAD_JOB
+from headwater.sources.logs.columns import COPY_JOB, FIELDS, HIDDEN, LOAD_JOB
 from headwater.sources.records import Fault, Values, plain
 from headwater.sql import with_constants
 
@@ -19,6 +19,7 @@ _ESCAPE = re.compile(r"\\(.)")
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t"}
 _NEAR_LIMIT = 40  # bytes. A cut falls between characters, and an export drops the blanks before it
 _PIECE_WIDTHS = 200, 4000  # of Redshift's STL and SVL views, and of its SYS views
+_REDSHIFT_UPKEEP = re.compile(r"padb_fetch_sample:|Undoing \d+ transactions|Small table |COPY ANALYZE ")
 _NO_VALUES = re.compile(r"(\s*insert\b.*)\bvalues\s*", re.IGNORECASE | re.DOTALL)
 
 Rows = Iterable[Values]
@@ -69,9 +70,10 @@ def _tables(listed: Any) -> list[str]:
 
 
 def _databricks(rows: Rows, file: str, fault: Fault) -> Iterator[Values]:
-    """A statement is empty where the workspace has customer-managed keys."""
+    """A statement is empty where the workspace has customer-managed keys. Drivers' calls are no SQL."""
     for line, (sql, *others) in rows:
-        yield line, (sql if text_of(sql) else HIDDEN[0], *others)
+        if not str(sql).startswith("Listing "):
+            yield line, (sql if text_of(sql) else HIDDEN[0], *others)
 
 
 def _redshift(rows: Rows, file: str, fault: Fault) -> Iterator[Values]:
@@ -81,8 +83,8 @@ def _redshift(rows: Rows, file: str, fault: Fault) -> Iterator[Values]:
     for line, (*values, sequence, transaction) in rows:
         if values[_ID] == values[_QUERY]:  # `query` is an id only in the STL views
             values[_ID] = None
-        if text_of(values[_USER]) in ("1", "rdsdb") or str(values[_QUERY]).startswith("padb_fetch_sample:"):
-            continue  # Redshift's own upkeep
+        if text_of(values[_USER]) in ("1", "rdsdb") or _REDSHIFT_UPKEEP.match(str(values[_QUERY])):
+            continue
         if not text_of(sequence):
             yield line, values
             continue

@@ -11,8 +11,8 @@ from headwater.model.problems import Problem
 from headwater.model.process import Capture, Mention, Process, Script, Sighting
 from headwater.model.times import now
 from headwater.sources.connections import Defaults
+from headwater.sources.logs.columns import COPY_JOB, LOAD_JOB
 from headwater.sources.logs.executions import NO_SESSION, Executions, Query
-from headwater.sources.logs.formats import COPY_JOB, LOAD_JOB
 from headwater.sources.logs.usage import Usage, usage_of
 from headwater.sources.stamps import stamped_names
 from headwater.sql import Outline

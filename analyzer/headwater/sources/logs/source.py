@@ -9,13 +9,12 @@ from pathlib import Path
 from headwater.model.process import Process
 from headwater.platforms import dialect_of
 from headwater.sources.connections import DatabaseSettings, Defaults, defaults_of
-from headwater.sources.faults import Faults
+from headwater.sources.logs.columns import FIELDS
 from headwater.sources.logs.executions import Executions
-from headwater.sources.logs.formats import FIELDS
 from headwater.sources.logs.presets import PRESETS, QUERY_COLUMNS, Preset, preset_of
 from headwater.sources.logs.processes import LogProcesses, add_up
 from headwater.sources.paths import UNREADABLE, cause_of
-from headwater.sources.records import SUFFIXES, column_names, plain, records
+from headwater.sources.records import SUFFIXES, Faults, column_names, plain, records
 from headwater.sources.source import ReadContext, Source, SourceFile, Unread
 
 

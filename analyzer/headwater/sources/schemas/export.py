@@ -8,9 +8,8 @@ from headwater.model.naming.resolver import qualified
 from headwater.model.process import Process
 from headwater.sources.cells import text_of
 from headwater.sources.connections import Defaults, defaults_of
-from headwater.sources.faults import Faults
 from headwater.sources.paths import UNREADABLE, cause_of
-from headwater.sources.records import SUFFIXES, records
+from headwater.sources.records import SUFFIXES, Faults, records
 from headwater.sources.schemas import bigquery
 from headwater.sources.schemas.objects import FIELDS, Name, SchemaObject, SchemaObjects, SchemaSettings
 from headwater.sources.source import ReadContext, Source, SourceFile, Unread
