@@ -106,6 +106,10 @@ def changes_rows(generic_transfer: Any) -> bool:
     return getattr(generic_transfer, "_rows_processor", None) is not None
 
 
+def output_path_of(databricks_sql: Any) -> str | None:
+    return getattr(databricks_sql, "_output_path", None)
+
+
 def files_copied_by(snowflake_copy: Any) -> list[str]:
     return [row["file"] for row in getattr(snowflake_copy, "_result", None) or () if row.get("file")]
 

@@ -93,23 +93,25 @@ def column_lineage(edges: Iterable[Edge], dataset_of: Callable[[str], Dataset]) 
 
 def lineage(edges: Mapping[Dataset, Iterable[Edge]], dataset_of: Callable[[str], Dataset]) -> Facets:
     """A job's facet that holds every edge, given by target."""
-    entries = []
-    for target, into in edges.items():
-        inputs = {
-            column: [each | {"type": "DATASET"} for each in sources]
-            for column, sources in _inputs_by_column(into, dataset_of).items()
-        }
-        fields = {column: {"inputs": sources} for column, sources in inputs.items() if column}
-        entries.append(
-            {**target._asdict(), "type": "DATASET", "inputs": inputs.get(None, []), "fields": fields}
-        )
+    entries = [
+        {**target._asdict(), "type": "DATASET", **_lineage_entry(into, dataset_of)}
+        for target, into in edges.items()
+    ]
     return facet("lineage", entries=entries)
 
 
 def dataset_lineage(edges: Iterable[Edge], dataset_of: Callable[[str], Dataset]) -> Facets:
-    """An output's facet that names all its inputs, so that it is not joined to the job's others."""
-    inputs = [each | {"type": "DATASET"} for each in _inputs_by_column(edges, dataset_of).get(None, ())]
-    return facet("datasetLineage", inputs=inputs)
+    """An output's facet that holds all its edges, so that it is not joined to the job's other inputs."""
+    return facet("datasetLineage", **_lineage_entry(edges, dataset_of))
+
+
+def _lineage_entry(edges: Iterable[Edge], dataset_of: Callable[[str], Dataset]) -> Json:
+    inputs = {
+        column: [each | {"type": "DATASET"} for each in sources]
+        for column, sources in _inputs_by_column(edges, dataset_of).items()
+    }
+    fields = {column: {"inputs": sources} for column, sources in inputs.items() if column}
+    return {"inputs": inputs.get(None, []), "fields": fields}
 
 
 def _inputs_by_column(

@@ -25,19 +25,27 @@ def _by_its_sql(task: Any, found: Observations, places: StatementPlaces) -> None
     """The statements that it sends say all."""
 
 
-READERS: dict[str, OperatorReader] = {
+READERS: dict[str, OperatorReader | None] = {
     "AbstractDbtLocalBase": dbt.of_cosmos,
     "AthenaOperator": _unless_seen(warehouses.of_athena_operator),
     "BaseSQLToGCSOperator": transfers.to_gcs,
     "BigQueryInsertJobOperator": _unless_seen(warehouses.of_bigquery_operator),
     "BigQueryToBigQueryOperator": _by_its_sql,
     "BigQueryToGCSOperator": _by_its_sql,
+    "BigQueryToSqlBaseOperator": transfers.from_bigquery,
     "CopyFromExternalStageToSnowflakeOperator": transfers.from_stage,
     "DatabricksCopyIntoOperator": _by_its_sql,
     "DatabricksSQLStatementsOperator": _by_its_sql,
+    "DatabricksSqlOperator": transfers.from_databricks,
+    "GCSToBigQueryOperator": transfers.to_bigquery,
+    "GCSToGCSOperator": transfers.between_buckets,
+    "GCSToS3Operator": transfers.between_buckets,
     "GenericTransfer": transfers.between_databases,
+    "MongoToGCSOperator": None,  # it has no SQL, though its base class has
     "RedshiftDataOperator": _unless_seen(warehouses.of_redshift_operator),
     "RedshiftToS3Operator": _by_its_sql,
+    "S3CopyObjectOperator": transfers.between_buckets,
+    "S3ToGCSOperator": transfers.from_s3_to_gcs,
     "S3ToRedshiftOperator": _by_its_sql,
     "S3ToSqlOperator": transfers.from_s3,
     "SqlToS3Operator": transfers.to_s3,

@@ -80,8 +80,9 @@ class StatementPlaces:
             place, database=statement.database or place.database, schema=statement.schema or place.schema
         )
 
-    def of_id(self, conn_id: str) -> Connection:
-        return self._described(self._fetch(conn_id), None)
+    def of_id(self, conn_id: str | None, hook: Any = None) -> Connection:
+        held = hook and internals.connection_held_by(hook)
+        return self._described(held or self._fetch(conn_id or "default"), hook)
 
     def of_operator(self, task: Any) -> Connection | None:
         """None where the operator has no connection, or several to choose from."""

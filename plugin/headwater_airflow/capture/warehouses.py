@@ -30,15 +30,8 @@ def of_bigquery_operator(task: Any) -> list[Executed]:
 
 def athena_query_started(call: ObservedCall) -> None:
     context = call.argument(2, "query_context") or {}
-    _note(
-        call,
-        [
-            Executed(
-                _athena(call.args[0], context.get("Catalog"), context.get("Database")),
-                call.argument(1, "query"),
-            )
-        ],
-    )
+    place = _athena(call.args[0], context.get("Catalog"), context.get("Database"))
+    _note(call, [Executed(place, call.argument(1, "query"))])
 
 
 def of_athena_operator(task: Any) -> list[Executed]:

@@ -31,6 +31,12 @@ def copied(source, target, column="*"):
     return {(source, column, target, column)}
 
 
+def both_files(folder):
+    return {
+        (f"gs://example-lake/{name}", "*", f"{folder}/{name}", "*") for name in ("people.csv", "visits.csv")
+    }
+
+
 # For each task: its operator, and every lineage edge between columns that it must give.
 EXPECTED = {
     "bq_query": ("BigQueryInsertJobOperator", inserted(BIGQUERY, "bq_query")),
@@ -48,6 +54,12 @@ EXPECTED = {
         copied(f"{BIGQUERY}.raw.people", "gs://example-lake/bq_to_gcs.csv"),
     ),
     "gcs_to_bq": ("GCSToBigQueryOperator", copied(ON_GCS, f"{BIGQUERY}.mart.gcs_to_bq")),
+    "gcs_slow": ("GCSToBigQueryOperator", copied(ON_GCS, f"{BIGQUERY}.mart.gcs_slow")),
+    "gcs_external": ("GCSToBigQueryOperator", copied(ON_GCS, f"{BIGQUERY}.mart.gcs_external")),
+    "bq_to_sql": (
+        "BigQueryToPostgresOperator",
+        copied(f"{BIGQUERY}.raw.people", f"{SHOP}.mart.bq_to_sql", "email"),
+    ),
     "bq_client": (None, inserted(BIGQUERY, "bq_client")),
     "athena": ("AthenaOperator", inserted(ATHENA, "athena")),
     "athena_slow": ("AthenaOperator", inserted(ATHENA, "athena_slow")),
@@ -61,6 +73,11 @@ EXPECTED = {
         "RedshiftToS3Operator",
         copied(f"{REDSHIFT}.raw.people", "s3://example-lake/redshift_to_s3", "email"),
     ),
+    "redshift_table": (
+        "RedshiftToS3Operator",
+        copied(f"{REDSHIFT}.raw.people", "s3://example-lake/redshift_table"),
+    ),
+    "snowflake_check": ("SnowflakeCheckOperator", set()),
     "snowflake_sql": ("SQLExecuteQueryOperator", inserted(SNOWFLAKE, "snowflake_sql")),
     "snowflake_api": ("SnowflakeSqlApiOperator", inserted(SNOWFLAKE, "snowflake_api")),
     "snowflake_copy": (
@@ -70,6 +87,12 @@ EXPECTED = {
     ),
     "databricks_sql": ("DatabricksSqlOperator", inserted(DATABRICKS, "databricks_sql")),
     "databricks_api": ("DatabricksSQLStatementsOperator", inserted(DATABRICKS, "databricks_api")),
+    "databricks_slow": ("DatabricksSQLStatementsOperator", inserted(DATABRICKS, "databricks_slow")),
+    "databricks_out": (
+        "DatabricksSqlOperator",
+        copied(f"{DATABRICKS}.raw.people", "gs://example-lake/databricks_out.csv", "email"),
+    ),
+    "databricks_job": (None, set()),
     "databricks_copy": ("DatabricksCopyIntoOperator", copied(ON_S3, f"{DATABRICKS}.mart.databricks_copy")),
     "sql_to_s3": (
         "SqlToS3Operator",
@@ -81,6 +104,10 @@ EXPECTED = {
     ),
     "s3_to_sql": ("S3ToSqlOperator", {(ON_S3, "*", f"{SHOP}.mart.s3_to_sql", "email")}),
     "generic": ("GenericTransfer", {(f"{SHOP}.raw.people", "email", f"{REDSHIFT}.mart.generic", "address")}),
+    "s3_to_s3": ("S3CopyObjectOperator", copied(ON_S3, "s3://example-lake/s3_to_s3.csv")),
+    "s3_to_gcs": ("S3ToGCSOperator", copied(ON_S3, "gs://example-lake/s3/in/people.csv")),
+    "gcs_to_s3": ("GCSToS3Operator", both_files("s3://example-lake/gcs")),
+    "gcs_to_gcs": ("GCSToGCSOperator", both_files("gs://example-copy")),
     "cosmos": (
         "DbtRunLocalOperator",
         {
@@ -133,6 +160,7 @@ TABLES = """
     CREATE SCHEMA raw; CREATE SCHEMA mart;
     CREATE TABLE raw.people AS SELECT 'ann@example.com' AS email;
     CREATE TABLE raw.visits AS SELECT 30 AS minutes;
+    CREATE TABLE mart.bq_to_sql (email text);
     CREATE TABLE mart.s3_to_sql (email text);
 """
 
@@ -200,9 +228,9 @@ def test_each_table_is_one_node_and_only_what_was_written_is_fresh(ran):
     sent = {"sftp://files/sent"} if ran.has_provider else set()
     keys = {key for key in ran.store.view().graph.keys() if not key.startswith("query/")}  # noqa: SIM118
     assert keys == sources | targets | sent
-    assert {
-        each.key for each in ran.store.freshness(sorted(keys)) if each.age_seconds is not None
-    } == targets | sent
+    assert {each.key for each in ran.store.freshness(sorted(keys)) if each.age_seconds is not None} == (
+        targets | sent
+    ) - {f"{BIGQUERY}.mart.gcs_external"}  # which is only defined
 
 
 def test_the_deferrable_operators_have_deferred(ran):
@@ -223,7 +251,7 @@ def test_only_a_capture_that_fails_is_partial_and_a_blind_spot(ran):
     ]
     assert {(each.process, each.code) for each in problems} == {
         (f"default/clouds.{task}", "no_assets") for task in failed
-    }
+    } | {("default/clouds.databricks_job", "unobserved")}
 
 
 def test_the_providers_backend_gets_no_event_twice(ran):

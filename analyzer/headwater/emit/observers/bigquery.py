@@ -90,13 +90,8 @@ def install(module: ModuleType) -> None:
     for name in _MAKING_JOBS:
         after(module.Client, name, _made_job, whole=True)
     after(module.Client, "query_and_wait", _queried, whole=True)
-    after(module.Client, "list_rows", lambda call: _used_table(call, "SELECT * FROM `{}`"), whole=True)
-    after(
-        module.Client,
-        "insert_rows_json",
-        lambda call: _used_table(call, "INSERT INTO `{}` VALUES (?)"),
-        whole=True,
-    )
+    after(module.Client, "list_rows", _listed_rows, whole=True)
+    after(module.Client, "insert_rows_json", _inserted_rows, whole=True)
 
 
 def _made_job(call: ObservedCall) -> None:
@@ -123,9 +118,18 @@ def _queried(call: ObservedCall) -> None:
         call.recorder.note(statement)
 
 
-def _used_table(call: ObservedCall, sql: str) -> None:
+def _listed_rows(call: ObservedCall) -> None:
+    columns = ", ".join(f"`{each.name}`" for each in call.argument(2, "selected_fields") or ())
+    _used_table(call, f"SELECT {columns or '*'} FROM", "")
+
+
+def _inserted_rows(call: ObservedCall) -> None:
+    _used_table(call, "INSERT INTO", " VALUES (?)")
+
+
+def _used_table(call: ObservedCall, before: str, rest: str) -> None:
     table = call.argument(1, "table")
     name = table if isinstance(table, str) else f"{table.project}.{table.dataset_id}.{table.table_id}"
     if "._" not in name:  # the hidden result of a query
         place = Connection("", "bigquery", call.args[0].project, dialect="bigquery")
-        call.recorder.note(Executed(place, sql.format(name)))
+        call.recorder.note(Executed(place, f"{before} `{name}`{rest}"))

@@ -13,8 +13,10 @@ _MONTH = r"(?:19|20)\d\d[-_]?(?:0[1-9]|1[0-2])"
 _UUID = r"[0-9a-f]{8}(?:[-_][0-9a-f]{4}){3}[-_][0-9a-f]{12}"
 _HEX = r"(?=[a-f]*\d)[0-9a-f]{8,}"
 _RANDOM = r"(?=(?:[a-z]*+\d++[a-z]){2})[a-z0-9]{8,}"  # letters and digits take turns
+# As partitions are named: y2026m01, y2026m01d31, 2026q1 and 2026w05.
+_PERIOD = r"y?(?:19|20)\d\d_?(?:m\d\d?(?:_?d\d\d?)?|q[1-4]|w\d\d?)"
 _STAMP = re.compile(
-    rf"(?:(?<![a-z0-9])(?:{_UUID}|{DAY}{_TIME}|{_HEX}|{_RANDOM})|(?<!\d)(?:{DAY}{_TIME}|{_MONTH}|\d{{10,}}))"
+    rf"(?:(?<![a-z0-9])(?:{_UUID}|{_PERIOD}|{DAY}{_TIME}|{_HEX}|{_RANDOM})|(?<!\d)(?:{DAY}{_TIME}|{_MONTH}|\d{{10,}}))"
     r"(?![a-z0-9])",
     re.IGNORECASE,
 )
@@ -29,6 +31,8 @@ def family_of(word: str) -> str:
 
     >>> family_of("orders_20260131"), family_of("stage_b80c8fefa677"), family_of("sales_2026")
     ('orders_*', 'stage_*', 'sales_2026')
+    >>> family_of("visits_y2026m01"), family_of("visits_2026q1")
+    ('visits_*', 'visits_*')
     """
     return _STARS.sub("*", _STAMP.sub("*", word))
 

@@ -8,13 +8,18 @@ from pathlib import Path
 import fakes  # noqa: F401
 from airflow.providers.amazon.aws.operators.athena import AthenaOperator
 from airflow.providers.amazon.aws.operators.redshift_data import RedshiftDataOperator
+from airflow.providers.amazon.aws.operators.s3 import S3CopyObjectOperator
+from airflow.providers.amazon.aws.transfers.gcs_to_s3 import GCSToS3Operator
 from airflow.providers.amazon.aws.transfers.redshift_to_s3 import RedshiftToS3Operator
 from airflow.providers.amazon.aws.transfers.s3_to_redshift import S3ToRedshiftOperator
 from airflow.providers.amazon.aws.transfers.s3_to_sql import S3ToSqlOperator
 from airflow.providers.amazon.aws.transfers.sql_to_s3 import SqlToS3Operator
 from airflow.providers.common.sql.operators.generic_transfer import GenericTransfer
 from airflow.providers.common.sql.operators.sql import SQLExecuteQueryOperator
-from airflow.providers.databricks.operators.databricks import DatabricksSQLStatementsOperator
+from airflow.providers.databricks.operators.databricks import (
+    DatabricksRunNowOperator,
+    DatabricksSQLStatementsOperator,
+)
 from airflow.providers.databricks.operators.databricks_sql import (
     DatabricksCopyIntoOperator,
     DatabricksSqlOperator,
@@ -23,9 +28,12 @@ from airflow.providers.google.cloud.hooks.bigquery import BigQueryHook
 from airflow.providers.google.cloud.operators.bigquery import BigQueryInsertJobOperator
 from airflow.providers.google.cloud.transfers.bigquery_to_bigquery import BigQueryToBigQueryOperator
 from airflow.providers.google.cloud.transfers.bigquery_to_gcs import BigQueryToGCSOperator
+from airflow.providers.google.cloud.transfers.bigquery_to_postgres import BigQueryToPostgresOperator
 from airflow.providers.google.cloud.transfers.gcs_to_bigquery import GCSToBigQueryOperator
+from airflow.providers.google.cloud.transfers.gcs_to_gcs import GCSToGCSOperator
 from airflow.providers.google.cloud.transfers.postgres_to_gcs import PostgresToGCSOperator
-from airflow.providers.snowflake.operators.snowflake import SnowflakeSqlApiOperator
+from airflow.providers.google.cloud.transfers.s3_to_gcs import S3ToGCSOperator
+from airflow.providers.snowflake.operators.snowflake import SnowflakeCheckOperator, SnowflakeSqlApiOperator
 from airflow.providers.snowflake.transfers.copy_into_snowflake import CopyFromExternalStageToSnowflakeOperator
 from airflow.sdk import DAG, BaseOperator, task
 from cosmos import DbtRunLocalOperator, ProfileConfig
@@ -119,6 +127,28 @@ with DAG("clouds", default_args={"do_xcom_push": False}):
         source_objects=["people.csv"],
         destination_project_dataset_table="mart.gcs_to_bq",
     )
+    GCSToBigQueryOperator(
+        task_id="gcs_slow",
+        bucket="example-lake",
+        source_objects="people.csv",
+        destination_project_dataset_table="mart.gcs_slow",
+        schema_object="schema.json",
+        deferrable=True,
+    )
+    GCSToBigQueryOperator(
+        task_id="gcs_external",
+        bucket="example-lake",
+        source_objects=["people.csv"],
+        destination_project_dataset_table="mart.gcs_external",
+        external_table=True,
+    )
+    BigQueryToPostgresOperator(
+        task_id="bq_to_sql",
+        postgres_conn_id="shop",
+        dataset_table="raw.people",
+        target_table_name="mart.bq_to_sql",
+        selected_fields=["email"],
+    )
 
     @task
     def bq_client():
@@ -148,7 +178,18 @@ with DAG("clouds", default_args={"do_xcom_push": False}):
     RedshiftToS3Operator(
         task_id="redshift_to_s3", select_query=SELECT, s3_bucket="example-lake", s3_key="redshift_to_s3"
     )
+    RedshiftToS3Operator(
+        task_id="redshift_table",
+        schema="raw",
+        table="people",
+        s3_bucket="example-lake",
+        s3_key="redshift_table",
+        table_as_file_name=False,
+        redshift_conn_id="aws_default",
+        redshift_data_api_kwargs=CLUSTER,
+    )
 
+    SnowflakeCheckOperator(task_id="snowflake_check", sql=SELECT)
     SQLExecuteQueryOperator(task_id="snowflake_sql", conn_id="snowflake_default", sql=insert("snowflake_sql"))
     SnowflakeSqlApiOperator(
         task_id="snowflake_api", sql=insert("snowflake_api"), statement_count=1, poll_interval=0
@@ -166,6 +207,21 @@ with DAG("clouds", default_args={"do_xcom_push": False}):
     DatabricksSQLStatementsOperator(
         task_id="databricks_api", statement=insert("databricks_api"), catalog="main", warehouse_id="w"
     )
+    DatabricksSqlOperator(
+        task_id="databricks_out",
+        sql=SELECT,
+        catalog="main",
+        http_path="/sql",
+        output_path="gs://example-lake/databricks_out.csv",
+    )
+    DatabricksSQLStatementsOperator(
+        task_id="databricks_slow",
+        statement=insert("databricks_slow"),
+        catalog="main",
+        warehouse_id="w",
+        deferrable=True,
+    )
+    DatabricksRunNowOperator(task_id="databricks_job", job_id=1, wait_for_termination=False)
     DatabricksCopyIntoOperator(
         task_id="databricks_copy",
         table_name="main.mart.databricks_copy",
@@ -184,7 +240,8 @@ with DAG("clouds", default_args={"do_xcom_push": False}):
     PostgresToGCSOperator(
         task_id="sql_to_gcs",
         postgres_conn_id="shop",
-        sql=SELECT,
+        sql="SELECT email, upper(email) AS hidden FROM raw.people;",
+        exclude_columns={"hidden"},
         bucket="example-lake",
         filename="sql_to_gcs.json",
         schema_filename="schema.json",
@@ -205,6 +262,27 @@ with DAG("clouds", default_args={"do_xcom_push": False}):
         sql=SELECT,
         destination_table="mart.generic",
         insert_args={"target_fields": ["address"]},
+    )
+    S3CopyObjectOperator(
+        task_id="s3_to_s3",
+        source_bucket_key="s3://example-lake/in/people.csv",
+        dest_bucket_key="s3://example-lake/s3_to_s3.csv",
+    )
+    S3ToGCSOperator(
+        task_id="s3_to_gcs",
+        bucket="example-lake",
+        prefix="in/",
+        dest_gcs="gs://example-lake/s3/",
+        replace=True,
+    )
+    GCSToS3Operator(
+        task_id="gcs_to_s3", gcs_bucket="example-lake", dest_s3_key="s3://example-lake/gcs", replace=True
+    )
+    GCSToGCSOperator(
+        task_id="gcs_to_gcs",
+        source_bucket="example-lake",
+        source_object="*.csv",
+        destination_bucket="example-copy",
     )
     SendingOperator(task_id="sending")
 

@@ -1,5 +1,6 @@
 """Stands in for the clouds, below the providers' hooks. No socket but loopback can be opened."""
 
+import json
 import socket
 from types import SimpleNamespace
 
@@ -11,11 +12,13 @@ import snowflake.connector
 from airflow.providers.amazon.aws.triggers.athena import AthenaTrigger
 from airflow.providers.amazon.aws.triggers.redshift_data import RedshiftDataTrigger
 from airflow.providers.databricks.hooks.databricks import DatabricksHook
+from airflow.providers.databricks.triggers.databricks import DatabricksSQLStatementExecutionTrigger
 from airflow.providers.google.cloud.hooks.gcs import GCSHook
 from airflow.providers.google.cloud.triggers.bigquery import BigQueryInsertJobTrigger
 from airflow.providers.google.common.hooks import base_google
 from airflow.providers.snowflake.hooks.snowflake_sql_api import SnowflakeSqlApiHook
 from airflow.triggers.base import TriggerEvent
+from databricks.sql.types import Row
 from google.auth.credentials import AnonymousCredentials
 from google.cloud.bigquery import _http
 from moto import mock_aws
@@ -51,6 +54,12 @@ def bigquery(connection, method, path, data=None, **options):
             "totalRows": "0",
             "jobReference": jobs[path.rpartition("/")[2]]["jobReference"],
         }
+    if method == "POST" and path.endswith("/tables"):
+        return data
+    if path.endswith("/data"):
+        return {
+            "rows": [] if options["query_params"].get("startIndex") else [{"f": [{"v": "a@example.com"}]}]
+        }
     if "/tables/" in path:
         _, _, project, _, dataset, _, table = path.split("/")
         named = {"projectId": project, "datasetId": dataset, "tableId": table}
@@ -58,11 +67,25 @@ def bigquery(connection, method, path, data=None, **options):
     raise NotImplementedError(f"{method} {path}")
 
 
-def gcs_bucket(name, **options):
+def gcs_bucket(bucket_name, **options):
     def blob(blob_name, **options):
-        return SimpleNamespace(name=blob_name, upload_from_filename=lambda **options: None)
+        return SimpleNamespace(
+            name=blob_name,
+            upload_from_filename=lambda **options: None,
+            download_to_filename=lambda *arguments, **options: None,
+            download_as_bytes=lambda **options: b'[{"name": "email", "type": "STRING"}]',
+            rewrite=lambda **options: (None, 1, 1),
+        )
 
-    return SimpleNamespace(name=name, blob=blob)
+    return SimpleNamespace(name=bucket_name, blob=blob)
+
+
+def databricks_api(hook, endpoint, body=None, **options):
+    assert hook.databricks_conn.host  # as it would log in
+    slow.update(["databricks-1"] if "slow" in str(body) else [])
+    is_running = endpoint[0] == "GET" and slow and slow.pop()
+    state = {"state": "RUNNING" if is_running else "SUCCEEDED"}
+    return {"statement_id": "s-1", "status": state, "run_id": 1, "run_page_url": "http://127.0.0.1/"}
 
 
 def aws(original):
@@ -88,12 +111,15 @@ class Cursor:
     description, rowcount, sfqid, query_id = None, -1, "query-1", "query-1"
 
     def execute(self, operation, *arguments, **options):
+        self.description = [("email",)] if operation.startswith("SELECT email") else None
         return self
 
     def fetchone(self):
         return "dev", "public"
 
     def fetchall(self):
+        if self.description:
+            return [Row(email="ann@example.com")]
         return [{"file": "s3://example-lake/staged/people.csv"}]  # as Snowflake answers a COPY
 
     def close(self):
@@ -140,6 +166,7 @@ socket.getaddrinfo = only_loopback(socket.getaddrinfo)
 base_google.get_credentials_and_project_id = lambda **options: (AnonymousCredentials(), PROJECT)
 _http.Connection.api_request = bigquery
 GCSHook.get_conn = lambda hook: SimpleNamespace(bucket=gcs_bucket)
+GCSHook.list = lambda hook, *arguments, **options: ["people.csv", "visits.csv"]
 BigQueryInsertJobTrigger.run = firing()
 
 mock_aws().start()
@@ -157,7 +184,7 @@ SnowflakeSqlApiHook._make_api_call_with_retries = lambda *arguments, **options: 
     {"statementHandle": "query-1", "message": "done"},
 )
 databricks.sql.connect = lambda *arguments, **options: Connection()
-DatabricksHook._do_api_call = lambda *arguments, **options: {
-    "statement_id": "s-1",
-    "status": {"state": "SUCCEEDED"},
-}
+DatabricksHook._do_api_call = databricks_api
+DatabricksSQLStatementExecutionTrigger.run = firing(
+    statement_id="s-1", error="", state=json.dumps({"state": "SUCCEEDED"})
+)
