@@ -1,6 +1,7 @@
 """What Dagster's definitions say of an asset, as OpenLineage's datasets and facets."""
 
-from collections.abc import Iterable
+import os
+from collections.abc import Callable, Iterable
 from datetime import UTC, datetime, timedelta
 from itertools import islice, pairwise
 from typing import Any
@@ -12,11 +13,23 @@ from headwater.emit.facets import Facets, facet
 from headwater.model.dataset import ASSET_NAMESPACE, Dataset
 from headwater_dagster import internals
 
+_DEVELOPMENT = ("DAGSTER_IS_DEV_CLI", "DAGSTER_CLOUD_IS_BRANCH_DEPLOYMENT")
+_SCHEMAS: dict[str, Callable[[Any], Iterable[tuple[Any, Any]]]] = {
+    "pandas.DataFrame": lambda frame: frame.dtypes.items(),
+    "polars.DataFrame": lambda frame: frame.schema.items(),
+    "pyarrow.Table": lambda table: zip(table.schema.names, table.schema.types, strict=True),
+    "pyspark.DataFrame": lambda frame: frame.dtypes,
+}
 _TICKS = 60  # of a cron schedule, which is enough to meet its weekends and its long months
 
 
 def dataset_of(key: AssetKey) -> Dataset:
     return Dataset(ASSET_NAMESPACE, "/".join(key.path))
+
+
+def is_in_development() -> bool:
+    """Whether this is `dagster dev`, or a branch deployment of Dagster+."""
+    return any(os.environ.get(name) == "1" for name in _DEVELOPMENT)
 
 
 def link_to(key: AssetKey) -> Facets:
@@ -35,19 +48,13 @@ def described(spec: AssetSpec, checks: Iterable[AssetCheckSpec] = ()) -> Facets:
     )
 
 
+def is_frame(value: Any) -> bool:
+    return _kind_of(value) in (*_SCHEMAS, "polars.LazyFrame")
+
+
 def columns_of(value: Any) -> dict[str, str]:
-    """The names and types of the columns of a frame of pandas, Polars, pyarrow or Spark. Else none."""
-    library, kind = type(value).__module__.partition(".")[0], type(value).__name__
-    if (library, kind) == ("pandas", "DataFrame"):
-        columns = list(value.dtypes.items())
-    elif (library, kind) == ("polars", "DataFrame"):
-        columns = list(value.schema.items())
-    elif (library, kind) == ("pyarrow", "Table"):
-        columns = [(field.name, field.type) for field in value.schema]
-    elif (library, kind) == ("pyspark", "DataFrame"):
-        columns = value.dtypes
-    else:
-        return {}
+    """The names and types of the columns of a frame that knows them without reading anything. Else none."""
+    columns = list(_SCHEMAS[_kind_of(value)](value)) if _kind_of(value) in _SCHEMAS else []
     is_named = all(isinstance(name, str) and name.strip() for name, _ in columns)
     return {name: str(kind) for name, kind in columns} if is_named else {}
 
@@ -56,6 +63,10 @@ def stated_table(spec: AssetSpec) -> str | None:
     """The table that the asset's author says it is."""
     name = _value(spec.metadata.get("dagster/table_name"))
     return name if isinstance(name, str) else None
+
+
+def _kind_of(value: Any) -> str:
+    return f"{type(value).__module__.partition('.')[0]}.{type(value).__name__}"
 
 
 def _value(metadata: Any) -> Any:

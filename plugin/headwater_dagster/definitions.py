@@ -3,13 +3,12 @@
 import logging
 import os
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from dagster import AssetsDefinition, AssetSpec, Definitions, JobDefinition, OpDefinition, SourceAsset
+from dagster import Definitions
 
-from headwater_dagster import internals, listener
 from headwater_dagster.rebuild import rebuild_schedule
 from headwater_dagster.settings import LineageSettings
 
@@ -41,29 +40,13 @@ def with_lineage(
     folder = Path(code).resolve() if code else Path(caller).resolve().parent if caller else None
     settings = LineageSettings(folder, store, config, url, token, explorer, forward, timeout)
     try:
-        internals.intercept(listener)
-        listener.record(_ops(definitions), settings, all_assets=_has_late_assets(definitions))
+        from headwater_dagster import listener  # which needs some of Dagster's private names
+
+        listener.record(definitions, settings)
     except Exception:
         log.warning("Headwater is off: it does not work with this release of Dagster.", exc_info=True)
     if not rebuild or url:  # the server's own builds have the store
         return definitions
     return Definitions.merge(
         definitions, Definitions(schedules=[rebuild_schedule(rebuild, settings, definitions)])
-    )
-
-
-def _ops(definitions: Definitions) -> Iterator[OpDefinition]:
-    for each in (*(definitions.assets or ()), *(definitions.asset_checks or ())):
-        if isinstance(each, AssetsDefinition) and each.is_executable:
-            yield from each.node_def.iterate_op_defs()
-    triggers = (*(definitions.schedules or ()), *(definitions.sensors or ()))
-    for job in (*(definitions.jobs or ()), *internals.jobs_started_by(triggers)):
-        if isinstance(job, JobDefinition):
-            yield from job.graph.iterate_op_defs()
-
-
-def _has_late_assets(definitions: Definitions) -> bool:
-    """Those of some integrations get their ops only when the repository is loaded."""
-    return not all(
-        isinstance(each, AssetsDefinition | AssetSpec | SourceAsset) for each in definitions.assets or ()
     )

@@ -13,7 +13,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Protocol
 
-from dagster import DagsterEvent, DagsterInstance, InputContext, OpDefinition, OutputContext
+from dagster import DagsterEvent, DagsterInstance, DagsterRun, InputContext, OpDefinition, OutputContext
 from dagster._core.definitions.utils import NoValueSentinel
 from dagster._core.execution.context.system import IStepContext, StepExecutionContext
 from dagster._core.execution.plan import execute_plan, execute_step, inputs
@@ -44,10 +44,8 @@ class Listener(Hashable, Protocol):
 def intercept(listener: Listener) -> None:
     step = execute_plan.dagster_event_sequence_for_step
     load, store = inputs._load_input_with_input_manager, execute_step._store_output
-    report_crash = Executor.log_failure_or_retry_event_after_error
     _expect(load, "input_manager", "context")
     _expect(store, "step_context", "step_output_handle", "output")
-    _expect(report_crash, "self", "step_context", "err_info", "known_state")
 
     def wrapped_step(step_context: StepExecutionContext, *rest: Any, **named: Any) -> Events:
         with suppress(KeyError, AttributeError):  # dbt then counts as a program that works unseen
@@ -61,15 +59,23 @@ def intercept(listener: Listener) -> None:
         arguments = step_context, step_output_handle, output
         return listener.store(*arguments, store(*arguments))
 
+    execute_plan.dagster_event_sequence_for_step = wrapped_step
+    inputs._load_input_with_input_manager = wrapped_load
+    execute_step._store_output = wrapped_store
+    with suppress(AttributeError, TypeError):  # a step whose process dies then stays open
+        _intercept_crashes(listener)
+
+
+def _intercept_crashes(listener: Listener) -> None:
+    report_crash = Executor.log_failure_or_retry_event_after_error
+    _expect(report_crash, "self", "step_context", "err_info", "known_state")
+
     def wrapped_crash(self: Executor, step_context: IStepContext, err_info: Any, known_state: Any) -> Any:
         with suppress(AttributeError):
             earlier = known_state.get_retry_state().get_attempt_count(step_context.step.key)
             listener.crashed(step_context, earlier + 1, message_of(err_info))
         return report_crash(self, step_context, err_info, known_state)
 
-    execute_plan.dagster_event_sequence_for_step = wrapped_step
-    inputs._load_input_with_input_manager = wrapped_load
-    execute_step._store_output = wrapped_store
     Executor.log_failure_or_retry_event_after_error = wrapped_crash  # type: ignore[method-assign]
 
 
@@ -127,6 +133,11 @@ def own_databases(instance: DagsterInstance) -> tuple[list[Path], list[str]]:
         folders += [Path(held["_base_dir"])] if held.get("_base_dir") else []
         urls += [held[name] for name in ("postgres_url", "mysql_url", "_conn_string") if held.get(name)]
     return folders, urls
+
+
+def code_location_of(run: DagsterRun) -> str | None:
+    origin = run.remote_job_origin
+    return origin.location_name if origin else None
 
 
 def ticks(cron: str, start: datetime) -> Iterator[datetime]:

@@ -1,14 +1,23 @@
 """Passes what happens in a step to its `StepWatch`, and lets no error of ours through to Dagster."""
 
 import logging
-from collections.abc import Iterable, Iterator, Mapping
+import sys
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from dagster import InputContext, OpDefinition
+from dagster import (
+    AssetsDefinition,
+    AssetSpec,
+    Definitions,
+    InputContext,
+    JobDefinition,
+    OpDefinition,
+    SourceAsset,
+)
 
 from headwater.emit import Recorder, deliver, run_event
-from headwater_dagster import runs
+from headwater_dagster import internals, runs
 from headwater_dagster.internals import Events, IStepContext, StepExecutionContext
 from headwater_dagster.settings import LineageSettings
 from headwater_dagster.steps import StepWatch
@@ -20,9 +29,13 @@ _for_any_asset: list[LineageSettings] = []
 _watches: dict[StepExecutionContext, StepWatch] = {}
 
 
-def record(ops: Iterable[OpDefinition], settings: LineageSettings, all_assets: bool) -> None:
-    _by_function.update({id(op.compute_fn): (op.compute_fn, settings) for op in ops})
-    if all_assets:
+def record(definitions: Definitions, settings: LineageSettings) -> None:
+    internals.intercept(sys.modules[__name__])
+    _by_function.update({id(op.compute_fn): (op.compute_fn, settings) for op in _ops(definitions)})
+    # The assets of some integrations get their ops only when the repository is loaded.
+    if not all(
+        isinstance(each, AssetsDefinition | AssetSpec | SourceAsset) for each in definitions.assets or ()
+    ):
         _for_any_asset[:] = [settings]
 
 
@@ -45,7 +58,9 @@ def step(context: StepExecutionContext, events: Events) -> Events:
 
 def load(manager: object, context: InputContext, items: Iterator[Any]) -> Iterator[Any]:
     """The items are any events, and then the input's value."""
-    watch = _watches.get(context.step_context)
+    watch = None
+    with _harmless():
+        watch = _watches.get(context.step_context)
     with _apart(watch):
         loaded = list(items)
     if watch:
@@ -70,7 +85,7 @@ def crashed(context: IStepContext, try_number: int, error: str) -> None:
     """The step's process has died, so the executor's says how it ended."""
     with _harmless():
         if settings := _settings_of(context):
-            event = run_event("FAIL", runs.of_step(context, try_number), error=error, partial=True)
+            event = run_event("FAIL", runs.of_step(context, settings, try_number), error=error, partial=True)
             deliver([event], settings.destinations(), settings.timeout)
 
 
@@ -78,6 +93,16 @@ def ran_dbt(arguments: Mapping[str, Any]) -> None:
     for watch in _watches.values():
         with _harmless(watch):
             watch.ran_dbt(arguments)
+
+
+def _ops(definitions: Definitions) -> Iterator[OpDefinition]:
+    for each in (*(definitions.assets or ()), *(definitions.asset_checks or ())):
+        if isinstance(each, AssetsDefinition) and each.is_executable:
+            yield from each.node_def.iterate_op_defs()
+    triggers = (*(definitions.schedules or ()), *(definitions.sensors or ()))
+    for job in (*(definitions.jobs or ()), *internals.jobs_started_by(triggers)):
+        if isinstance(job, JobDefinition):
+            yield from job.graph.iterate_op_defs()
 
 
 def _settings_of(context: IStepContext) -> LineageSettings | None:

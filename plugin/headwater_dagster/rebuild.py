@@ -1,15 +1,17 @@
 """The nightly rebuild, as a job of Dagster's."""
 
-from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from dagster import DefaultScheduleStatus, Definitions, OpExecutionContext, ScheduleDefinition, job, op
 
 import headwater
 from headwater.emit.events import dataset_event
-from headwater.emit.facets import Json
+from headwater.model.dataset import ASSET_NAMESPACE
 from headwater.model.runs import FACET
-from headwater_dagster import assets
 from headwater_dagster.settings import LineageSettings
+
+if TYPE_CHECKING:
+    from headwater import Store
 
 
 def rebuild_schedule(cron: str, settings: LineageSettings, definitions: Definitions) -> ScheduleDefinition:
@@ -21,8 +23,9 @@ def rebuild_schedule(cron: str, settings: LineageSettings, definitions: Definiti
         store = headwater.open(settings.store, settings.config)
         if settings.code:
             store.project = with_python_in(settings.code, store.project)
-        store.add_events(_assets_with_an_sla(definitions))
+        _add_slas(store, definitions)
         report = store.build()
+        _expire_deleted(store, definitions, context, settings)
         context.add_output_metadata({"version": report.version, **report.totals})
         store.send_alerts()
         store.compact()
@@ -34,8 +37,28 @@ def rebuild_schedule(cron: str, settings: LineageSettings, definitions: Definiti
     return ScheduleDefinition(job=rebuild, cron_schedule=cron, default_status=DefaultScheduleStatus.RUNNING)
 
 
-def _assets_with_an_sla(definitions: Definitions) -> Iterator[Json]:
+def _add_slas(store: "Store", definitions: Definitions) -> None:
     """An asset that is never materialized must turn stale too."""
-    for spec in definitions.resolve_all_asset_specs():
-        if FACET in (described := assets.described(spec)):
-            yield dataset_event(assets.dataset_of(spec.key), described)
+    from headwater_dagster import assets
+
+    described = {spec.key: assets.described(spec) for spec in definitions.resolve_all_asset_specs()}
+    store.add_events(
+        dataset_event(assets.dataset_of(key), facets) for key, facets in described.items() if FACET in facets
+    )
+
+
+def _expire_deleted(
+    store: "Store", definitions: Definitions, context: OpExecutionContext, settings: LineageSettings
+) -> None:
+    """Other code locations may share the store, so only what has run in this one can be missed."""
+    from headwater_dagster import runs
+
+    here, defined = runs.code_location(context.run, settings), set(runs.task_ids(definitions))
+    tasks = {
+        (each.dag_id, each.task_id): each.attributes.get("code_location")
+        for each in store.view().graph.processes.all()
+        if each.key.startswith(f"{ASSET_NAMESPACE}/") and each.dag_id and each.task_id and not each.expired
+    }
+    if deleted := {task for task, location in tasks.items() if location == here} - defined:
+        live = (tasks.keys() - deleted) | defined
+        store.build(inbox_only=True, live_tasks=live, task_namespace=ASSET_NAMESPACE)

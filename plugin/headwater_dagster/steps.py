@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from dagster import (
     AssetCheckEvaluation,
@@ -19,11 +19,15 @@ from dagster import (
 from headwater.emit import Deadline, Observations, Recorder, Redactor, deliver, in_thread, run_event
 from headwater.emit.events import EventType
 from headwater.emit.facets import Json
+from headwater.emit.observations import DBT
 from headwater.model.redaction import is_secret_name
 from headwater_dagster import assets, code, columns, internals, runs, storage
 from headwater_dagster.internals import StepExecutionContext
 from headwater_dagster.settings import LineageSettings
 from headwater_dagster.uses import AssetUses
+
+if TYPE_CHECKING:
+    from headwater_dagster.dbt import Invocation
 
 _SHORTEST_SECRET = 6  # a shorter value, such as `true`, would mask innocent text
 
@@ -32,13 +36,13 @@ class StepWatch:
     def __init__(self, context: StepExecutionContext, settings: LineageSettings) -> None:
         self.partial = False  # something of ours has failed
         self._context, self._settings = context, settings
-        self._run = runs.of_step(context, context.previous_attempt_count + 1, _time_window(context))
+        self._run = runs.of_step(context, settings, context.previous_attempt_count + 1, _time_window(context))
         self._uses = AssetUses(context, self._run)
         self._own_databases = storage.OwnDatabases(context.instance)
         self._recorder = Recorder(self._own_databases)  # of the op's own code
         self._managed = Observations()  # what the IO manager that was last called has done
         self._checks: list[AssetCheckEvaluation] = []
-        self._dbt_arguments: list[Mapping[str, Any]] = []
+        self._dbt_commands: list[Invocation] = []
 
     def see(self, event: DagsterEvent) -> None:
         data: Any = event.event_specific_data
@@ -84,20 +88,23 @@ class StepWatch:
         given = {*output.metadata, *(self._context.get_asset_metadata(key) or ())}
         link = MetadataValue.url(self._settings.link_to(assets.dataset_of(key)))
         self._context.add_asset_metadata({"headwater/lineage": link}, key)
-        if not self._dbt_arguments:
-            done = self._recorder.so_far(self._deadline())
-            trace = partial(columns.metadata, key, output.value, self._uses, done)
-            found = in_thread(trace, self._settings.timeout)
-            self._context.add_asset_metadata({} if columns.METADATA in given else found, key)
+        if self._dbt_commands:
+            trace = partial(self._dbt_commands[-1].edges_into, layer.get(key).to_asset_spec())
+        else:
+            trace = partial(self._uses.edges_into, key, output.value, self._recorder.so_far(self._deadline()))
+        found = columns.metadata(*in_thread(trace, self._settings.timeout))
+        self._context.add_asset_metadata({} if columns.METADATA in given else found, key)
 
     def ran_dbt(self, arguments: Mapping[str, Any]) -> None:
-        self._dbt_arguments.append(arguments)
+        from headwater_dagster.dbt import Invocation
+
+        self._dbt_commands.append(Invocation(arguments))
 
     def _end(self, state: EventType, error: BaseException | str | None = None) -> None:
         deadline = self._deadline()
         done, found = self._recorder.stop(deadline), Observations(partial=self.partial)
         events: list[Json] = []
-        if self._dbt_arguments:
+        if self._dbt_commands:
             found.gather("dbt's results", partial(self._add_model_events, done, events), self._deadline())
         found.gather("the step's assets", partial(self._uses.observations, done, state == "FAIL"), deadline)
         found.absorb(done)
@@ -107,24 +114,22 @@ class StepWatch:
 
     def _add_model_events(self, done: Observations, events: list[Json]) -> Observations:
         """The assets that dbt has built are no longer the step's own, and dbt no longer works unseen."""
-        from headwater_dagster import dbt
-
         specs = self._context.assets_def.specs if self._context.assets_def else ()
-        for invocation in map(dbt.invocation_of, self._dbt_arguments):
-            for model in dbt.model_runs(invocation, specs):
+        for invocation in self._dbt_commands:
+            for model in invocation.model_runs(specs):
                 model.observed.write(model.table, self._uses.hand_over(model.key, model.table))
-                run, result = runs.part_of(self._run, "__".join(model.key.path)), model.result
+                run, result = runs.of_asset(self._run, model.key), model.result
                 state: EventType = "FAIL" if result.has_failed else "COMPLETE"
                 error = (result.message or result.status) if result.has_failed else None
                 events.append(run_event(state, run, model.observed, _redactor(model.source), error=error))
-                done.unseen = {each for each in done.unseen if dbt.PROGRAM not in each.what}
+                done.unseen = done.unseen - {DBT}
         return Observations()
 
     def _check_event(self, check: AssetCheckEvaluation) -> Json:
         """A check is a test of its asset, with runs of its own. It may fail in a step that succeeds."""
         found = Observations(watched=True)
         found.read(self._uses.dataset(check.asset_key))
-        run = runs.of_check(self._run, "__".join(check.asset_key.path), check.check_name)
+        run = runs.of_check(self._run, check.asset_check_key)
         if check.passed:
             return run_event("COMPLETE", run, found, test=True)
         error = check.description or "The check failed."

@@ -1,6 +1,7 @@
 """Which table or file holds an asset or an op's output."""
 
-from collections.abc import Collection
+import os
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from dagster import AssetSpec, DagsterInstance, InputContext, OutputContext
@@ -22,6 +23,20 @@ def managed_table(manager: object, context: InputContext | OutputContext) -> Dat
         connection = describe("", platform, settings)
     database = connection.database if platform == "duckdb" else table.database
     return Dataset(connection.namespace, ".".join(filter(None, (database, table.schema, table.table))))
+
+
+def managed_datasets(used: Iterable[Dataset], context: InputContext | OutputContext) -> list[Dataset]:
+    """What any other IO manager was seen to use. The files of an asset's partitions are one folder."""
+    is_partitioned = context.has_asset_key and context.has_asset_partitions
+    found = []
+    for each in used:
+        # A library may give one file in both spellings.
+        name = os.path.abspath(each.name) if each.namespace == "file" else each.name
+        if each.is_path and is_partitioned:
+            above, own, _ = f"/{name}".rpartition(f"/{context.asset_key.path[-1]}/")
+            name = (above + own)[1:-1] if own else name
+        found.append(each._replace(name=name))
+    return list(dict.fromkeys(found))
 
 
 def named_like(spec: AssetSpec, datasets: Collection[Dataset]) -> Dataset | None:

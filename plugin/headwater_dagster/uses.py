@@ -9,11 +9,12 @@ from dagster import AssetKey, AssetMaterialization, AssetSpec, InputContext
 
 from headwater.emit import Observations, TaskRun, describing_facets, facets
 from headwater.emit.facets import Facets
-from headwater.emit.tables import tables_of
+from headwater.emit.tables import edges_of, tables_of
 from headwater.model.dataset import ASSET_NAMESPACE, Dataset
 from headwater.model.edges import Edge
 from headwater.model.naming.assets import assets_by_parameter
 from headwater.model.naming.jobs import job_key
+from headwater.model.runs import FACET
 from headwater_dagster import assets, code, internals, storage
 from headwater_dagster.internals import StepExecutionContext
 
@@ -43,7 +44,7 @@ class AssetUses:
 
     def loaded(self, manager: object, context: InputContext, value: Any, managed: Observations) -> None:
         table = storage.managed_table(manager, context)
-        sources = [table] if table else list(tables_of(managed).inputs)
+        sources = [table] if table else storage.managed_datasets(tables_of(managed).inputs, context)
         if context.has_asset_key:
             self._loaded[context.asset_key] = list(assets.columns_of(value)) or None
         if context.has_asset_key and len(sources) == 1:
@@ -60,7 +61,7 @@ class AssetUses:
         table = None
         if internals.is_value(output.value) and not context.dagster_type.is_nothing:
             table = storage.managed_table(self.context.get_io_manager(handle), context)
-        targets = [table] if table else list(tables_of(managed).outputs)
+        targets = [table] if table else storage.managed_datasets(tables_of(managed).outputs, context)
         stated = describing_facets(schema=assets.columns_of(output.value))
         if table and not context.has_asset_partitions:
             stated |= _OVERWRITE
@@ -95,15 +96,29 @@ class AssetUses:
             self._stored_in.get(key) or storage.named_like(self._spec(key), tables) or assets.dataset_of(key)
         )
 
-    def frame_edges(self, key: AssetKey, value: object, own: Observations) -> list[Edge]:
+    def edges_into(
+        self, key: AssetKey, value: object, done: Observations
+    ) -> tuple[list[Edge], dict[str, AssetKey]]:
+        """The edges into an asset that is about to be stored, and the assets of their sources."""
+        own = tables_of(done)
+        target = self.dataset(key, own.outputs).key
+        edges = self._trace_frame(key, value, own) or [
+            each for each in edges_of(done) if each.target == target
+        ]
+        return edges, {self.dataset(each, own.inputs).key: each for each in self._upstream(key)}
+
+    def _upstream(self, key: AssetKey) -> set[AssetKey]:
+        return {*self._loaded, *(self._layer.get(key).parent_keys if self._layer.has(key) else ())}
+
+    def _trace_frame(self, key: AssetKey, value: object, own: Observations) -> list[Edge]:
         """The edges that the op's code gives into an asset that it returns as a frame."""
-        if not assets.columns_of(value):
+        if not assets.is_frame(value):
             return []
-        loaded = {assets.dataset_of(each): each for each in self._loaded}
+        loaded = {assets.dataset_of(each): each for each in self._upstream(key)}
         for name, full in assets_by_parameter(each.name for each in loaded).items():
             loaded[Dataset(ASSET_NAMESPACE, name)] = loaded[Dataset(ASSET_NAMESPACE, full)]
         if self._code_edges is None:
-            columns = {name: self._loaded[each] for name, each in loaded.items()}
+            columns = {name: self._loaded.get(each) for name, each in loaded.items()}
             self._code_edges = code.edges_of(self.context.op_def, self._run, own, columns.get)
         tables = {name.key: self.dataset(each).key for name, each in loaded.items()}
         self._frame_edges[key] = [
@@ -138,7 +153,7 @@ class AssetUses:
         written, stated = self._written.get(key, _Written()), self._described(key)
         if partitions := written.partitions:
             span = partitions[0] if len(partitions) == 1 else f"{partitions[0]}...{partitions[-1]}"
-            stated |= facets.ours(**stated.get("headwater", {}), partition=span)
+            stated |= facets.ours(**stated.get(FACET, {}), partition=span)
         stated |= facets.column_lineage(self._frame_edges.get(key, ()), Dataset.from_key)
         self._found.write(dataset, written.facets | stated).count(written.rows)
 
@@ -159,6 +174,8 @@ class AssetUses:
     def _described(self, key: AssetKey) -> Facets:
         checks = (spec for spec in self._layer.asset_graph.asset_check_keys if spec.asset_key == key)
         stated = assets.described(self._spec(key), map(self._layer.asset_graph.get_check_spec, checks))
+        if assets.is_in_development():
+            stated |= facets.ours(**stated.get(FACET, {}), development=True)
         return stated | assets.link_to(key)
 
     def _spec(self, key: AssetKey) -> AssetSpec:

@@ -35,7 +35,7 @@ def expire_missing_tasks(
     def is_gone(key: str, kind: str, dag_id: str | None, task_id: str | None) -> bool:
         if dag_id is None or (namespace and not key.startswith(f"{namespace}/")):
             return False
-        return (dag_id, task_id) not in live if kind == "task" else kind == "dag" and dag_id not in dags
+        return (dag_id, task_id) not in live if task_id else kind == "dag" and dag_id not in dags
 
     table, outdated = changes.state.tables["processes"], []
     for row in table.records(table.rows(), ("key", "kind", "dag_id", "task_id", "expired", "attributes")):

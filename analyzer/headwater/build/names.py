@@ -93,8 +93,9 @@ def _symlinks(process: Process) -> Iterator[Row]:
         (each for each in process.sightings if each.applied), key=lambda each: each.last_seen or 0
     )
     latest = {m.dataset: m.symlinks for each in sightings for m in each.capture.mentions if m.symlinks}
-    # An asset is the table that it was last stored in, so that development's is not joined to production's.
-    homes = {o: m.dataset for each in sightings for m in each.capture.mentions for o in m.symlinks}
+    # An asset is one table: the last that it was stored in, by production if ever.
+    mentions = sorted((m for s in sightings for m in s.capture.mentions), key=lambda m: not m.in_development)
+    homes = {other: each.dataset for each in mentions for other in each.symlinks}
     for dataset, others in sorted(latest.items()):
         for other in (o for o in others if o.namespace != ASSET_NAMESPACE or homes[o] == dataset):
             cells = number_for(process.key), *dataset, *other

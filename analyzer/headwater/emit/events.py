@@ -37,6 +37,7 @@ class TaskRun:
     parent_run_id: str | None = None  # of a task: the `run_id` of its DAG's run
     dag_run_id: str  # as the orchestrator shows it
     groups: tuple[str, ...] = ()  # that hold the task, where its id does not show them
+    code_location: str | None = None  # tells apart the projects whose jobs share a namespace
     try_number: int = 1
     map_index: int = -1
     logical_date: datetime | None = None
@@ -134,7 +135,9 @@ def _identity(run: TaskRun) -> Json:
     fields: Json = {"dagId": run.dag_id, "dagRunId": run.dag_run_id, "logicalDate": _iso(run.logical_date)}
     if run.task_id:
         fields |= {"taskId": run.task_id, "tryNumber": run.try_number, "mapIndex": run.map_index}
-    return fields | _stated({"backfill": run.backfill, "taskGroups": list(run.groups)})
+    return fields | _stated(
+        {"backfill": run.backfill, "taskGroups": list(run.groups), "codeLocation": run.code_location}
+    )
 
 
 def _findings(observed: Observations) -> Json:

@@ -11,6 +11,7 @@ from headwater.emit.timeouts import Deadline, in_thread
 from headwater.model.dataset import Dataset
 from headwater.model.edges import Operation
 from headwater.model.naming.resolver import Connection
+from headwater.model.process import Script
 from headwater.model.runs import FACET
 
 log = logging.getLogger(__name__)
@@ -52,6 +53,11 @@ class Executed:
     operation: Operation = "create"
     target_columns: tuple[str, ...] | None = None
     rolled_back: bool = False  # a query whose rows were fetched, though what its routines wrote was undone
+
+    @classmethod
+    def of(cls, script: Script) -> "Executed":
+        place = Connection("", script.namespace, script.database, script.schema, script.dialect)
+        return cls(place, script.sql, target=script.target, operation=script.operation)
 
 
 class UnseenWork(NamedTuple):

@@ -73,9 +73,8 @@ def edges_of(observed: Observations) -> Iterator[Edge]:
     """Those of the SQL that lead into a dataset, with keys for names."""
     for script in _scripts_of(observed):
         for edge in _analysis(script).edges:
-            if edge.target:
-                source, target = _dataset(script, edge.source), _dataset(script, edge.target)
-                yield edge._replace(source=source.key, target=target.key)
+            if target := (_dataset(script, edge.target) if edge.target else script.target):
+                yield edge._replace(source=_dataset(script, edge.source).key, target=target.key)
 
 
 def _scripts_of(observed: Observations) -> Iterator[Script]:

@@ -57,6 +57,7 @@ class Mention:
     tags: tuple[str, ...] = ()
     freshness_sla_seconds: int | None = None
     symlinks: tuple[Dataset, ...] = ()
+    in_development: bool = False  # its symlinks give way to those of any run that is not
     withdraws: bool = False  # it deletes a facet, so what it leaves out is not taken from earlier runs
     partitioned: bool = False  # it names only a partition of the dataset
     files: str = EVERYTHING  # of a folder that is read: the glob for the files beneath it; empty for none

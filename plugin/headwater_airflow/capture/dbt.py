@@ -1,6 +1,7 @@
 """Tasks that run dbt: Cosmos and dbt Cloud, which make an event of each model, or a shell."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 from headwater import platforms
@@ -46,9 +47,8 @@ def _add_model(model: Sighting, found: Observations) -> None:
     for output in (each for each in model.outputs if each.dataset.namespace != DEFAULT_NAMESPACE):
         found.write(output.dataset).count(output.rows)
         for script in model.capture.scripts:
-            place = Connection("", script.namespace, script.database, script.schema, script.dialect)
             operation: Operation = "ddl" if script.operation == "ddl" else "write"
-            found.statements.append(Executed(place, script.sql, target=script.target, operation=operation))
+            found.statements.append(replace(Executed.of(script), operation=operation))
 
 
 def of_models(events: Iterable[Any]) -> Observations:

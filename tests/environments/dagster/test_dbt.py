@@ -10,7 +10,7 @@ from dagster_duckdb_pandas import DuckDBPandasIOManager
 
 from headwater_dagster import with_lineage
 from tests.environments.dagster.conftest import materialize
-from tests.environments.dagster.test_steps import SHOP, runs, sources, tables
+from tests.environments.dagster.test_steps import SHOP, metadata, runs, sources, tables
 
 FILES = {
     "dbt_project.yml": "name: shop\nprofile: shop\nflags: {send_anonymous_usage_stats: false}",
@@ -58,3 +58,6 @@ def test_each_model_is_its_table_with_its_own_run(store, project):
     assert store.view().graph.dataset(f"{SHOP}.main.contacts").owner == "team:growth"
     assert [each["result"] for each in store.describe("contacts").to_dict()["tests"]] == ["fail"]
     assert store.view().problems() == []
+    assert metadata(result, "contacts")["dagster/column_lineage"].value.deps_by_column == {
+        "address": [dg.TableColumnDep(dg.AssetKey(["raw", "people"]), "email")]
+    }

@@ -12,6 +12,7 @@ import duckdb
 import pandas as pd
 import pytest
 from dagster_duckdb_pandas import DuckDBPandasIOManager
+from upath import UPath
 
 from headwater_dagster import with_lineage
 from tests.environments.dagster.conftest import load, materialize
@@ -197,6 +198,46 @@ def test_an_io_manager_of_ones_own_names_the_file(store, project):
     assert tables(store) == {("people.parquet", "names.parquet")}
 
 
+def test_the_files_of_an_assets_partitions_are_one_dataset(store, project):
+    class Parquet(dg.UPathIOManager):
+        extension = ".parquet"
+
+        def dump_to_path(self, context, obj, path):
+            obj.to_parquet(path)
+
+        def load_from_path(self, context, path):
+            return pd.read_parquet(path.resolve())
+
+    @dg.asset(partitions_def=dg.StaticPartitionsDefinition(["eu", "us"]))
+    def people():
+        return pd.DataFrame({"name": ["a"]})
+
+    @dg.asset
+    def everyone(people):
+        return pd.concat(people.values())
+
+    defs = with_lineage(dg.Definitions([people, everyone], resources={"io_manager": Parquet(UPath("lake"))}))
+    for region in ("eu", "us"):
+        assert materialize(defs, asset_selection=[people.key], partition_key=region).success
+    assert materialize(defs, asset_selection=[everyone.key]).success
+    assert set(store.view().graph.keys()) == {
+        f"file/{project}/lake/{n}" for n in ("people", "everyone.parquet")
+    }
+    assert tables(store) == {("people", "everyone.parquet")}
+
+
+def test_the_rebuild_expires_the_deleted_ops_of_its_own_code_location(store, project):
+    def deployed(location, *names):
+        (project / location).mkdir(exist_ok=True)
+        found = [dg.asset(lambda: 1, name=name, deps=["source"]) for name in names]
+        return with_lineage(dg.Definitions(found), code=location)
+
+    assert materialize(deployed("sales", "kept", "deleted")).success
+    assert materialize(deployed("growth", "foreign")).success
+    assert deployed("sales", "kept").resolve_job_def("headwater_rebuild").execute_in_process().success
+    assert [each.task_id for each in store.view().graph.processes.all() if each.expired] == ["deleted"]
+
+
 def test_ops_hand_data_on(store, project):
     (project / "in.csv").write_text("a\n1\n")
 
@@ -238,7 +279,7 @@ def test_a_parameter_names_an_asset_of_another_file_by_the_end_of_its_key(store,
     assert sources(store, "loud", "name") == {("people", "name", "transformation")}
 
 
-def test_a_development_database_stays_apart(store):
+def test_a_development_database_stays_apart(store, monkeypatch):
     @dg.asset
     def people() -> pd.DataFrame:
         return pd.DataFrame({"name": ["a"]})
@@ -246,6 +287,8 @@ def test_a_development_database_stays_apart(store):
     for database in ("shop.duckdb", "dev.duckdb"):
         resources = {"io_manager": DuckDBPandasIOManager(database=database)}
         assert materialize(with_lineage(dg.Definitions([people], resources=resources))).success
+        monkeypatch.setenv("DAGSTER_IS_DEV_CLI", "1")
+    assert store.view().graph.dataset("dagster/people").key == f"{SHOP}.public.people"
     assert set(store.view().graph.keys()) == {
         f"{SHOP}.public.people",
         "duckdb://dev.duckdb/dev.public.people",
@@ -264,6 +307,17 @@ def test_a_store_out_of_reach_changes_nothing_in_a_run(settings):
 
     plain = dg.Definitions([one])
     assert outcome(plain) == outcome(with_lineage(plain, **settings))
+
+
+def test_a_release_that_lacks_a_private_name_only_turns_recording_off(project):
+    script = (
+        "import sys, dagster; sys.modules['dagster._core.storage.db_io_manager'] = None\n"
+        "from headwater_dagster import with_lineage\n"
+        "defs = with_lineage(dagster.Definitions([dagster.asset(lambda: 1, name='one')]))\n"
+        "assert defs.resolve_implicit_global_asset_job_def().execute_in_process().success"
+    )
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (done.returncode, "Headwater is off" in done.stderr) == (0, True)
 
 
 def test_other_definitions_are_not_recorded(store):

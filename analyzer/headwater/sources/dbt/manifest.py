@@ -144,7 +144,7 @@ def written(node: Node) -> str:
 def load_artifact(file: Path, what: str) -> Node:
     remedy = f"Run `{_COMMANDS.get(what, 'dbt docs generate')}` to make it."
     try:
-        artifact = from_json(file.read_text(encoding="utf-8-sig"))
+        artifact = from_json(read_text(file))
     except (OSError, ValueError) as error:
         raise InputError(f"Cannot read {file}: {cause_of(error)}. {remedy}") from None
     metadata = artifact.get("metadata") if isinstance(artifact, dict) else None

@@ -45,11 +45,11 @@ class Nodes:
         self, manifest: DbtManifest, defaults: Defaults, shown: str, results: Mapping[str, Result]
     ) -> None:
         """`shown` is the dbt project's folder, as users find it."""
-        self._manifest, self._defaults, self._shown, self._results = manifest, defaults, shown, results
+        self.manifest, self._defaults, self._shown, self._results = manifest, defaults, shown, results
         self._code = Code(manifest)
 
     def processes(self, key: Callable[[str], str], path: str) -> Iterator[Process]:
-        for id, node in self._manifest.nodes.items():
+        for id, node in self.manifest.nodes.items():
             if is_relation(node) or node["resource_type"] in _WITHOUT_RELATION:
                 kind, sightings = _KINDS.get(node["resource_type"], "model"), [self._sighting(node)]
                 yield Process(key(id), kind, node["name"], sightings, path, attributes=self._attributes(node))
@@ -62,19 +62,19 @@ class Nodes:
             written(node),
         ):
             return Sighting(self.capture(node, False))
-        output = Output(self._dataset(node), result.rows if (result.rows or 0) > 0 else None)
+        output = Output(self.dataset(node), result.rows if (result.rows or 0) > 0 else None)
         run_id = None if node["resource_type"] == "source" else result.run_id
         return Sighting(
             self.capture(node, True), wrote_at=result.wrote_at, wrote_in=run_id, outputs=(output,)
         )
 
     def capture(self, node: Node, is_written: bool = False) -> Capture:
-        target = self._dataset(node) if is_relation(node) or node["resource_type"] == "exposure" else None
+        target = self.dataset(node) if is_relation(node) or node["resource_type"] == "exposure" else None
         scripts, problems = self._scripts(node, target)
-        parents = self._manifest.relations_behind(node)
+        parents = self.manifest.relations_behind(node)
         # They hold where the SQL does not show them: it is absent, not understood, or not all there.
         edges = [
-            Edge(self._dataset(p).key, None, target.key, None, origin="declared") for p in parents if target
+            Edge(self.dataset(p).key, None, target.key, None, origin="declared") for p in parents if target
         ]
         if target and scripts and not problems:
             problems = tuple(self._hidden(node, parents, scripts, target))
@@ -87,7 +87,7 @@ class Nodes:
             exhaustive=True,
         )
 
-    def _dataset(self, node: Node) -> Dataset:
+    def dataset(self, node: Node) -> Dataset:
         if node["resource_type"] == "exposure":
             return Dataset(f"dbt://{node['package_name']}", node["name"])
         return self._defaults.table(name_parts(node))
@@ -102,11 +102,11 @@ class Nodes:
             operation=_operation(node) if not is_source else "write" if is_written else None,
             declared=True,
             subtype=None if is_source else "dashboard" if kind == "exposure" else subtype,
-            columns=self._manifest.columns(node),
+            columns=self.manifest.columns(node),
             # A model's SQL may be newer than the catalog, and then knows its columns better.
             authority="reported" if kind == "model" else "observed",
             column_notes=tuple(notes.column_notes(node)),
-            owner=notes.owner(node, self._manifest.groups),
+            owner=notes.owner(node, self.manifest.groups),
             description=notes.description(node),
             tags=notes.tags(node),
             freshness_sla_seconds=notes.sla_seconds(node),
@@ -147,7 +147,7 @@ class Nodes:
         """Its dependencies that no SQL at hand names, as when only another target's branch reads them."""
         code = " ".join(code_of(each.sql, each.dialect) for each in scripts).lower()
         for parent in (each for each in parents if name_parts(each)[-1].strip('"`[]').lower() not in code):
-            table = self._dataset(parent)
+            table = self.dataset(parent)
             yield Problem(
                 "hidden_branch",
                 f"The model depends on {table.name}, which its compiled SQL does not read.",
@@ -158,7 +158,7 @@ class Nodes:
 
     def _if_edited(self, node: Node) -> Iterator[Problem]:
         """Without this, a check of an edited model would pass on the strength of its old SQL."""
-        manifest = self._manifest
+        manifest = self.manifest
         if manifest.folder and node["resource_type"] == "model" and node["package_name"] == manifest.project:
             path = node["original_file_path"].replace("\\", "/")
             with suppress(OSError, ValueError):

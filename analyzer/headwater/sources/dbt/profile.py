@@ -12,7 +12,7 @@ import yaml
 
 from headwater.platforms import describe
 from headwater.sources.dbt.manifest import DbtManifest
-from headwater.sources.paths import DBT_PROJECT
+from headwater.sources.paths import DBT_PROJECT, read_text
 from headwater.templates.sandbox import Sandbox
 from headwater.templates.unknown import MARKER, Unknown
 
@@ -57,7 +57,7 @@ def _database(output: dict[str, Any]) -> str:
 
 
 def _yaml(file: Path) -> Any:
-    return yaml.safe_load(file.read_text(encoding="utf-8-sig"))
+    return yaml.safe_load(read_text(file))
 
 
 def _namespace(output: dict[str, Any], adapter: str) -> str | None:

@@ -124,6 +124,7 @@ def _process(event: Event, report: RunFacets) -> Process:
         "task_groups": [each for each in groups if isinstance(each, str)]
         if isinstance(groups, list)
         else None,
+        "code_location": text(report.ours, "codeLocation"),
         "parents": _parents(report) if kind == "job" else None,
     }
     shown = {name: value for name, value in attributes.items() if value}
