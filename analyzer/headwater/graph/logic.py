@@ -1,10 +1,12 @@
 """The datasets and columns that two graphs compute differently, whether or not their edges differ."""
 
+import json
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from headwater import sql
 from headwater.graph import lookups
@@ -12,7 +14,7 @@ from headwater.graph.facts import Evidence
 from headwater.graph.graph import Graph
 from headwater.model.edges import STAR
 from headwater.model.problems import UNREAD
-from headwater.python.text import comparable
+from headwater.python.logic import PythonLogic
 
 _DATES = re.compile(r"(?:19|20)\d\d[_-]?\d\d[_-]?\d\d[\dT_-]*")  # in the names that a run fills in
 
@@ -47,7 +49,9 @@ def logic_changes(
 
 def _with_other_code(old: Graph, new: Graph) -> set[str]:
     suspects = {id for id, _ in _fingerprints(old) ^ _fingerprints(new)}
-    differing = {id for id, _ in _statements(old, suspects) ^ _statements(new, suspects)}
+    was, now = _statements(old, suspects), _statements(new, suspects)
+    # Of Python, only the statements that prove an edge are stored, and others may differ.
+    differing = {id for id, *_ in was ^ now} | {id for id, dialect, _ in now if dialect == "python"}
     return {each.key for graph in (old, new) for each in graph.processes.by_id(differing).values()}
 
 
@@ -58,12 +62,10 @@ def _fingerprints(graph: Graph) -> set[tuple[int, int]]:
     )
 
 
-def _statements(graph: Graph, processes: set[int]) -> set[tuple[int, str]]:
+def _statements(graph: Graph, processes: set[int]) -> set[tuple[int, str | None, str]]:
     table = graph.state.tables["statements"]
-    return {
-        (row["process"], row["sql"])
-        for row in table.records(table.find("process", processes), ("process", "sql"))
-    }
+    rows = table.records(table.find("process", processes), ("process", "dialect", "sql"))
+    return {(row["process"], row["dialect"], row["sql"]) for row in rows}
 
 
 def _by_target(edges: Iterable[Evidence]) -> dict[str, list[Evidence]]:
@@ -87,19 +89,30 @@ def _unread(old: Graph, new: Graph) -> Iterator[LogicChange]:
             )
 
 
+class _Place(NamedTuple):
+    file: str | None
+    line: int | None
+
+
 class _Code:
     """The statements that write one dataset. A run's have no values, and so only those of a kind compare."""
 
     def __init__(self, graph: Graph, edges: list[Evidence], with_values: bool) -> None:
         self._graph, self.edges, self._with_values = graph, edges, with_values
-        self.statements = {edge.sql: edge for edge in sorted(edges, key=lambda each: each.sql_line or 0)}
-        self.logic = {
-            text: sql.Logic(self._comparable(e, str(text)), e.sql_dialect)
-            for text, e in self.statements.items()
-        }
+        self.statements: dict[str, _Place] = {}  # by their text
+        self._sql: dict[str, sql.Logic] = {}
         self.by_column: dict[str | None, list[Evidence]] = defaultdict(list)
-        for edge in edges:
+        in_python = defaultdict(set)
+        for edge in sorted(edges, key=lambda each: each.sql_line or 0):
             self.by_column[edge.target.column and edge.target.column.lower()].append(edge)
+            if edge.dialect == "python":
+                in_python[edge.process.key].add((str(edge.file), edge.edge.line))
+            elif (text := str(edge.sql)) not in self._sql:
+                self.statements[text] = _Place(edge.file, edge.sql_line)
+                self._sql[text] = sql.Logic(self._comparable(edge, text), edge.dialect)
+        self._python = [PythonLogic(_python_texts(graph, key), each) for key, each in in_python.items()]
+        for text, step in (pair for logic in self._python for pair in logic.statements.items()):
+            self.statements[text] = _Place(step.file, step.lines.start)
 
     @cached_property
     def columns(self) -> dict[str, str]:
@@ -109,12 +122,12 @@ class _Code:
         return {name.lower(): name for name in names if name != STAR}
 
     def items(self, column: str) -> set[tuple[str, ...]]:
-        expressions = defaultdict(set)
-        for edge in self.by_column[column]:
+        expressions, edges = defaultdict(set), self.by_column[column]
+        for edge in edges:
             expressions[edge.sql].add(self._comparable(edge, edge.expression))
-        return {
-            item for text, logic in self.logic.items() for item in logic.behind(column, expressions[text])
-        }
+        found = [logic.behind(column, expressions[text]) for text, logic in self._sql.items()]
+        found += [logic.behind(column, [edge.expression for edge in edges]) for logic in self._python]
+        return set().union(*found)
 
     def sources(self, column: str | None) -> set[tuple[str, ...]]:
         return {
@@ -125,17 +138,26 @@ class _Code:
 
     def computed(self) -> dict[str, set[tuple[str, ...]]]:
         found: dict[str, set[tuple[str, ...]]] = defaultdict(set)
-        for name, items in (pair for logic in self.logic.values() for pair in logic.computed().items()):
-            found[name] |= items
+        for own in [each.computed() for each in self._sql.values()] + [e.computed() for e in self._python]:
+            for name, items in own.items():
+                found[name] |= items
         return found
 
     def frames(self) -> set[tuple[str, ...]]:
-        return {logic.frame for logic in self.logic.values()}
+        return {logic.frame for logic in self._sql.values()}.union(*(each.frames for each in self._python))
 
     def _comparable(self, edge: Evidence, text: str) -> str:
-        text = comparable(text) if edge.dialect == "python" else text
         text = text if self._with_values else sql.without_literals(text, edge.sql_dialect)
         return text if self._with_values and edge.last_seen is None else _DATES.sub("0", text)
+
+
+def _python_texts(graph: Graph, process: str) -> dict[str, str]:
+    """By path, the files of a process's programs, from the JSON of its `model.process.Process`."""
+    table = graph.state.tables["processes"]
+    [spec] = table.values("spec", table.find("process", [graph.processes.id_of(process)]))
+    captures = (each["capture"] for each in json.loads(spec)["sightings"])
+    programs = (program for each in captures for program in each.get("programs", ()))
+    return dict(pair for program in programs for pair in program.get("texts", ()))
 
 
 def _compare(key: str, old: _Code, new: _Code) -> Iterator[LogicChange]:
@@ -157,8 +179,9 @@ def _compare(key: str, old: _Code, new: _Code) -> Iterator[LogicChange]:
         or any(o - explained for o in others)
     ):
         old_code, new_code = _differing(old.statements, new.statements)
-        first = next(edge for text, edge in new.statements.items() if str(text) in new_code)
-        yield LogicChange(key, None, old_code, new_code, _processes(new.edges), first.file, first.sql_line)
+        places = (place for text, place in new.statements.items() if text in new_code)
+        first = next(places, _Place(new.edges[0].file, new.edges[0].sql_line))
+        yield LogicChange(key, None, old_code, new_code, _processes(new.edges), *first)
 
 
 def _of_column(key: str, name: str, old: _Code, new: _Code) -> LogicChange:
@@ -185,7 +208,7 @@ def _of_column(key: str, name: str, old: _Code, new: _Code) -> LogicChange:
     )
 
 
-def _differing(old: Collection[str | None], new: Collection[str | None]) -> tuple[str, str]:
+def _differing(old: Collection[str], new: Collection[str]) -> tuple[str, str]:
     """The statements that only one side has, or else all of them."""
     one, other = (
         _joined([s for s in own if s not in rest] or own, ";\n") for own, rest in ((old, new), (new, old))
