@@ -50,7 +50,9 @@ def effective(claims: Sequence[Claim]) -> Schema | None:
             claim, best, whole
         )
         # The columns that a history of migrations gives a table already show its own ALTERs.
-        is_included = best.authority != "observed" and claim.author in replayed
+        # A dump of the schema does too, but for those of a migration that is only proposed.
+        is_ahead = claim.authority == "proposed" and claim.author != best.author
+        is_included = best.authority != "observed" and claim.author in replayed and not is_ahead
         if (claim.authority == "proposed" or is_unseen) and not is_included:
             for alteration in json.loads(claim.alterations or ""):
                 columns = altered(columns, Alteration(**alteration))

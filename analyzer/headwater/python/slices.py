@@ -102,7 +102,7 @@ class Steps:
         return [each for each in alike if each.file == step.file] == [step]
 
     def _giving(self, name: str, step: Step, callers: list[Step]) -> Iterator[Step]:
-        """Only `callers` give arguments, so that two tasks which share a helper do not depend on each other."""
+        """Only `callers` give arguments, so that tasks which share a helper do not depend on each other."""
         yield from self.defining(name, step)
         if step.scopes and name in _parameters(step.scopes[0]):
             yield from (each for each in callers if step.scopes[0].name in each.uses)

@@ -1,9 +1,11 @@
 """The graph with a change and without it, and what its files write in each."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
+from typing import Any
 
 from headwater.graph import lookups
 from headwater.graph.facts import Evidence, Node, ProcessInfo
@@ -34,11 +36,21 @@ class Proposal:
     def unread(self) -> frozenset[str]:
         """The changed files that can be read less than before. They are no evidence that anything goes."""
         old, new = unread_in(self.stored), unread_in(self.after)
+        added = {each.process for each in self.added_problems(chain(*old.values()), chain(*new.values()))}
         return frozenset(
             key
             for key in self.changed
-            if len(new[key]) > len(old[key]) or any(each.code == INTERNAL_ERROR for each in new[key])
+            if (key in added and len(new[key]) > len(old[key]))
+            or any(each.code == INTERNAL_ERROR for each in new[key])
         )
+
+    def added_problems(self, old: Iterable[Problem], new: Iterable[Problem]) -> list[Problem]:
+        """Those that are not among the old ones. Code that moves to another file takes its own along."""
+        edited = self.changed | self.deleted
+        left = Counter((each.process, each.code, each.message) for each in old)
+        unmatched = [each for each in new if not _take(left, (each.process, each.code, each.message))]
+        moved = Counter((code, message) for process, code, message in left.elements() if process in edited)
+        return [p for p in unmatched if not (p.process in edited and _take(moved, (p.code, p.message)))]
 
     @cached_property
     def outgoing(self) -> frozenset[str]:
@@ -192,6 +204,13 @@ def unread_in(graph: Graph) -> dict[str, list[Problem]]:
         if problem.code in (*UNREAD, UNREADABLE_SOURCE):
             found[str(problem.process)].append(problem)
     return found
+
+
+def _take(counts: Counter[Any], item: object) -> bool:
+    """Takes one of an item, if any is left."""
+    is_left = counts[item] > 0
+    counts[item] -= is_left
+    return is_left
 
 
 def _scripts(graph: Graph, processes: Iterable[str]) -> list[tuple[str, Script]]:

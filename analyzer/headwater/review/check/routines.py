@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import replace
 from functools import cached_property
+from typing import Literal
 
 from headwater.build.schedule.known_routines import KnownRoutines
 from headwater.graph import routines
@@ -10,6 +11,8 @@ from headwater.graph.graph import Graph
 from headwater.graph.routines import RoutineUse
 from headwater.model.routines import Routine, RoutineCall, is_same_name, last_word
 from headwater.review.code import is_code
+
+Question = Literal["named", "triggers_on"]
 
 
 class RoutineChanges:
@@ -24,13 +27,22 @@ class RoutineChanges:
         self._gone = _without(old, new)
         self._new = _without(new, old)
 
-    def old_named(self, namespace: str, word: str) -> list[Routine]:
-        return _named(self._known_before, namespace, word)
+    def old(self, namespace: str, word: str, question: Question = "named") -> list[Routine]:
+        """The functions and procedures of a name, or the triggers on a table, by the name's last word."""
+        return _answer(self._known_before, question, namespace, word)
 
-    def new_named(self, namespace: str, word: str) -> list[Routine]:
+    def new(self, namespace: str, word: str, question: Question = "named") -> list[Routine]:
         """What the project no longer defines is gone, though a database or a run still shows it."""
-        found = _named(self._known_after, namespace, word)
+        found = _answer(self._known_after, question, namespace, word)
         return [each for each in found if (namespace, each.identity) not in self._deleted]
+
+    def standing_in(self, process: str) -> list[Routine]:
+        """Those that a process defines, and that nothing replaces or drops."""
+        return [
+            each.what
+            for each in routines.of_processes(self._after, [process])
+            if isinstance(each.what, Routine) and each.what in _answer(self._known_after, *each.topic)
+        ]
 
     @cached_property
     def uses(self) -> list[RoutineUse]:
@@ -64,8 +76,8 @@ class RoutineChanges:
         return identities(self._gone) - identities([each for each in self.uses if each.process in code])
 
 
-def _named(known: KnownRoutines, namespace: str, word: str) -> list[Routine]:
-    return [each for each in known.answer("", f"named\t{namespace}\t{word}") if isinstance(each, Routine)]
+def _answer(known: KnownRoutines, *question: str) -> list[Routine]:
+    return [each for each in known.answer("", "\t".join(question)) if isinstance(each, Routine)]
 
 
 def _without(uses: list[RoutineUse], others: list[RoutineUse]) -> list[RoutineUse]:

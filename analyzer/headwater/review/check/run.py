@@ -51,6 +51,7 @@ def check(catalog: Catalog, proposal: Proposal, accepted: Iterable[Acceptance] =
         *positions.shifted_columns(proposal, users),
         *positions.shifted_keys(proposal, users),
         *migrations.refused_alterations(proposal, users),
+        *migrations.refused_definitions(proposal),
         *statements.unreadable(proposal),
         *statements.invalid(proposal, users),
         *tables.turned_into_views(proposal, users),

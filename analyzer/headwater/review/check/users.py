@@ -40,15 +40,18 @@ class Users:
     def __init__(self, proposal: Proposal, removals: Removals) -> None:
         self._proposal, self._removals = proposal, removals
         self._writes: dict[str, list[ProcessWrite]] = {}
+        self._replaced: dict[str, bool] = {}
 
     @cached_property
     def new_problems(self) -> list[Problem]:
         """Not those of processes that only ran the SQL as it was."""
-        old = {(each.process, each.code, each.message) for each in self._proposal.before.problems()}
-        new = [p for p in self._proposal.after.problems() if (p.process, p.code, p.message) not in old]
-        new += new_problems(self._proposal)
-        replaced = set(filter(self.is_wholly_replaced, {each.process for each in new if each.process}))
-        return [each for each in new if each.process and each.process not in replaced]
+        proposal = self._proposal
+        new = proposal.added_problems(proposal.before.problems(), proposal.after.problems())
+        told = {(each.process, each.code, each.columns) for each in new if each.columns}
+        new += (
+            each for each in new_problems(proposal) if (each.process, each.code, each.columns) not in told
+        )
+        return [each for each in new if each.process and self._runs_again(each.process, each.line)]
 
     def at(self, edge: Evidence, use: str | None = None, certainty: Certainty = "known") -> Iterator[User]:
         """The user at this edge, unless the change replaces it."""
@@ -62,10 +65,7 @@ class Users:
     def calling(self, process: str, line: int) -> Iterator[User]:
         """The user that calls a routine, unless the change replaces it."""
         proposal, info = self._proposal, self._proposal.after.processes.get(process)
-        is_over = process not in proposal.changed and (
-            self._has_run_once(process, "") or self.is_wholly_replaced(process)
-        )
-        if info and not is_over:
+        if info and self._runs_again(process, line):
             file = proposal.file_of(process) if code.is_code(info) else None
             yield User.of(info, "call", self.certainty(info), file=file, line=line)
 
@@ -186,13 +186,37 @@ class Users:
             and all(self.outcome(edge) != "stays" for edge in edges)
         )
 
-    def _has_run_once(self, process: str, key: str) -> bool:
-        """Whether it is an earlier migration that leaves no view or routine to write that dataset."""
-        proposal, info = self._proposal, self._proposal.after.processes.get(process)
+    def _runs_again(self, process: str, line: int | None) -> bool:
+        """Of an earlier migration, only the lines of the views and routines that it leaves standing do."""
+        proposal = self._proposal
+        if not self._is_earlier_migration(process):
+            if process not in self._replaced:
+                self._replaced[process] = process not in proposal.changed and self.is_wholly_replaced(process)
+            return not self._replaced[process]
+        views = {
+            (edge.sql_line, edge.sql)
+            for edge in proposal.new_edges_of(process)
+            if proposal.after.dataset(edge.target.key).subtype in VIEWS and self.outcome(edge) == "stays"
+        }
+        lasting = [*views, *((each.line, each.sql) for each in proposal.routines.standing_in(process))]
+        return any(
+            first and text and 0 <= (line or first) - first <= text.count("\n") for first, text in lasting
+        )
+
+    def _is_earlier_migration(self, process: str) -> bool:
+        """Whether it is a migration that a new database would run before all that the change touches."""
+        info = self._proposal.after.processes.get(process)
         if not (own := info and info.migration):
             return False
-        if any(each.series == own.series and each.order <= own.order for each in proposal.migrations):
-            return False  # a new database would run it after the change
+        return not any(
+            each.series == own.series and each.order <= own.order for each in self._proposal.migrations
+        )
+
+    def _has_run_once(self, process: str, key: str) -> bool:
+        """Whether it is an earlier migration that leaves no view or routine to write that dataset."""
+        proposal = self._proposal
+        if not self._is_earlier_migration(process):
+            return False
         scripts = code.scripts_of(proposal.after, [process])[process]
         if any(_KEEPS_SQL & sql.Outline(each.sql, each.dialect).uses for each in scripts):
             return False
@@ -201,12 +225,10 @@ class Users:
 
     def _follows_renames(self, user: User) -> bool:
         """Whether it is a view that is not created again, in a database whose views follow a rename."""
-        proposal, after = self._proposal, self._proposal.after
-        if not user.target or user.target not in after.entities.by_key or user.process in proposal.changed:
+        after = self._proposal.after
+        if not user.target or user.target not in after.entities.by_key:
             return False
-        is_settled = user.kind == "view" or (
-            proposal.only_adds_migrations and proposal.migration_of(user.process)
-        )
+        is_settled = user.kind == "view" or self._is_earlier_migration(user.process)
         scripts = code.scripts_of(after, [user.process]).get(user.process, ()) if is_settled else ()
         follows = any(each.dialect in _VIEWS_FOLLOW_RENAMES for each in scripts)
         return follows and after.dataset(user.target).subtype in VIEWS

@@ -1,5 +1,6 @@
 """Validates code without a change and with it, to find what fails though all its names still resolve."""
 
+import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -16,20 +17,24 @@ from headwater.model.problems import Problem
 from headwater.model.process import Program, Script
 from headwater.model.routines import Routine
 from headwater.model.types import families
-from headwater.review import code
+from headwater.review import code, names
 from headwater.review.check.proposal import Proposal
 
 # A view's types come from its query. Those upstream of a change are worked out only this far.
 _DEEPEST, _MOST_UPSTREAM = 20, 60
+_RUNS = re.compile(r'\bexecute\s+(?:function|procedure)\s+[^(]*?(\w+)"?\s*\(', re.IGNORECASE)
+_SETS_NEW = re.compile(r'\bnew\.["`]?(\w+)["`]?\s*:?=|\binto\s+:?new\.["`]?(\w+)', re.IGNORECASE)
 
 
 def new_problems(proposal: Proposal) -> Iterator[Problem]:
     """Those of each process that has more problems of a kind than before."""
-    for process, (old, new) in sorted(_Validator(proposal).run().items()):
-        more = Counter(each.code for each in new.problems) - Counter(each.code for each in old.problems)
-        known = {each.message for each in old.problems}
-        problems = [replace(each, process=process) for each in new.problems if each.code in more]
-        yield from [each for each in problems if each.message not in known] or problems
+    results = _Validator(proposal).run()
+    old = [replace(p, process=key) for key, (result, _) in results.items() for p in result.problems]
+    new = [replace(p, process=key) for key, (_, result) in results.items() for p in result.problems]
+    more = Counter((each.process, each.code) for each in new) - Counter(
+        (each.process, each.code) for each in old
+    )
+    return (each for each in proposal.added_problems(old, new) if (each.process, each.code) in more)
 
 
 @dataclass
@@ -43,7 +48,7 @@ class _Side:
     """The graph without the change, or with it."""
 
     graph: Graph
-    routines_named: Callable[[str, str], list[Routine]]  # by namespace and last word
+    standing: Callable[..., list[Routine]]  # `RoutineChanges.old` or `new`
     results: dict[str, _Result] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -54,19 +59,37 @@ class _Side:
             if table and (key := self.graph.find(Dataset(use.namespace, table))):
                 self.trigger_tables[use.process].add(key)
 
+    def with_trigger_defaults(self, key: str, columns: Sequence[Column]) -> Sequence[Column]:
+        """A column that a trigger sets on each INSERT is like one with a default."""
+        if not self.trigger_tables:
+            return columns
+        namespace, texts = Dataset.from_key(self.graph.identify(key)).namespace, []
+        for trigger in self.standing(namespace, names.table_word(key), "triggers_on"):
+            if "insert" in trigger.events:
+                functions = (
+                    f for word in _RUNS.findall(trigger.sql) for f in self.standing(namespace, word.lower())
+                )
+                texts += [trigger.sql, *(each.sql for each in functions)]
+        text = "\n".join(texts)
+        filled = {(assigned or selected).lower() for assigned, selected in _SETS_NEW.findall(text)}
+        is_diverted = "instead of" in " ".join(text.lower().split())
+        return [
+            replace(c, has_default=True) if is_diverted or c.name.lower() in filled else c for c in columns
+        ]
+
 
 class _Validator:
     """Starts from the changed processes, and goes on to the users of each table whose columns then differ."""
 
     def __init__(self, proposal: Proposal) -> None:
         self._proposal = proposal
-        self._old = _Side(proposal.before, proposal.routines.old_named)
-        self._new = _Side(proposal.after, proposal.routines.new_named)
+        self._old = _Side(proposal.before, proposal.routines.old)
+        self._new = _Side(proposal.after, proposal.routines.new)
         self._upstream_left = _MOST_UPSTREAM
 
     def run(self) -> dict[str, tuple[_Result, _Result]]:
         proposal, found = self._proposal, {}
-        waiting = deque(sorted((proposal.changed | proposal.routines.callers).difference(proposal.unread)))
+        waiting = deque(sorted((proposal.outgoing | proposal.routines.callers) - proposal.unread))
         seen: set[tuple[object, ...]] = set()
         while waiting:
             process = waiting.popleft()
@@ -82,13 +105,13 @@ class _Validator:
 
     def _users(self, key: str, old: Sequence[Column], new: Sequence[Column]) -> set[str]:
         """Where columns only come or go, a reader is concerned only if it does not name them all."""
-        info, types = self._proposal.after.dataset(key), {each.name.lower(): each.type for each in old}
-        if any(families(types.get(c.name.lower(), c.type) or "") != families(c.type or "") for c in new):
-            triggers = (process for process, tables in self._new.trigger_tables.items() if key in tables)
+        info = self._proposal.after.dataset(key)
+        triggers = {process for process, tables in self._new.trigger_tables.items() if key in tables}
+        if retyped(old, new):
             return {*info.readers, *info.writers, *triggers}
         scripts = code.scripts_of(self._proposal.after, info.readers)
         unnamed = (process for process, own in scripts.items() if any(map(_takes_any_column, own)))
-        return {*unnamed, *info.writers}
+        return {*unnamed, *info.writers, *triggers}
 
     def _validate_upstream(self, process: str, depth: int) -> None:
         """One result stands for both sides. If the change does reach the process, `run` comes to it later."""
@@ -110,11 +133,12 @@ class _Validator:
 
         for script in code.scripts_of(graph, [process]).get(process, ()):
             namespace = Dataset.from_key(graph.identify(Dataset(script.namespace, "_"))).namespace
-            named = partial(side.routines_named, namespace)
+            named = partial(side.standing, namespace)
             result = sql.validate(script.sql, script.dialect, partial(schema, script), named)
             for problem in result.problems:
                 line = (problem.line or 1) + script.line - 1
-                found.problems.append(replace(problem, file=script.file, line=line))
+                tables = tuple(filter(None, (keys.of(script, name) for name in problem.tables)))
+                found.problems.append(replace(problem, file=script.file, line=line, tables=tables))
             for name, made in result.tables.items():
                 if key := keys.of(script, name) if name else script.target and graph.find(script.target):
                     found.tables[key] = made
@@ -134,7 +158,7 @@ class _Validator:
         """A table's schema, with the types that only the code which creates it can give."""
         schema = side.graph.dataset(key).schema if key in side.graph.entities.by_key else None
         if schema and all(each.type for each in schema):
-            return schema
+            return side.with_trigger_defaults(key, schema)
         types: dict[str, str | None] = {}
         for process in (each.process for each in lookups.writes_into(side.graph, key) if each.defines):
             if process not in side.results and depth < _DEEPEST and self._upstream_left:
@@ -159,6 +183,17 @@ class _Keys:
         full_name = qualified(name, script.database, script.schema).lower()
         keys = self._by_name.get(full_name) or self._by_name[name]
         return min(keys) if len(keys) == 1 else None
+
+
+def retyped(old: Sequence[Column], new: Sequence[Column]) -> list[str]:
+    """The columns that get another family of type, or have a field that does. A wider type is the same."""
+    was = {each.name.lower(): each for each in old}
+    pairs = ((was[each.name.lower()], each) for each in new if each.name.lower() in was)
+    return [
+        now.name
+        for then, now in pairs
+        if families(then.type or "") != families(now.type or "") or retyped(then.fields, now.fields)
+    ]
 
 
 def _programs(graph: Graph, process: str) -> list[Program]:

@@ -9,6 +9,7 @@ from headwater.sql.call_stack import CallFrame
 from headwater.sql.context import Context
 from headwater.sql.procedural import invocation
 from headwater.sql.query.scope import NOTHING
+from headwater.sql.rules import Rules
 from headwater.sql.session import Session
 from headwater.sql.syntax.cursor import Cursor
 from headwater.sql.syntax.names import written_column, written_table
@@ -39,7 +40,7 @@ def read_head(cursor: Cursor, frame: CallFrame, context: Context) -> None:
     before = cursor.ahead().until({"ON"})
     if cursor.seek("ON" if frame.kind == "TRIGGER" else "TO") and _names_table(cursor, before):
         frame.table = context.tables.find(written_table(cursor.name(), context.rules))
-        _bind_rows(frame.table, _row_names(cursor.ahead(), context), context)
+        _bind_rows(frame.table, row_names(cursor.ahead(), context.rules), context)
     said = cursor.until({"AS"}).words if context.rules.is_tsql else before.words
     frame.events = tuple(each.lower() for each in _EVENTS if each in said)
     if context.rules.is_tsql:
@@ -65,8 +66,8 @@ def _names_table(cursor: Cursor, events: Cursor) -> bool:
     return not is_of_ddl or not set(events.words).isdisjoint(_EVENTS)
 
 
-def _row_names(options: Cursor, context: Context) -> list[str]:
-    names = ["inserted", "deleted"] if context.rules.is_tsql else ["new", "old"]
+def row_names(options: Cursor, rules: Rules) -> list[str]:
+    names = ["inserted", "deleted"] if rules.is_tsql else ["new", "old"]
     if options.seek("REFERENCING"):
         while options.take_any("NEW", "OLD"):
             options.take_any("TABLE", "ROW")

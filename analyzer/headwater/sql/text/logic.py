@@ -29,7 +29,8 @@ class Logic:
 
     def __init__(self, sql: str, dialect: str | None = None) -> None:
         self._dialect = dialect
-        words = _plain(tokens(sql, dialect), dialect)
+        self._numbered = _numbered_ctes(tokens(sql, dialect))
+        words = self._words(sql)
         self._aliases = _table_aliases(words)
         self._items: dict[str, set[Tokens]] = defaultdict(set)
         self.frame = self._split(_without_head(self._unqualified(words)))
@@ -40,9 +41,7 @@ class Logic:
 
     def behind(self, column: str, expressions: Iterable[str] = ()) -> set[Tokens]:
         """The items that compute a column. Its `expressions` lead to those that go by position."""
-        pieces = (
-            self._unqualified(_plain(tokens(each, self._dialect), self._dialect)) for each in expressions
-        )
+        pieces = (self._unqualified(self._words(each)) for each in expressions)
         found = {_named(_item(piece))[1] for piece in pieces} | self._items.get(column.lower(), set())
         waiting, seen = [word for item in found for word in item], {column.lower()}
         while waiting:
@@ -52,17 +51,26 @@ class Logic:
                 waiting += (word for item in items for word in item)
         return set(filter(_computes, found))
 
+    def _words(self, text: str) -> list[str]:
+        """A CTE goes by its number wherever its name stands for a table."""
+        words = _plain(tokens(text, self._dialect), self._dialect)
+        return [
+            self._numbered.get(word, word) if before in _BEFORE_A_NAME or after in (".", "(") else word
+            for before, word, after in zip(["", *words], words, [*words[1:], ""], strict=False)
+        ]
+
     def _unqualified(self, words: list[str]) -> list[str]:
         """Qualifiers stay only where they tell two readings of one table apart."""
         readings = Counter(self._aliases.values())
-        kept = {alias for alias, table in self._aliases.items() if readings[table] > 1 and table != ")"}
+        repeated = (alias for alias, table in self._aliases.items() if readings[table] > 1 and table != ")")
+        kept = {alias: f"alias_{number}" for number, alias in enumerate(repeated)}
         found: list[str] = []
         for word in words:
             if word == "." and found and _is_name(found[-1]) and found[-1] not in kept:
                 found.pop()
             elif word in kept or not found or self._aliases.get(word) != found[-1]:
                 found.append(word)
-        return found
+        return [kept.get(word, word) for word in found]
 
     def _split(self, words: list[str]) -> Tokens:
         frame: list[str] = []
@@ -101,6 +109,16 @@ def _plain(words: Iterable[str], dialect: str | None) -> list[str]:
         elif word not in _OPTIONAL:
             found.append(word)
     return found
+
+
+def _numbered_ctes(words: Tokens) -> dict[str, str]:
+    heads = zip(words, words[1:], words[2:], words[3:], strict=False)
+    names = (
+        name
+        for before, name, *after in heads
+        if before in ("with", "recursive", ",") and after == ["as", "("]
+    )
+    return {name.strip(_QUOTES).lower(): f"cte_{number}" for number, name in enumerate(names)}
 
 
 def _is_string(word: str, dialect: str | None) -> bool:

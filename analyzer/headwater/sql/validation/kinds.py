@@ -22,8 +22,11 @@ STRICT_IN_STORING = TRINO | {"bigquery"}
 COMPARISONS = (exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE, exp.NullSafeEQ, exp.NullSafeNEQ)
 # Their arguments are alike, and so is the result.
 CHOICES = (exp.Coalesce, exp.Greatest, exp.Least, exp.Nullif)
-UNCHANGED = (exp.Paren, exp.Alias, exp.Window, exp.Filter, exp.Ordered, exp.IgnoreNulls, exp.Min, exp.Max)
-UNCHANGED_FIRST = (*UNCHANGED, exp.Lag, exp.Lead, exp.FirstValue, exp.LastValue, exp.AnyValue)
+# Their result is like their first argument.
+UNCHANGED_FIRST = (
+    *(exp.Alias, exp.Window, exp.Filter, exp.Ordered, exp.IgnoreNulls, exp.Min, exp.Max),
+    *(exp.Lag, exp.Lead, exp.FirstValue, exp.LastValue, exp.AnyValue),
+)
 
 _NUMERIC = (
     *(exp.Sum, exp.Avg, exp.Stddev, exp.StddevPop, exp.StddevSamp, exp.Variance, exp.VariancePop),
@@ -34,6 +37,7 @@ _TEXTUAL = (
     *(exp.Upper, exp.Lower, exp.Trim, exp.Substring, exp.Initcap, exp.Left, exp.Right, exp.Replace),
     *(exp.SplitPart, exp.RegexpReplace, exp.MD5, exp.Pad),
 )
+_OF_TIMES = (exp.TimestampTrunc, exp.DateTrunc, exp.DateAdd, exp.DateSub, exp.TimestampAdd, exp.TimestampSub)
 # By class: what the first argument must be, if anything, and what the result is.
 SIGNATURES: dict[type[exp.Expr], tuple[Kind | None, Kind | None]] = {
     **dict.fromkeys(_NUMERIC, ("number", "number")),
@@ -44,7 +48,9 @@ SIGNATURES: dict[type[exp.Expr], tuple[Kind | None, Kind | None]] = {
     **dict.fromkeys((exp.Count, exp.RowNumber, exp.Rank, exp.DenseRank), (None, "number")),
     **dict.fromkeys((exp.Exists, exp.Is, exp.Boolean), (None, "boolean")),
     **dict.fromkeys((exp.CurrentDate, exp.CurrentTimestamp), (None, "timestamp")),
-    **dict.fromkeys((exp.TimestampTrunc, exp.DateTrunc), ("timestamp", "timestamp")),
+    **dict.fromkeys(_OF_TIMES, ("timestamp", "timestamp")),
+    **dict.fromkeys((exp.Date, exp.StrToDate, exp.StrToTime), (None, "timestamp")),
+    **dict.fromkeys((exp.DateDiff, exp.TimestampDiff), ("timestamp", "number")),
     exp.Concat: (None, "text"),
     exp.ArrayAgg: (None, "array"),
 }

@@ -32,5 +32,7 @@ class VisibleNames:
         row = self.tables.get(table.lower(), ()) if table else self.star
         if found := find(row, name):
             return found
+        if table and not row and (struct := find(self.star, table)):
+            return find(struct.fields, name)
         may_be_here = bool(row) if table else not is_known(row)
         return None if may_be_here or not self.outer else self.outer.column(table, name)

@@ -51,6 +51,13 @@ class Queries:
             row = (not source.db and names.cte(source.name.lower())) or self._table(source)
         elif isinstance(source, exp.Subquery | exp.Lateral | exp.Values) and not source.args.get("pivots"):
             row = self.query(source.this if isinstance(source, exp.Lateral) else source, names)
+        elif isinstance(source, exp.Unnest) and len(source.expressions) == 1 == len(
+            source.alias_column_names
+        ):
+            element = Column(
+                source.alias_column_names[0], fields=self.values.of(source.expressions[0], names).fields
+            )
+            row = [element, *UNKNOWN_ROW]
         else:
             row = UNKNOWN_ROW
         row = names.tables[source.alias_or_name.lower()] = renamed(row, source.alias_column_names)
@@ -159,7 +166,7 @@ class Queries:
 
 def renamed(row: Row, names: list[str]) -> Row:
     """With a list of aliases, which may be shorter than the row."""
-    if names and not is_known(row):
+    if not is_known(row[: len(names)]):
         return [*map(Column, names), *UNKNOWN_ROW]
     return [
         *(replace(column, name=name) for column, name in zip(row, names, strict=False)),

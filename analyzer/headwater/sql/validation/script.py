@@ -8,26 +8,32 @@ from dataclasses import dataclass, field, replace
 
 from sqlglot import exp
 
+from headwater.model import problems as codes
 from headwater.model.analysis import Analysis, Column, Statement
 from headwater.model.problems import Problem
 from headwater.model.routines import Routine, Routines, is_same_name, last_word
 from headwater.sql.dialects import POSTGRES, dialect_name
 from headwater.sql.errors import NotUnderstoodError
+from headwater.sql.procedural.triggers import row_names
 from headwater.sql.rules import rules_for
 from headwater.sql.script import analyze
 from headwater.sql.syntax.cursor import Cursor
 from headwater.sql.syntax.names import written_table
 from headwater.sql.syntax.parser import parse, tokenize
 from headwater.sql.syntax.signatures import parameters
-from headwater.sql.validation.codes import DUPLICATE_COLUMN, NULL_VALUE, REMEDIES
+from headwater.sql.validation.codes import DUPLICATE_COLUMN, NULL_VALUE, REMEDIES, WRONG_ARGUMENT
 from headwater.sql.validation.kinds import kind_of
 from headwater.sql.validation.names import UNKNOWN_ROW, Row, VisibleNames, find, is_known
 from headwater.sql.validation.queries import Queries, renamed
+from headwater.sql.validation.routines import returned_row, unfit_names
 from headwater.sql.validation.values import NULL, RoutinesNamed
 
 _OBJECTS = ("TABLE", "VIEW", "FUNCTION", "PROCEDURE", "PROC", "TRIGGER")
 _VERBS = ("SELECT", "WITH", "INSERT", "UPDATE", "DELETE", "MERGE", "(")
 _BEFORE_CONDITION = re.compile(r"\b(?:IF|ELSE?IF|WHILE)\s*$", re.IGNORECASE)
+_ASKS_TABLE = re.compile(
+    r"\btg_(?:table_name|relname)\s*(?:=|in\b)|\bcase\s+tg_(?:table_name|relname)", re.IGNORECASE
+)
 
 
 @dataclass
@@ -54,10 +60,16 @@ def validate(
     validator = _ScriptValidator(
         dialect_name(dialect) or "",
         lambda name: None if name in altered else schema(name),
-        lambda word: own.named(word) or routines(word),
+        lambda word: routines(word) or own.named(word),
     )
     validator.script(sql, analysis)
     return validator.found
+
+
+@dataclass
+class _Trigger:
+    table: str
+    rows: dict[str, Row]  # those of its table, by the names NEW, OLD, `inserted` and the like
 
 
 @dataclass
@@ -67,20 +79,20 @@ class _Body:
     end: int
     parameters: Row = ()
     result: Column | None = None
-    rows: dict[str, Row] = field(default_factory=dict)  # NEW and OLD, in a trigger
+    trigger: _Trigger | None = None
 
 
 class _ScriptValidator:
-    """`rows` are those of the trigger that runs the script's function."""
+    """`trigger` is the one that runs the script's function."""
 
     def __init__(
         self,
         dialect: str,
         schema: Callable[[str], Row | None],
         routines: RoutinesNamed,
-        rows: dict[str, Row] | None = None,
+        trigger: _Trigger | None = None,
     ) -> None:
-        self._dialect, self._schema, self._routines, self._rows = dialect, schema, routines, rows or {}
+        self._dialect, self._schema, self._routines, self._run_by = dialect, schema, routines, trigger
         self._queries = Queries(dialect, self._table, routines, self._report)
         self._values = self._queries.values
         self._line, self._body = 1, _Body(0)
@@ -100,17 +112,23 @@ class _ScriptValidator:
         cursor = Cursor(tokenize(text, self._dialect), text)
         head = cursor.ahead()
         created = head.seek(*_OBJECTS) if cursor.word == "CREATE" else ""
-        if created in ("FUNCTION", "PROCEDURE"):
+        if created in ("FUNCTION", "PROCEDURE", "PROC"):
             self._body = self._head(head, statement.end)
             return
         if created == "TRIGGER":
             self._trigger(head, sql, statement)
             return
-        names = VisibleNames(tables={**self._body.rows}, star=[*self._body.parameters])
-        if self._body.rows and _BEFORE_CONDITION.search(sql, max(0, statement.start - 80), statement.start):
+        if cursor.word in ("EXEC", "EXECUTE"):
+            self._execute(cursor)
+            return
+        if trigger := self._body.trigger:
+            cursor = _without_colons(cursor, trigger)
+            self._row_columns(cursor, trigger)
+        names = VisibleNames(tables={**trigger.rows} if trigger else {}, star=[*self._body.parameters])
+        if trigger and _BEFORE_CONDITION.search(sql, max(0, statement.start - 80), statement.start):
             self._values.require("boolean", self._expression(cursor), names)
             return
-        if self._body.rows and (value := _assigned_value(cursor.ahead())):
+        if trigger and (value := _assigned_value(cursor.ahead())):
             self._values.of(self._expression(value), names)  # a variable converts whatever it is given
             return
         # A function gives what it returns or, in plain SQL, what its last query does.
@@ -129,33 +147,66 @@ class _ScriptValidator:
         listed = parameters(cursor.bracket(), rules_for(self._dialect))
         result = Column(f"the result of {name}", cursor.word) if cursor.take("RETURNS") else None
         columns = [Column(each.name, each.type) for each in listed]
-        return _Body(end, columns, None if cursor.peek(1) == "[" else result, self._rows)
+        return _Body(end, columns, None if cursor.peek(1) == "[" else result, self._run_by)
 
     def _trigger(self, head: Cursor, sql: str, statement: Statement) -> None:
         """NEW and OLD are rows of its table: in its WHEN, and in its own body or its function's."""
         if not head.seek("ON"):
             return
-        row = self._named(".".join(written_table(head.name(), rules_for(self._dialect))).lower())
-        rows = dict.fromkeys(("new", "old"), row)
+        table = ".".join(written_table(head.name(), rules_for(self._dialect))).lower()
+        trigger = _Trigger(
+            table, dict.fromkeys(row_names(head.ahead(), rules_for(self._dialect)), self._named(table))
+        )
         owners = (each for each in self._triggers if sql.startswith(each.sql, statement.start))
-        self._body = _Body(statement.start + max((len(each.sql) for each in owners), default=0), rows=rows)
+        self._body = _Body(
+            statement.start + max((len(each.sql) for each in owners), default=0), trigger=trigger
+        )
         if head.seek("ROW") and head.take("WHEN") and (condition := head.bracket()):
-            self._values.require("boolean", self._expression(condition), VisibleNames(tables=rows))
+            self._row_columns(condition, trigger)
+            self._values.require("boolean", self._expression(condition), VisibleNames(tables=trigger.rows))
         if head.seek("EXECUTE") and head.take_any("FUNCTION", "PROCEDURE"):
             name = ".".join(written_table(head.name(), rules_for(self._dialect)))
             for function in self._routines(last_word(name)):
-                if function.accepts(0) and is_same_name(name, function.name):
-                    self._trigger_function(function, rows, is_here=function.sql in sql)
+                # One that asks for its table's name may do otherwise for each table.
+                is_shared = _ASKS_TABLE.search(function.sql)
+                if function.accepts(0) and is_same_name(name, function.name) and not is_shared:
+                    self._trigger_function(function, trigger, is_here=function.sql in sql)
 
-    def _trigger_function(self, function: Routine, rows: dict[str, Row], is_here: bool) -> None:
+    def _trigger_function(self, function: Routine, trigger: _Trigger, is_here: bool) -> None:
         """The faults of one that stands in another script are put at the trigger."""
-        inner = _ScriptValidator(self._dialect, self._named, self._routines, rows)
-        if not self._rows:  # a function may create the trigger that runs it
+        inner = _ScriptValidator(self._dialect, self._named, self._routines, trigger)
+        if not self._run_by:  # a function may create the trigger that runs it
             inner.script(function.sql, analyze(function.sql, self._dialect or None))
         for each in inner.found.problems:
             problem = replace(each, line=function.line + (each.line or 1) - 1 if is_here else self._line)
             if problem not in self.found.problems:
                 self.found.problems.append(problem)
+
+    def _row_columns(self, cursor: Cursor, trigger: _Trigger) -> None:
+        """A column of NEW or OLD has no edge where it is only tested or set."""
+        for place, word in enumerate(cursor.words[:-2]):
+            row, token = trigger.rows.get(word.lower(), UNKNOWN_ROW), cursor.tokens[place + 2]
+            is_named = cursor.words[place + 1] == "." and token.text != "*"
+            if is_named and is_known(row) and not find(row, token.text):
+                message = f"Column {token.text} is not in {trigger.table}."
+                problem = Problem(codes.UNKNOWN_COLUMN, message, codes.REMEDIES[codes.UNKNOWN_COLUMN])
+                line = self._line + token.line - 1
+                self.found.problems.append(
+                    replace(problem, line=line, tables=(trigger.table,), columns=(token.text,))
+                )
+
+    def _execute(self, cursor: Cursor) -> None:
+        """T-SQL's `EXEC [@status =] name @a = 1, ...`."""
+        cursor.skip()
+        if cursor.word == "@":
+            cursor.seek("=")
+        name = ".".join(written_table(cursor.name(), rules_for(self._dialect)))
+        arguments = list(cursor.until({"WITH"}).items())
+        named = [each.name() for each in arguments if (each.word, each.peek(2)) == ("@", "=")]
+        match [each for each in self._routines(last_word(name)) if is_same_name(name, each.name)]:
+            case [routine] if routine.accepts(len(arguments)):
+                if message := unfit_names(routine, len(arguments) - len(named), named):
+                    self._report(WRONG_ARGUMENT, message, exp.Null(), ())
 
     def _expression(self, cursor: Cursor) -> exp.Expr:
         query = parse(cursor.between(["SELECT", "("], [")"]), self._dialect)
@@ -252,20 +303,14 @@ class _ScriptValidator:
 
     def _table(self, node: exp.Table) -> Row:
         if isinstance(node.this, exp.Anonymous) and len(found := self._routines(node.this.name.lower())) == 1:
-            return self._returned(found[0].sql)
+            return returned_row(found[0])
         if not isinstance(node.this, exp.Identifier):
             return UNKNOWN_ROW
-        return self._named(_name(node))
+        rows = self._body.trigger.rows if self._body.trigger else {}
+        return rows.get(_name(node)) or self._named(_name(node))
 
     def _named(self, name: str) -> Row:
         return self.found.tables.get(name) or self._schema(name) or UNKNOWN_ROW
-
-    def _returned(self, definition: str) -> Row:
-        """The columns of a function that RETURNS TABLE."""
-        cursor = Cursor(tokenize(definition, self._dialect), definition)
-        listed = cursor.bracket() if cursor.seek("RETURNS") and cursor.take("TABLE") else None
-        columns = parameters(listed, rules_for(self._dialect)) if listed else ()
-        return [Column(each.name, each.type) for each in columns] or UNKNOWN_ROW
 
     def _report(self, code: str, message: str, node: exp.Expr, columns: Sequence[str]) -> None:
         lines = (each.meta["line"] for each in node.dfs() if "line" in each.meta)
@@ -278,7 +323,7 @@ class _ScriptValidator:
 def _validated_part(cursor: Cursor) -> Cursor | None:
     """The query or the DML of a statement, which may stand inside a routine's own syntax."""
     if cursor.word in _VERBS:
-        return cursor
+        return _without_output(cursor)
     if cursor.take_any("PERFORM", "CALL"):
         return cursor.between(["SELECT"], [])
     if cursor.word == "CREATE":
@@ -287,6 +332,23 @@ def _validated_part(cursor: Cursor) -> Cursor | None:
         return None
     cursor.index = min(cursor.words.index(word) for word in ("SELECT", "WITH") if word in cursor.words)
     return cursor.until({")"})
+
+
+def _without_output(cursor: Cursor) -> Cursor:
+    """Without T-SQL's OUTPUT clause, which the parser takes only in part."""
+    rest = cursor.ahead()
+    head = rest.until({"OUTPUT"})
+    if not rest or rest.peek(1) not in ("INSERTED", "DELETED", "$ACTION"):
+        return cursor
+    rest.until({"VALUES", "SELECT", "FROM", "WHERE", "DEFAULT", "EXEC"})
+    return Cursor([*head.tokens, *rest.ahead().tokens], cursor.text)
+
+
+def _without_colons(cursor: Cursor, trigger: _Trigger) -> Cursor:
+    """With Oracle's `:NEW` as `NEW`."""
+    pairs = zip(cursor.tokens, cursor.words, [*cursor.words[1:], ""], strict=True)
+    kept = [token for token, word, after in pairs if word != ":" or after.lower() not in trigger.rows]
+    return Cursor(kept, cursor.text)
 
 
 def _assigned_value(cursor: Cursor) -> Cursor | None:
@@ -322,4 +384,4 @@ def _name(table: exp.Expr) -> str:
 
 def _settled(row: Row) -> Row:
     """As the columns of a table: without constraints, and with no type where only a literal gave one."""
-    return [Column(each.name, each.type if kind_of(each.type) else None) for each in row]
+    return [Column(each.name, each.type if kind_of(each.type) else None, fields=each.fields) for each in row]

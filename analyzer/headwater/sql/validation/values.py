@@ -10,9 +10,10 @@ from headwater.model.problems import COLUMN_COUNT
 from headwater.model.routines import Routine
 from headwater.sql.dialects import POSTGRES, TSQL
 from headwater.sql.validation import kinds
-from headwater.sql.validation.codes import TYPE_MISMATCH
+from headwater.sql.validation.codes import TYPE_MISMATCH, WRONG_ARGUMENT
 from headwater.sql.validation.kinds import Kind, kind_of, noun
-from headwater.sql.validation.names import Row, VisibleNames, is_known
+from headwater.sql.validation.names import Row, VisibleNames, find, is_known
+from headwater.sql.validation.routines import unfit_names
 
 Report = Callable[[str, str, exp.Expr, Sequence[str]], None]  # a code, a message, the place and the columns
 RoutinesNamed = Callable[[str], Sequence[Routine]]
@@ -50,7 +51,7 @@ class Values:
     def of(self, node: exp.Expr, names: VisibleNames) -> Column:
         match node:
             case exp.Column():
-                return (None if node.args.get("db") else names.column(node.table, node.name)) or _UNKNOWN
+                return _column([each.name for each in node.parts], names)
             case exp.Null():
                 return Column("", NULL)
             case exp.Literal():
@@ -79,6 +80,10 @@ class Values:
                 return self._routine(node, names)
             case exp.Dot(expression=exp.Anonymous()):
                 return self._routine(node.expression, names)
+            case exp.Dot(expression=exp.Identifier()):
+                return find(self.of(node.this, names).fields, node.expression.name) or _UNKNOWN
+            case exp.Paren():
+                return self.of(node.this, names)
             case exp.Lambda():
                 return _UNKNOWN
         if isinstance(node, kinds.COMPARISONS):
@@ -126,7 +131,7 @@ class Values:
         if isinstance(node, exp.Distinct) and len(arguments) == 1:
             return arguments.popitem()[1]
         if isinstance(node, kinds.UNCHANGED_FIRST):
-            return Column(first.name, first.type)
+            return Column(first.name, first.type, fields=first.fields)
         if isinstance(node, kinds.CHOICES):
             return self._either(node, [*arguments.values()])
         if isinstance(node, exp.DPipe):
@@ -147,6 +152,9 @@ class Values:
         fitting = [each for each in self._routines(node.name.lower()) if each.accepts(len(arguments))]
         if len(fitting) != 1:
             return _UNKNOWN
+        named = [each.this.name for each in node.expressions if isinstance(each, exp.Kwarg | exp.PropertyEQ)]
+        if message := unfit_names(fitting[0], len(arguments) - len(named), named):
+            self._report(WRONG_ARGUMENT, message, node, ())
         for argument, type in zip(arguments, fitting[0].signature.split(", "), strict=False):
             if self._clash(parameter := Column(f"a parameter of {node.name}", type), argument):
                 self.mismatch(node, f"{_named(argument)} is passed as {_named(parameter)}.", argument)
@@ -225,6 +233,15 @@ class Values:
         if is_known(row) and len(row) != width and not isinstance(node.parent, exp.Func):
             self._report(COLUMN_COUNT, f"A subquery has {len(row)} columns, where {width} must be.", node, ())
         return row if is_known(row) and len(row) == width else [_UNKNOWN] * width
+
+
+def _column(parts: list[str], names: VisibleNames) -> Column:
+    """By a name, with or without its table, and any fields below it."""
+    table, name, *fields = parts if parts[1:] else ["", *parts]
+    found = names.column(table, name)
+    for each in fields:
+        found = found and find(found.fields, each)
+    return found or _UNKNOWN
 
 
 def _named(value: Column) -> str:

@@ -1,4 +1,4 @@
-"""The ALTERs of new migrations that the database would refuse, given what the earlier ones have left."""
+"""The statements of new migrations that the database would refuse, given what the earlier ones have left."""
 
 from collections.abc import Iterator
 
@@ -8,6 +8,7 @@ from headwater.graph.facts import Node
 from headwater.model.analysis import Alteration
 from headwater.model.edges import STAR, VIEWS
 from headwater.model.problems import UNKNOWN_COLUMN
+from headwater.review import names
 from headwater.review.check.findings import Finding, severity_of
 from headwater.review.check.proposal import Proposal, column_names
 from headwater.review.check.users import Users
@@ -28,10 +29,7 @@ def refused_alterations(proposal: Proposal, users: Users) -> Iterator[Finding]:
     for key, writes in proposal.new_writes.items():
         if any(each.process not in scripts or each.operation in ("drop", "create") for each in writes):
             continue
-        is_in_history = any(
-            each.columns and proposal.migration_of(each.process)
-            for each in lookups.writes_into(proposal.before, key)
-        )
+        is_in_history = _is_in_history(proposal, key)
         present = set(column_names(proposal.before, key))
         for process, change in proposal.new_alterations(key):
             node, file = Node(key, change.column), proposal.file_of(process)
@@ -46,6 +44,46 @@ def refused_alterations(proposal: Proposal, users: Users) -> Iterator[Finding]:
             elif change.action in _VERBS and scripts[process].dialect in POSTGRES:
                 yield from _held_by_views(proposal, users, node, change, file)
             present = _after(present, change)
+
+
+def refused_definitions(proposal: Proposal) -> Iterator[Finding]:
+    """A table that is created twice, or a view that PostgreSQL cannot replace in place."""
+    scripts = [pair for pair in proposal.new_scripts if proposal.migration_of(pair[0])]
+    outlines = {process: sql.Outline(each.sql, each.dialect) for process, each in scripts}
+    makes_room = not {"drop", "rename", "sp_rename", "use", "search_path"}.isdisjoint(
+        word for each in outlines.values() for word in each.uses
+    )
+    if makes_room or not proposal.only_adds_migrations:
+        return
+    for key, writes in proposal.new_writes.items():
+        old, new = list(column_names(proposal.before, key)), list(column_names(proposal.after, key))
+        process = writes[0].process
+        if (
+            process not in outlines
+            or not _is_in_history(proposal, key)
+            or proposal.before.dataset(key).dropped
+        ):
+            continue
+        outline, file = outlines[process], proposal.file_of(process)
+        if names.table_word(key) not in set(outline.creates) - outline.temporary:
+            continue
+        if outline.uses.isdisjoint({*_GUARDS, "replace", "alter"} - {"execute"}):
+            yield Finding("breaking", "duplicate_table", "is created, but is already there", key, file=file)
+        elif (
+            new
+            and new[: len(old)] != old
+            and dict(scripts)[process].dialect in POSTGRES
+            and proposal.before.dataset(key).subtype == "view"
+        ):
+            message = (
+                "is replaced with other columns, but PostgreSQL can only add them at the end. Drop it first"
+            )
+            yield Finding("breaking", "replaced_view", message, key, file=file)
+
+
+def _is_in_history(proposal: Proposal, key: str) -> bool:
+    writes = lookups.writes_into(proposal.before, key)
+    return any(each.columns and proposal.migration_of(each.process) for each in writes)
 
 
 def _held_by_views(

@@ -37,7 +37,7 @@ def _code_for(changes: RoutineChanges, use: RoutineUse, call: RoutineCall) -> st
     """A DROP needs no known definition to take a routine away. A script may call what it then drops."""
     old, new = (
         [each for each in named(use.namespace, last_word(call.name)) if is_same_name(each.name, call.name)]
-        for named in (changes.old_named, changes.new_named)
+        for named in (changes.old, changes.new)
     )
     if any(each.accepts(call.arguments) for each in new):
         return None

@@ -1,0 +1,37 @@
+"""What the definition of a routine says of its arguments and its rows."""
+
+from collections.abc import Sequence
+
+from headwater.model.analysis import Column
+from headwater.model.routines import Routine
+from headwater.sql.rules import rules_for
+from headwater.sql.syntax.cursor import Cursor
+from headwater.sql.syntax.parser import tokenize
+from headwater.sql.syntax.signatures import parameters
+from headwater.sql.validation.names import UNKNOWN_ROW, Row
+
+
+def unfit_names(routine: Routine, by_position: int, names: Sequence[str]) -> str | None:
+    """What is wrong with a call that gives some arguments by position, and then these by name."""
+    head, rules = _cursor(routine), rules_for(routine.dialect or "")
+    if not (names and head.seek("FUNCTION", "PROCEDURE", "PROC") and head.name()):
+        return None
+    listed = parameters(head.bracket() or head.until({"AS", "IS", "WITH", "RETURNS"}), rules)
+    given = {name.lower() for name in names}
+    if unknown := sorted(given - {each.name for each in listed}):
+        return f"{routine.name} has no parameter {unknown[0]}."
+    needed = (each.name for each in listed[by_position:] if each.is_input and each.default is None)
+    missing = next((name for name in needed if name not in given), None)
+    return missing and f"{routine.name} needs a value for {missing}."
+
+
+def returned_row(routine: Routine) -> Row:
+    """The columns of a function that RETURNS TABLE."""
+    cursor = _cursor(routine)
+    listed = cursor.bracket() if cursor.seek("RETURNS") and cursor.take("TABLE") else None
+    columns = parameters(listed, rules_for(routine.dialect or "")) if listed else ()
+    return [Column(each.name, each.type) for each in columns] or UNKNOWN_ROW
+
+
+def _cursor(routine: Routine) -> Cursor:
+    return Cursor(tokenize(routine.sql, routine.dialect or ""), routine.sql)
