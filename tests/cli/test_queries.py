@@ -215,3 +215,10 @@ def test_search_takes_several_words_and_a_star_and_mends_a_typing_error(built):
 def test_a_mistyped_store_does_not_pass_for_a_clean_one(built, command):
     result = cli(*command.split(), "--store", "sql")
     assert (result.code, "There is no store at" in result.err) == (2, True)
+
+
+def test_a_templates_unknown_value_is_quoted_as_it_was_written(built):
+    (built / "sql/day.sql").write_text("CREATE TABLE day AS SELECT id FROM raw WHERE cents = '{{ ds }}'")
+    cli("build", "sql")
+    for command in ("lineage raw -c cents --evidence", "impact raw -c cents"):
+        assert "cents = '{{ ds }}'" in cli(*command.split()).out

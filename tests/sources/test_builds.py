@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 import pyarrow.parquet as pq
 import pytest
 
-from headwater.graph.query_counts import query_counts
+from headwater.graph.column_use import query_counts
 from tests.support.sources import built, lineage, project_with
 
 

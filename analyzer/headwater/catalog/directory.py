@@ -5,12 +5,20 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 from headwater.catalog import ids
-from headwater.catalog.entities import DERIVED, INACTIVE, SHAPE_OF, STATED, Entity, Relationship, Side
-from headwater.catalog.governance import Governance
+from headwater.catalog.entities import (
+    DERIVED,
+    INACTIVE,
+    SHAPE_OF,
+    STATED,
+    Entity,
+    Relationship,
+    Side,
+    is_backward,
+)
+from headwater.catalog.governance import PEOPLE, Governance
 from headwater.catalog.hierarchy import Hierarchy
 from headwater.catalog.ids import Triple
 from headwater.catalog.imported import PROCESS_SUBTYPES, ImportedEntities
-from headwater.catalog.relations import Relations, columns_among, names_among
 from headwater.catalog.search import AT_ONCE, Criteria, Finder
 from headwater.catalog.snapshot import Catalog
 from headwater.graph.facts import Node
@@ -28,7 +36,6 @@ class Directory:
         self.imported = ImportedEntities(catalog)
         self.hierarchy = Hierarchy(catalog)
         self.governance = Governance(catalog)
-        self._relations = Relations(catalog, self.imported, self.hierarchy, self.governance)
         self.finder = Finder(self)
 
     def resolve(self, text: str) -> str:
@@ -71,23 +78,16 @@ class Directory:
 
         `under` is the id of a parent at any height.
         """
-        if under is None:
-            candidates = self.finder.everywhere(criteria)
-        else:
-            candidates = self.finder.among(criteria, self._relations.beneath(self.entity(under).id))
+        scope = None if under is None else self._beneath(self.entity(under).id)
+        candidates = self.finder.candidates(criteria, scope)
         while batch := list(islice(candidates, AT_ONCE)):
             yield from filter(criteria.fits, self.entities(batch))
 
     def container_of(self, entity: Entity) -> str | None:
         """The id of the dataset, schema, database, namespace or DAG that holds it."""
-        key = str(entity.key)
-        if entity.kind == ids.COLUMN:
-            return ids.dataset(key)
-        if entity.kind == ids.DATASET:
-            return self.hierarchy.above(key)[-1]
         if entity.kind == ids.PROCESS:
-            return next((each.source for each in self.imported.dags_over([key])), None)
-        return self.hierarchy.parent(entity.id)
+            return next((each.source for each in self.imported.dags_over([str(entity.key)])), None)
+        return self._holder(entity.id)
 
     def relationships(
         self, of: str | Iterable[str], side: Side | None = None, columns: bool = True
@@ -98,7 +98,7 @@ class Directory:
         """
         wanted = {of} if isinstance(of, str) else set(of)
         found = chain.from_iterable(
-            self._relations.of(wanted, each, columns) for each in SHAPE_OF if side in (each, None)
+            self._on_side(wanted, each, columns) for each in SHAPE_OF if side in (each, None)
         )
         return list({each.id: each for each in found}.values())
 
@@ -121,7 +121,7 @@ class Directory:
             each.id: each for each in (*self.governance.stated(), *self.relationships(ends))
         }.values():
             has_status = not criteria.statuses or each.status in criteria.statuses
-            if has_status and criteria.wants(each.subtype) and criteria.reads_in(each.id):
+            if has_status and criteria.wants(each.subtype) and criteria.matches(each.id):
                 yield each
 
     def subtypes(self, with_edits: bool = True) -> tuple[list[Entity], list[Relationship]]:
@@ -177,9 +177,9 @@ class Directory:
 
     def _load(self, wanted: Iterable[str]) -> dict[str, Entity]:
         parts = {id: ids.parse(id) for id in wanted}
-        datasets = self.imported.datasets(names_among(parts.values(), ids.DATASET))
-        processes = self.imported.processes(names_among(parts.values(), ids.PROCESS))
-        columns = self.imported.columns(columns_among(parts.values()))
+        datasets = self.imported.datasets(_names_among(parts.values(), ids.DATASET))
+        processes = self.imported.processes(_names_among(parts.values(), ids.PROCESS))
+        columns = self.imported.columns(_columns_among(parts.values()))
 
         def entity(id: str, kind: str, name: str, column: str | None) -> Entity | None:
             if kind in (ids.DATASET, ids.PROCESS):
@@ -191,3 +191,76 @@ class Directory:
             return self.imported.dag(id) if kind == ids.DAG else self.governance.entity(id)
 
         return {id: found for id, each in parts.items() if (found := entity(id, *each))}
+
+    def _on_side(self, wanted: set[str], side: Side, columns: bool) -> Iterator[Relationship]:
+        ordered = sorted(wanted)
+        if side == "parents":
+            yield from self._parents(ordered)
+        elif side == "children":
+            yield from self._children(ordered, columns)
+        else:
+            yield from self._flows(list(map(ids.parse, ordered)), side)
+        stated = self.governance.to_target if is_backward(side) else self.governance.from_source
+        yield from (each for id in ordered for each in stated(id) if each.shape == SHAPE_OF[side])
+
+    def _beneath(self, id: str) -> set[str]:
+        """The entity's descendants. Columns are among them only for a dataset's own id."""
+        found: set[str] = set()
+        level = {id}
+        while level:
+            containers = {each for each in level if ids.parse(each).kind in ids.CONTAINERS}
+            related = self._on_side(level - containers, "children", columns=not found)
+            below = {each.target for each in related}
+            level = below.union(*map(self.hierarchy.children, containers)) - found
+            found |= level
+            level = {
+                each
+                for each in level
+                if not each.startswith(ids.DATASET) or self.governance.from_source(each)
+            }
+        return found - {id}
+
+    def _flows(self, parts: list[ids.Parts], side: Side) -> Iterator[Relationship]:
+        keys = _names_among(parts, ids.DATASET)
+        yield from self.imported.edges(list(map(Node, keys)), side)
+        yield from self.imported.edges(_columns_among(parts), side)
+        yield from self.imported.processes_beside(keys, side)
+        yield from self.imported.datasets_beside(_names_among(parts, ids.PROCESS), side)
+
+    def _parents(self, wanted: list[str]) -> Iterator[Relationship]:
+        parts = list(map(ids.parse, wanted))
+        for id in wanted:
+            if parent := self._holder(id):
+                yield Relationship.known(parent, "structure" if id.startswith(ids.COLUMN) else "contains", id)
+        yield from self.imported.dags_over(_names_among(parts, ids.PROCESS))
+        keys = filter(self.catalog.find, _names_among(parts, ids.DATASET))
+        yield from self.governance.of_records(self.catalog.records(keys))
+
+    def _holder(self, id: str) -> str | None:
+        """A column's dataset, or the next container up the hierarchy."""
+        kind, name, _ = ids.parse(id)
+        if kind == ids.COLUMN:
+            return ids.dataset(name)
+        if kind == ids.DATASET:
+            return self.hierarchy.above(name)[-1]
+        return self.hierarchy.parent(id) if kind in ids.CONTAINERS else None
+
+    def _children(self, wanted: list[str], columns: bool) -> Iterator[Relationship]:
+        for id in wanted:
+            kind, name, _ = ids.parse(id)
+            if kind == ids.DATASET and columns and self.catalog.find(name):
+                for column in self.imported.columns_of(self.catalog.record(name)):
+                    yield Relationship.known(id, "structure", ids.column(name, column))
+            elif kind in (*ids.CONTAINERS, ids.DAG):
+                children = self.imported.tasks.get(id, []) if kind == ids.DAG else self.hierarchy.children(id)
+                yield from (Relationship.known(id, "contains", child) for child in children)
+            elif kind in PEOPLE:
+                yield from self.governance.datasets_of(id)
+
+
+def _names_among(parts: Iterable[ids.Parts], kind: str) -> list[str]:
+    return [each.name for each in parts if each.kind == kind]
+
+
+def _columns_among(parts: Iterable[ids.Parts]) -> list[Node]:
+    return [Node(each.name, each.column) for each in parts if each.kind == ids.COLUMN]

@@ -81,7 +81,7 @@ class Criteria:
         """Whether the text is the name, or its last parts. A space may stand for an underscore."""
         return f"/{name.lower()}".endswith(self._endings)
 
-    def reads_in(self, name: str) -> bool:
+    def matches(self, name: str) -> bool:
         return self.is_name_of(name) if self.exact and self.text else _holds(name, self.words)
 
     def ranked(self, names: Iterable[str]) -> list[str]:
@@ -118,8 +118,8 @@ class Finder:
     def __init__(self, directory: "Directory") -> None:
         self._directory, self._catalog = directory, directory.catalog
 
-    def matches(self, text: str) -> Iterator[Match]:
-        """The datasets and then the columns. It loads only as much as is read."""
+    def datasets_and_columns(self, text: str) -> Iterator[Match]:
+        """The datasets come first. It loads only as much as is read."""
         criteria = Criteria.of(text)
         keys = iter(self.datasets(criteria))
         while batch := list(islice(keys, AT_ONCE)):
@@ -134,7 +134,7 @@ class Finder:
             return keys
         spelled, first = self._catalog.find(criteria.typed), criteria.words[0]
         return criteria.ranked(
-            k for k in keys if k == spelled or (first in k.lower() and criteria.reads_in(k))
+            k for k in keys if k == spelled or (first in k.lower() and criteria.matches(k))
         )
 
     def columns(self, criteria: Criteria) -> list[Node]:
@@ -144,7 +144,7 @@ class Finder:
             table, name = "", criteria.text
 
         def fits(node: Node) -> bool:
-            if not table or criteria.reads_in(str(node.column)):
+            if not table or criteria.matches(str(node.column)):
                 return True
             return node.key.lower().endswith(table) or _holds(last_part(node.key), table.split("."))
 
@@ -187,30 +187,21 @@ class Finder:
 
         return _WORD.sub(likeliest, text)
 
-    def everywhere(self, criteria: Criteria) -> Iterator[str]:
-        """Ids."""
-        yield from self.without_columns(criteria)
+    def candidates(self, criteria: Criteria, scope: set[str] | None = None) -> Iterator[str]:
+        """Ids, with columns last. A scope holds the ids to keep to. Its datasets bring their columns."""
+        yield from (id for id in self.without_columns(criteria) if scope is None or id in scope)
+        for _, key, column in map(ids.parse, sorted(scope or ())) if criteria.wants(ids.COLUMN) else ():
+            if column is not None and column != STAR and criteria.matches(column):
+                yield ids.column(key, column)
         if not criteria.wants_columns:
             return
         keys = self._possible_keys(Criteria(platforms=criteria.platforms, within=criteria.within))
+        keys = keys if scope is None else [key for key in keys if ids.dataset(key) in scope]
         if criteria.text:
             possible = set(keys)
             yield from (ids.node(*node) for node in self.columns(criteria) if node.key in possible)
             keys = _among(self._catalog.unlinked_keys(), possible)
         yield from self._columns_of(criteria, keys)
-
-    def among(self, criteria: Criteria, scope: set[str]) -> Iterator[str]:
-        """Ids. The columns of the scope's datasets are in it too."""
-        yield from (id for id in self.without_columns(criteria) if id in scope)
-        parts = [ids.parse(id) for id in sorted(scope)]
-        for _, key, column in parts if criteria.wants(ids.COLUMN) else ():
-            if column is not None and column != STAR and criteria.reads_in(column):
-                yield ids.column(key, column)
-        if criteria.wants_columns:
-            keys = {each.name for each in parts if each.kind == ids.DATASET}
-            if criteria.text:
-                keys &= {node.key for node in self.columns(criteria)}.union(self._catalog.unlinked_keys())
-            yield from self._columns_of(criteria, filter(self._catalog.find, sorted(keys)))
 
     def without_columns(self, criteria: Criteria) -> list[str]:
         """The ids of all but columns."""
@@ -248,7 +239,7 @@ class Finder:
         for id in governance.all():
             kind, name, _ = ids.parse(id)
             entity = governance.entity(id) if criteria.wants(kind) else None
-            if entity and (criteria.reads_in(name) or criteria.reads_in(entity.name)):
+            if entity and (criteria.matches(name) or criteria.matches(entity.name)):
                 yield id
 
     def _groupings(self, criteria: Criteria) -> Iterator[str]:
@@ -258,7 +249,7 @@ class Finder:
             kind, name, _ = ids.parse(id)
             own = name if kind == ids.NAMESPACE else name.rpartition("/")[2]
             own = own.rpartition(".")[2] if kind == ids.SCHEMA else own
-            if criteria.wants(kind) and (criteria.reads_in(own) or criteria.is_name_of(name)):
+            if criteria.wants(kind) and (criteria.matches(own) or criteria.is_name_of(name)):
                 yield id
 
     def _processes(self, criteria: Criteria) -> Iterator[str]:
@@ -267,13 +258,13 @@ class Finder:
         ):
             return
         for key, subtype in self._directory.imported.process_subtypes.items():
-            if criteria.wants(ids.PROCESS, subtype) and criteria.reads_in(key):
+            if criteria.wants(ids.PROCESS, subtype) and criteria.matches(key):
                 yield ids.make(ids.PROCESS, key)
 
     def _columns_of(self, criteria: Criteria, keys: Iterable[str]) -> Iterator[str]:
         for key in keys:
             for name in self._directory.imported.columns_of(self._catalog.record(key)):
-                if name != STAR and criteria.reads_in(name):
+                if name != STAR and criteria.matches(name):
                     yield ids.column(key, name)
 
     @cached_property

@@ -107,9 +107,9 @@ def _stacked(steps: Sequence["Link"], indent: str) -> list[tuple[Branch, str, bo
 
 
 def _quote(proof: "Evidence") -> str:
-    if not (proof.sql and proof.span):
+    if not proof.sql:
         return f"{proof.origin} by {proof.process.name}"
-    expression = " ".join(proof.expression.split())
+    expression = " ".join((proof.to_dict()["expression"] or "").split())
     if len(expression) > _LONGEST_QUOTE:
         expression = f"{expression[:_LONGEST_QUOTE]}..."
     return f"{proof.file or proof.process.name}:{proof.line}  {expression}"

@@ -10,9 +10,9 @@ from headwater.catalog.records import ColumnRecord, Record
 from headwater.catalog.snapshot import Catalog
 from headwater.client.doctor import problem_finding
 from headwater.graph.answers import plain
+from headwater.graph.column_use import query_counts
 from headwater.graph.facts import LastWrite, Node, ProcessInfo
 from headwater.graph.lookups import users_of
-from headwater.graph.query_counts import query_counts
 from headwater.model import times
 from headwater.model.analysis import Column
 from headwater.model.dataset import query_node

@@ -153,7 +153,7 @@ class Store:
         """
         from headwater.catalog.search import Match
 
-        return Rows(_first(self.directory(version).finder.matches(text), limit), Match)
+        return Rows(_first(self.directory(version).finder.datasets_and_columns(text), limit), Match)
 
     def describe(self, key: str, version: When = None) -> "Description":
         """A dataset's record, freshness, columns, neighbours, processes and problems.

@@ -74,14 +74,14 @@ class Trace:
         key = (code, message, self.places.statement_at(at))
         if key not in self.problems:
             names = tuple(name for name in dict.fromkeys(tables) if name and UNKNOWN not in name.lower())
-            printable = "".join(each if each.isprintable() else " " for each in _as_written(message))
+            printable = "".join(each if each.isprintable() else " " for each in as_written(message))
             line = self.places.line_at(at)
             self.problems[key] = Problem(
                 code, printable, remedy or REMEDIES[code], line, tables=names, columns=tuple(columns)
             )
 
 
-def _as_written(message: str) -> str:
+def as_written(message: str) -> str:
     """With each word that stands for an unknown value as a template has it: `{{ params.table }}`."""
     return re.sub(
         rf"(?i){UNKNOWN}(\w+?)__", lambda word: f"{{{{ {word[1].lower().replace(DOT, '.')} }}}}", message

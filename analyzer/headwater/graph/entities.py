@@ -2,7 +2,7 @@
 
 import sys
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from functools import cached_property
 from typing import cast
@@ -37,6 +37,10 @@ class Entities:
 
     def identities(self, ids: Array) -> list[str]:
         return self.table.values("identity", ids)
+
+    def ids(self, keys: Iterable[str]) -> Array:
+        """Of datasets, by the graph's own keys."""
+        return np.array([self.by_key[key] for key in keys], np.int64)
 
     def key_of(self, dataset: int) -> str:
         return self._keys_by_id[dataset]

@@ -95,7 +95,10 @@ class Evidence:
     dialect: str | None = None
 
     def to_dict(self) -> dict[str, Any]:
-        place = {"file": self.file, "line": self.line, "expression": self.expression or None}
+        """As answers quote it."""
+        from headwater.flow.trace import as_written
+
+        place = {"file": self.file, "line": self.line, "expression": as_written(self.expression) or None}
         return {"process": self.process.key, "origin": self.origin, **place}
 
     @property

@@ -53,7 +53,7 @@ def star_edges(graph: Graph, keys: Iterable[str]) -> list[Evidence]:
     """Those that leave the `*` of any of these datasets."""
     if (stars := graph.entities.stars) is None:
         return []
-    ids = stars[np.array([graph.entities.by_key[key] for key in keys], np.int64)]
+    ids = stars[graph.entities.ids(keys)]
     return graph.processes.evidence_of_rows(graph.state.tables["edges"].find("source", ids[ids > 0]))
 
 
@@ -142,7 +142,7 @@ def _written(graph: Graph, column: str, values: set[int]) -> list[ProcessWrite]:
 def known_since(graph: Graph, keys: Collection[str]) -> dict[str, int]:
     """When each was first built, or the earliest time of an edge or a run that names it."""
     entities, edges = graph.entities, graph.state.tables["edges"]
-    ids = np.array([entities.by_key[key] for key in keys], np.int64)
+    ids = entities.ids(keys)
     seen = list(zip(ids.tolist(), entities.table.values("first_seen", ids), strict=True))
     for end in ("source", "target"):
         rows = edges.find(end, ids)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from headwater.flow.trace import as_written
 from headwater.graph.facts import Evidence, Node
 from headwater.graph.graph import Graph
 from headwater.graph.search import ROOT
@@ -104,4 +105,4 @@ def quoted_line(evidence: Evidence) -> str | None:
     sql, start = evidence.sql, max(evidence.span[0], 0)
     earliest = max(start - _LONGEST_QUOTE // 2, 0)
     first = sql.rfind("\n", earliest, start) + 1 or earliest
-    return sql[first : first + _LONGEST_QUOTE].partition("\n")[0].strip()
+    return as_written(sql[first : first + _LONGEST_QUOTE].partition("\n")[0].strip())

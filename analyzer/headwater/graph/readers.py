@@ -33,7 +33,7 @@ class DatasetRead(NamedTuple):
 
 def dataset_reads(graph: Graph, keys: list[str]) -> list[DatasetRead]:
     entities, edges = graph.entities, graph.state.tables["edges"]
-    datasets = np.array([entities.by_key[key] for key in keys], np.int64)
+    datasets = entities.ids(keys)
     rows = edges.find("source", datasets)
     sources, targets, processes = (edges.numbers(name, rows) for name in ("source", "target", "process"))
     is_parsed = edges.numbers("origin", rows) == _PARSED

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from headwater.catalog.dismissals import without_dismissed
 from headwater.catalog.snapshot import Catalog
 from headwater.graph.answers import Answer
-from headwater.graph.coverage import sourced_columns
+from headwater.graph.column_use import sourced_columns
 from headwater.graph.facts import ProcessInfo
 from headwater.graph.graph import Graph
 from headwater.graph.readers import dataset_reads

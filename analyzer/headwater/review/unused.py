@@ -7,7 +7,7 @@ from typing import Literal
 
 from headwater.catalog.records import Record
 from headwater.catalog.snapshot import Catalog
-from headwater.graph import lookups, unread
+from headwater.graph import column_use, lookups
 from headwater.graph.answers import Answer
 from headwater.graph.facts import Node
 from headwater.graph.graph import Graph
@@ -73,12 +73,12 @@ def unused(catalog: Catalog, key: str | None = None) -> Unused:
     )
     records = {each.key: each for each in catalog.records(keys) if each.info and not each.info.dropped}
     keys = [each for each in records if not is_query(each)]
-    columns, ends = unread.unread_columns(graph, keys), _ends(graph, [records[each] for each in keys])
+    columns, ends = column_use.unread_columns(graph, keys), _ends(graph, [records[each] for each in keys])
     asked = {each: [*columns.get(each, ())] or [STAR] for each in keys if each in columns or each in ends}
     gaps = stated_gaps(catalog, asked) + hidden_uses(graph, asked).gaps
     doubts = _Doubts(graph, gaps)
-    readers = unread.dataset_readers(graph, ends)
-    is_read = unread.with_read_columns(graph, ends)
+    readers = column_use.dataset_readers(graph, ends)
+    is_read = column_use.with_read_columns(graph, ends)
     return Unused(
         [
             UnusedColumn(
@@ -115,24 +115,24 @@ def _is_of_the_system(key: str) -> bool:
     return bool(_OF_THE_SYSTEM.search(Dataset.from_key(key).name))
 
 
-def _in_order(record: Record, columns: dict[str, unread.Readers]) -> list[tuple[str, unread.Readers]]:
+def _in_order(record: Record, columns: dict[str, column_use.Readers]) -> list[tuple[str, column_use.Readers]]:
     places = {each.name.lower(): n for n, each in enumerate((record.info and record.info.schema) or ())}
     return sorted(columns.items(), key=lambda each: (places.get(each[0].lower(), len(places)), each[0]))
 
 
 def _ends(graph: Graph, records: list[Record]) -> dict[str, list[str]]:
     """The tables from which no other is made, each with the kinds of what it does feed."""
-    targets = unread.dataset_targets(graph, [each.key for each in records if each.subtype in _TABLES])
+    targets = column_use.dataset_targets(graph, [each.key for each in records if each.subtype in _TABLES])
     kinds = {info.key: info.subtype for info in graph.datasets(set().union(*targets.values()))}
     fed = {key: sorted({kinds[each] for each in own}) for key, own in targets.items()}
     return {key: own for key, own in fed.items() if set(own).isdisjoint(_TABLES)}
 
 
 def _tables(
-    catalog: Catalog, ends: dict[str, list[str]], readers: dict[str, unread.Readers], doubts: _Doubts
+    catalog: Catalog, ends: dict[str, list[str]], readers: dict[str, column_use.Readers], doubts: _Doubts
 ) -> Iterator[UnusedTable]:
     graph, stated = catalog.graph, catalog.directory.fed_by(ends)
-    logged = unread.logged_namespaces(graph)
+    logged = column_use.logged_namespaces(graph)
     for record in catalog.records(ends):
         key, write = record.key, record.info and record.info.last_write
         own, is_logged = readers[key], record.namespace in logged
@@ -146,7 +146,7 @@ def _tables(
 
 
 def _status(
-    graph: Graph, record: Record, fed: list[str], readers: unread.Readers, is_logged: bool
+    graph: Graph, record: Record, fed: list[str], readers: column_use.Readers, is_logged: bool
 ) -> tuple[Literal["dead", "end_product"], str]:
     standing = sorted({each.kind for each in readers.last_seen if not each.expired} - {"test"})
     if fed:

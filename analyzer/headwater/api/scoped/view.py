@@ -27,10 +27,10 @@ from headwater.client import Store, runs
 from headwater.client.description import Description
 from headwater.client.runs import RunDetails, RunFilter
 from headwater.client.view import View
+from headwater.graph.column_use import QueryCount, query_counts
 from headwater.graph.diff import Diff
 from headwater.graph.facts import Node, ProcessInfo
 from headwater.graph.graph import Direction, Graph
-from headwater.graph.query_counts import QueryCount, query_counts
 from headwater.graph.search import EdgeFilter
 from headwater.graph.tags import Tagged
 from headwater.model.analysis import Column

@@ -57,7 +57,7 @@ class EntityFilters:
     limit: Annotated[int, Query(ge=1, le=1000)] = 100
     page_token: str = ""
 
-    def reads_in(self, wanted: str, *names: str | None) -> bool:
+    def matches(self, wanted: str, *names: str | None) -> bool:
         text = wanted.strip().lower()
         known = [name.lower() for name in names if name]
         if self.full_matches_only:
@@ -104,16 +104,16 @@ class Describer:
             whole_name = entity.name if of_dataset or not entity.key else entity.key
             if (
                 filters.entity_type.strip().upper() in ("", found.entity_type, finer_type)
-                and filters.reads_in(filters.name, found.name, _if_qualified(filters.name, whole_name))
-                and filters.reads_in(
+                and filters.matches(filters.name, found.name, _if_qualified(filters.name, whole_name))
+                and filters.matches(
                     filters.parent_name, found.parent_name, _if_qualified(filters.parent_name, of_dataset)
                 )
-                and filters.reads_in(filters.database, found.database)
-                and filters.reads_in(filters.db_schema, found.db_schema)
+                and filters.matches(filters.database, found.database)
+                and filters.matches(filters.db_schema, found.db_schema)
                 and (not platforms or (entity.platform or "").lower() in platforms)
                 and (not filters.certification or entity.status == _CERTIFIED[filters.certification])
                 and (
-                    not filters.project_name or filters.reads_in(filters.project_name, *self._projects(found))
+                    not filters.project_name or filters.matches(filters.project_name, *self._projects(found))
                 )
             ):
                 yield found

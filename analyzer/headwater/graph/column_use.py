@@ -1,8 +1,9 @@
-"""The columns and datasets from which no standing edge leads on, and who last read them."""
+"""Which columns and datasets nothing reads, which have a sure source, and how often queries read them."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections import Counter, defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow.compute as pc
@@ -35,10 +36,10 @@ class Readers:
 def unread_columns(graph: Graph, keys: Collection[str]) -> dict[str, dict[str, Readers]]:
     """By key and name, with their expired readers. A column counts if it is written, or in the schema."""
     entities, edges = graph.entities, graph.state.tables["edges"]
-    standing = edges.rows()[~edges.numbers("expired", edges.rows())]
+    standing = _standing(graph, edges.rows())
     is_read, is_written = np.zeros((2, entities.table.size), np.bool_)
     is_read[edges.numbers("source", standing)] = is_written[edges.numbers("target", standing)] = True
-    ids = entities.table.find("dataset", _ids(graph, keys))
+    ids = entities.table.find("dataset", graph.entities.ids(keys))
     ids = ids[(entities.dataset_of(ids) != ids) & ~is_read[ids]]
 
     leaving = defaultdict(list)
@@ -69,27 +70,27 @@ def unread_columns(graph: Graph, keys: Collection[str]) -> dict[str, dict[str, R
 def dataset_targets(graph: Graph, keys: Collection[str]) -> dict[str, set[str]]:
     """For each, the other datasets that standing edges lead to. A query's result is none."""
     entities, edges = graph.entities, graph.state.tables["edges"]
-    rows = edges.find("source", _ids(graph, keys))
-    rows = rows[~edges.numbers("expired", rows)]
+    rows = _standing(graph, edges.find("source", graph.entities.ids(keys)))
     found: dict[str, set[str]] = {key: set() for key in keys}
     for source, target in zip(
         *(entities.keys(edges.numbers(end, rows)) for end in ("source", "target")), strict=True
     ):
-        found[source] |= {target} if target != source and not is_query(target) else set()
+        if target != source and not is_query(target):
+            found[source].add(target)
     return found
 
 
 def with_read_columns(graph: Graph, keys: Collection[str]) -> set[str]:
     """Those from any of whose columns a standing edge leads on."""
     entities, edges = graph.entities, graph.state.tables["edges"]
-    ids = entities.table.find("dataset", _ids(graph, keys))
+    ids = entities.table.find("dataset", graph.entities.ids(keys))
     rows = edges.find("source", ids[entities.dataset_of(ids) != ids])
-    return set(entities.keys(np.unique(edges.numbers("source", rows[~edges.numbers("expired", rows)]))))
+    return set(entities.keys(np.unique(edges.numbers("source", _standing(graph, rows)))))
 
 
 def dataset_readers(graph: Graph, keys: Collection[str]) -> dict[str, Readers]:
     """The processes that read each without writing it, expired ones too."""
-    mentions = graph.mentions(_ids(graph, keys), ("dataset", "process", "use"))
+    mentions = graph.mentions(graph.entities.ids(keys), ("dataset", "process", "use"))
     processes = graph.processes.by_id(row["process"] for rows in mentions.values() for row in rows)
     found = {key: Readers() for key in keys}
     for key in keys:
@@ -109,5 +110,47 @@ def logged_namespaces(graph: Graph) -> set[str]:
     return set(graph.entities.table.values("namespace", datasets))
 
 
-def _ids(graph: Graph, keys: Iterable[str]) -> Array:
-    return np.array([graph.entities.by_key[key] for key in keys], np.int64)
+def sourced_columns(graph: Graph) -> dict[str, set[str]]:
+    """For each dataset that is made from others, in lower case: the columns that a standing edge leads to,
+    and that is not assumed."""
+    entities, edges = graph.entities, graph.state.tables["edges"]
+    rows = _standing(graph, edges.rows())
+    targets = edges.numbers("target", rows)
+    found: dict[str, set[str]] = {
+        key: set() for key in entities.keys(np.unique(entities.dataset_of(targets)))
+    }
+    sure = np.setdiff1d(targets, targets[edges.numbers("assumed", rows)])
+    for key, column in zip(entities.keys(sure), entities.column_names(sure), strict=True):
+        if column and column != STAR:
+            found[key].add(column.lower())
+    return {key: columns for key, columns in found.items() if not is_query(key)}
+
+
+class QueryCount(NamedTuple):
+    queries: int
+    users: dict[str, int]
+    last_use: int
+
+
+def query_counts(graph: Graph, key: str) -> dict[str, QueryCount]:
+    """For each column of a dataset, the logged queries that read it."""
+    edges = graph.state.tables["edges"]
+    names = {i: name for name, i in graph.entities.columns(graph.entities.resolve(key)).items()}
+    rows = edges.find("source", names)
+    columns, owners = (edges.numbers(name, rows).tolist() for name in ("source", "process"))
+    seen = dict(zip(owners, graph.processes.last_seen(edges, rows).to_pylist(), strict=True))
+    processes, found = graph.processes.by_id(owners), dict[str, QueryCount]()
+    for column, owner in sorted(set(zip(columns, owners, strict=True))):
+        if (query := processes[owner]).kind == "query":
+            before = found.get(names[column]) or QueryCount(0, {}, 0)
+            users = Counter(before.users) + Counter(query.attributes.get("users", {}))
+            queries = before.queries + query.attributes.get("count", 0)
+            found[names[column]] = QueryCount(
+                queries, dict(users.most_common()), max(before.last_use, seen[owner] or 0)
+            )
+    return found
+
+
+def _standing(graph: Graph, rows: Array) -> Array:
+    """Those of these edges that have not expired."""
+    return rows.compress(~graph.state.tables["edges"].numbers("expired", rows))
