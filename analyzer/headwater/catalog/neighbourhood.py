@@ -33,7 +33,7 @@ class Neighbour:
 class Neighbours:
     """Those on one side of an entity, by their ids."""
 
-    shown: dict[str, list[Neighbour]] = field(default_factory=dict)  # in order of name
+    shown: dict[str, list[Neighbour]] = field(default_factory=dict)  # in order of name, queries last
     hidden: dict[str, HiddenBy] = field(default_factory=dict)
 
 
@@ -108,7 +108,7 @@ class Neighbourhood:
         found = Neighbours()
         pairs = [(each, self._entities[each.far(side)]) for each in relationships]
         if not (self._columns and side == "children"):  # columns keep their dataset's order
-            pairs.sort(key=lambda pair: (pair[1].name.lower(), pair[0].id))
+            pairs.sort(key=lambda pair: (pair[1].subtype == "query", pair[1].name.lower(), pair[0].id))
         for each, far in pairs:
             if reason := self.hidden_by(each, far):
                 found.hidden[far.id] = min(reason, found.hidden.get(far.id, reason))

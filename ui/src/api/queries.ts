@@ -167,7 +167,7 @@ export function useTagColumn(key: string, column: string) {
   });
 }
 
-export function useProblems(wanted: { code?: string }) {
+export function useProblems(wanted: { code?: string; q?: string }) {
   const version = useParameter("version");
   const query = useCan()("processes.read", "columns.read") ? { ...wanted, version } : undefined;
   return useQuery({

@@ -1192,6 +1192,7 @@ export interface operations {
             query?: {
                 key?: string;
                 code?: string;
+                q?: string;
                 limit?: number;
                 offset?: number;
                 version?: string | null;

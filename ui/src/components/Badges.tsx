@@ -39,6 +39,11 @@ export function StateIcon({ state }: { state: string }) {
   );
 }
 
+/** Of an entity. Nearly all are just `imported`, which needs no mark. */
+export function StatusIcon({ status }: { status: string }) {
+  return status !== "imported" && <StateIcon state={status} />;
+}
+
 export function SubtypeTile({ subtype }: { subtype: string }) {
   const [Icon, tone] = subtypeIcon(subtype);
   return (
@@ -48,23 +53,22 @@ export function SubtypeTile({ subtype }: { subtype: string }) {
   );
 }
 
-export function FreshnessBadge({
-  age: { status, age_seconds: age, sla_seconds: sla },
-}: {
-  age: Pick<Freshness, "status" | "age_seconds" | "sla_seconds">;
-}) {
-  const written = age == null ? "No write is recorded" : `Written ${roughly(age)} ago`;
-  const text =
-    age == null
-      ? status === "stale"
-        ? "Never written"
-        : "Unknown"
-      : `${status === "unknown" ? "No SLA" : label(status)} · ${roughly(age)}`;
+type Age = Pick<Freshness, "status" | "age_seconds" | "sla_seconds">;
+
+/** A dataset that is known only from code has neither a write nor an SLA. */
+export const hasAge = (age: Age | null) => age?.age_seconds != null || age?.sla_seconds != null;
+
+export function FreshnessBadge({ age }: { age: Age | null }) {
+  if (!age || !hasAge(age)) return null;
+  const { status, age_seconds: seconds, sla_seconds: sla } = age;
+  const limit = sla == null ? "no SLA" : `the SLA is ${exactly(sla)}`;
+  if (seconds == null)
+    return <StateBadge state={status} text="Never written" title={`No write is recorded; ${limit}`} />;
   return (
     <StateBadge
       state={status}
-      text={text}
-      title={`${written}; ${sla == null ? "no SLA" : `the SLA is ${exactly(sla)}`}`}
+      text={`${status === "unknown" ? "No SLA" : label(status)} · ${roughly(seconds)}`}
+      title={`Written ${roughly(seconds)} ago; ${limit}`}
     />
   );
 }

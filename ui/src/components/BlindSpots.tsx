@@ -1,20 +1,24 @@
 import { useBlindSpots } from "../api/queries";
-import type { Impact } from "../api/types";
-import { plural } from "../lib/format";
-import { nameOfKey } from "../lib/names";
+import type { Gap } from "../api/types";
+import { listed, plural } from "../lib/format";
+import { groupBy } from "../lib/groupBy";
+import { locationOf, nameOfKey } from "../lib/names";
 import { Notice } from "./Feedback";
+import { Breakable } from "./Name";
 import { Paged } from "./Paged";
+import { Prose } from "./Prose";
 
-type Gap = Impact["gaps"][number];
+export const textOfGap = (gap: Gap) => [locationOf(gap), gap.message, gap.remedy].filter(Boolean).join(" ");
 
-const placeOf = ({ file, process, line }: Gap) => [file ?? process, line].filter(Boolean).join(":");
-
-export const textOfGap = (gap: Gap) => [placeOf(gap), gap.message, gap.remedy].filter(Boolean).join(" ");
-
-/** Those that bear on a dataset of the answer come first. The others may touch any table of their database. */
-export function Gaps({ warning, gaps }: { warning: string; gaps: Gap[] }) {
+/**
+ * A problem is listed once, however many columns it bears on. Those that bear on a dataset of the answer come
+ * first. The others may touch any table of their database.
+ */
+export function BlindSpots({ warning, gaps }: { warning: string; gaps: Gap[] }) {
   if (!gaps.length) return null;
-  const [local, anywhere] = [gaps.filter((gap) => gap.dataset), gaps.filter((gap) => !gap.dataset)];
+  const problems = [...groupBy(gaps, textOfGap).values()];
+  const isLocal = (problem: Gap[]) => problem.some((gap) => gap.dataset);
+  const [local, anywhere] = [problems.filter(isLocal), problems.filter((each) => !isLocal(each))];
   const counts = [
     local.length > 0 && plural(local.length, "blind spot"),
     anywhere.length > 0 &&
@@ -27,17 +31,8 @@ export function Gaps({ warning, gaps }: { warning: string; gaps: Gap[] }) {
           {warning}: {counts.filter(Boolean).join(", and ")}
         </summary>
         <div className="stack">
-          <Paged items={[...local, ...anywhere]} size={10}>
-            {(gap, at) => (
-              <p key={at}>
-                <b>
-                  {[gap.dataset && nameOfKey(gap.dataset, gap.column), placeOf(gap)]
-                    .filter(Boolean)
-                    .join(", in ")}
-                </b>{" "}
-                {gap.message} <span className="muted">{gap.remedy}</span>
-              </p>
-            )}
+          <Paged items={[...local, ...anywhere]} size={5}>
+            {(problem, at) => <BlindSpot key={at} gaps={problem} />}
           </Paged>
         </div>
       </details>
@@ -45,7 +40,29 @@ export function Gaps({ warning, gaps }: { warning: string; gaps: Gap[] }) {
   );
 }
 
+function BlindSpot({ gaps }: { gaps: Gap[] }) {
+  const [first] = gaps;
+  if (!first) return null;
+  const names = new Set(gaps.flatMap(({ dataset, column }) => (dataset ? nameOfKey(dataset, column) : [])));
+  return (
+    <div className="blind-spot">
+      <b>
+        <Breakable text={locationOf(first)} />
+      </b>
+      <p>
+        <Prose text={first.message} />{" "}
+        <span className="muted">
+          <Prose text={first.remedy ?? ""} />
+        </span>
+      </p>
+      {names.size > 0 && <p className="muted">Bears on {listed([...names], 3)}</p>}
+    </div>
+  );
+}
+
 /** What may hide edges of a dataset or a column, so that a missing edge is not taken for no edge. */
-export function BlindSpots({ of: key, column }: { of: string; column?: string }) {
-  return <Gaps warning="Edges may be missing" gaps={useBlindSpots({ key, column }).data ?? []} />;
+export function BlindSpotsAround({ of: key, column }: { of: string; column?: string }) {
+  const { data = [], error } = useBlindSpots({ key, column });
+  if (error && !data.length) return <Notice tone="warn">Its blind spots could not be loaded.</Notice>;
+  return <BlindSpots warning="Edges may be missing" gaps={data} />;
 }

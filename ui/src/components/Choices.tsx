@@ -23,7 +23,9 @@ export function Choices({ name, counts }: Props) {
   return (
     <div className="row wrapping">
       {choice(undefined, "All")}
-      {counts.map(([value, title, count]) => choice(value, `${title} · ${number(count)}`))}
+      {counts
+        .toSorted((one, other) => other[2] - one[2])
+        .map(([value, title, count]) => choice(value, `${title} · ${number(count)}`))}
     </div>
   );
 }

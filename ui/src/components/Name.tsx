@@ -5,14 +5,14 @@ import { labelOf, labelOfKey, nameOfKey } from "../lib/names";
 import { SubtypeTile } from "./Badges";
 
 /** A long name takes more lines rather than lose its end, which may be all that tells it from the next. */
-export function Name({ name, place, title = name }: { name: string; place?: string; title?: string }) {
+export function Name({ name, place, title }: { name: string; place?: string; title?: string }) {
   return (
-    <span className="name">
-      <b title={title}>
+    <span className="name" title={title}>
+      <b>
         <Breakable text={name} />
       </b>
       {place && (
-        <span title={place}>
+        <span>
           <Breakable text={place} />
         </span>
       )}
@@ -31,13 +31,12 @@ export function Breakable({ text }: { text: string }) {
   ));
 }
 
-/** `shown` stands in for its name. */
-export function EntityName({ entity, shown }: { entity: Entity; shown?: string }) {
+export function EntityName({ entity }: { entity: Entity }) {
   const { name, place } = labelOf(entity);
   return (
     <>
       <SubtypeTile subtype={entity.subtype} />
-      <Name name={shown ?? name} title={name} place={place || label(entity.subtype)} />
+      <Name name={name} place={place || label(entity.subtype)} />
     </>
   );
 }

@@ -1,6 +1,8 @@
 import { Background, ReactFlow, useStore } from "@xyflow/react";
 import { useMemo, useState, type FocusEvent } from "react";
 import { useColumnPath } from "../api/queries";
+import type { DiagramNode } from "../api/types";
+import { classNames } from "../lib/classNames";
 import { useParameter } from "../state/address";
 import { deselect } from "../state/navigation";
 import { isOn } from "../state/parameters";
@@ -9,11 +11,12 @@ import type { ColumnPlace } from "./controls";
 import { Edges } from "./edges/Edges";
 import { drawEdges, drawPath } from "./edges/drawnEdges";
 import { EntityNode } from "./nodes/EntityNode";
-import { flowNodes, type Emphasis } from "./nodes/flowNodes";
+import { costOfDrawing, flowNodes, type Emphasis } from "./nodes/flowNodes";
 import { OverflowNode } from "./nodes/OverflowNode";
-import { useSteadyNodes } from "./nodes/useSteadyNodes";
+
 import { ViewTools } from "./tools/ViewTools";
 import { FAR_ZOOM, LEAST_ZOOM, useCamera } from "./useCamera";
+import { useGradually } from "./useGradually";
 import { useKeepInView, type FocusTargets } from "./useKeepInView";
 import { useDragging } from "./useDragging";
 import type { Scene } from "./useScene";
@@ -41,15 +44,14 @@ export function Canvas({ scene, previewed, found, browsing, ...targets }: Props)
     () => flowNodes(diagram, layout, { path, selected, found, browsing, isZoomedOut }),
     [diagram, layout, path, selected, found, browsing, isZoomedOut],
   );
-  const nodes = useSteadyNodes(wanted);
-  const edges = useMemo(() => drawEdges(diagram, layout, selected), [diagram, layout, selected]);
-  const strokes = useMemo(
-    () =>
-      path
-        ? [...edges, ...drawPath(path, diagram, layout, (node) => rowsOf(node, browsing[node.id]))]
-        : edges,
-    [edges, path, diagram, layout, browsing],
-  );
+  const nodes = useGradually(wanted, costOfDrawing);
+  const relationships = useMemo(() => drawEdges(scene, layout), [scene, layout]);
+  const edges = useMemo(() => {
+    const rowsIn = (node: DiagramNode) => rowsOf(node, browsing[node.id]);
+    return path ? [...relationships, ...drawPath(path, scene, layout, rowsIn)] : relationships;
+  }, [relationships, path, scene, layout, browsing]);
+  const [hovered, setHovered] = useState<string>();
+  const emphasised = diagram.nodes.filter((node) => node.entity.id === selected || node.id === hovered);
 
   const camera = useCamera();
   const followKeyboard = ({ target }: FocusEvent) => {
@@ -58,12 +60,14 @@ export function Canvas({ scene, previewed, found, browsing, ...targets }: Props)
   };
   return (
     <ReactFlow
-      className={`${isReady ? "" : "unready"} ${diagram.path ? "tracing" : ""} ${canMove ? "movable" : ""}`}
+      className={classNames(!isReady && "unready", diagram.path && "tracing", canMove && "movable")}
       aria-label="Lineage graph"
       nodes={nodes}
       nodeTypes={NODE_TYPES}
       onNodesChange={onNodesChange}
       onInit={() => setReady(true)}
+      onNodeMouseEnter={(_, node) => setHovered(node.id)}
+      onNodeMouseLeave={() => setHovered(undefined)}
       onPaneClick={deselect}
       onFocus={followKeyboard}
       nodesDraggable={canMove}
@@ -77,7 +81,7 @@ export function Canvas({ scene, previewed, found, browsing, ...targets }: Props)
       attributionPosition="bottom-right"
     >
       {!isZoomedOut && <Background gap={20} size={1.4} color="var(--dots)" />}
-      <Edges strokes={strokes} selected={selected} />
+      <Edges edges={edges} selected={selected} emphasised={new Set(emphasised.map((node) => node.id))} />
       <ViewTools layout={settled} diagram={diagram} />
     </ReactFlow>
   );

@@ -3,30 +3,27 @@ import { ApiError } from "../api/client";
 import type { Diagram } from "../api/types";
 import { EmptyState, Unreachable } from "../components/Feedback";
 import { Link } from "../components/Link";
-import { useAddress, type Changes } from "../state/address";
+import { useAddress } from "../state/address";
 import { airflowPlaceOf, nameOfPlace } from "../state/airflow";
 import { NO_COLUMN, NO_FILTERS, NO_PIVOT } from "../state/navigation";
 import { diagramQueryOf } from "../state/parameters";
 
+const NAMING = ["layer", "column", "to", "of"]; // the parameters, beside the pivot, that name something
 const OUR_DAGS = /^headwater_(rebuild|inbox|freshness)$/;
 
 /** Says why the server refused, and offers what it suggests: other layers, columns or datasets. */
 export function NoDiagram({ error }: { error: Error }) {
   const address = useAddress();
   if (!(error instanceof ApiError) || error.isTransient) return <Unreachable error={error} />;
-  const mend = (name: string): Changes => {
-    if (error.message.startsWith("There is no layer")) return { layer: name };
-    if (error.message.includes(" has no column ")) return { column: name };
-    const wrong = ["to", "of"].find((each) => error.message.includes(`'${address.get(each)}'`));
-    return { [wrong ?? "pivot"]: name };
-  };
+  // The message quotes the value that is wrong.
+  const wrong = NAMING.find((each) => error.message.includes(`'${address.get(each)}'`)) ?? "pivot";
   return (
     <EmptyState icon={SearchX} tone="warn" title="This cannot be shown">
       <p className="muted" role="alert">
         {error.message}
       </p>
       {error.near.map((name) => (
-        <Link key={name} className="link wrap" to={mend(name)}>
+        <Link key={name} className="link wrap" to={{ [wrong]: name }}>
           {name}
         </Link>
       ))}

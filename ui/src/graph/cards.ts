@@ -1,15 +1,17 @@
 // The size of each node and the place of each column's row. Edges are drawn from these numbers alone,
 // so they must agree with nodes.css.
 import type { DiagramNode, ColumnRow } from "../api/types";
+import { hasAge } from "../components/Badges";
 import { holds } from "../lib/format";
 import { datasetKey } from "../lib/names";
 import type { Browsing } from "../state/navigation";
 
 export const HEADER = 48;
 export const ROW = 24;
-export const OVERFLOW_SIZE = { width: 212, height: 70 };
-const [LEAST_WIDTH, MOST_WIDTH, AROUND_NAME, LETTER] = [212, 720, 86, 7.5];
-const [FOOTER, PAGER, ROWS_PADDING] = [30, 34, 4];
+export const OVERFLOW_SIZE = { width: 224, height: 70 };
+const [LEAST_WIDTH, MOST_WIDTH, AROUND_NAME, LETTER] = [224, 720, 86, 7.5];
+const [AROUND_PLACE, SMALL_LETTER] = [66, 5.8];
+const [FOOTER, PAGER, ROWS_PADDING] = [26, 34, 4];
 const [MOST_UNPAGED, PAGE, MOST_PINNED] = [14, 10, 24];
 const [AROUND_COLUMN, MOST_FOR_COLUMNS] = [40, 320];
 
@@ -54,12 +56,19 @@ function widthOf({ title, columns }: DiagramNode): number {
 /** How many letters of a column's name a row has room for. */
 export const lettersInRow = (node: DiagramNode) => Math.floor((widthOf(node) - AROUND_COLUMN) / LETTER);
 
+/** How many letters of a node's place its header has room for. */
+export const lettersInPlace = (node: DiagramNode) =>
+  Math.floor((widthOf(node) - AROUND_PLACE) / SMALL_LETTER);
+
+export const hasFooter = ({ column_count, columns, freshness }: DiagramNode) =>
+  column_count > 0 || columns.length > 0 || hasAge(freshness);
+
 export function sizeOf(node: DiagramNode): { width: number; height: number } {
   const width = widthOf(node);
   if (!datasetKey(node.entity)) return { width, height: HEADER };
   const { slots, pager } = rowsOf(node);
   const rows = slots ? slots * ROW + 2 * ROWS_PADDING : 0;
-  return { width, height: HEADER + rows + (pager ? PAGER : 0) + FOOTER };
+  return { width, height: HEADER + rows + (pager ? PAGER : 0) + (hasFooter(node) ? FOOTER : 0) };
 }
 
 /** How far beneath a card's top an edge meets a column. With no row for it, it meets the header. */

@@ -11,6 +11,7 @@ export interface Scene {
   opened: string; // what the user has expanded
   diagram: Diagram;
   layout: Layout;
+  crossEdges: Set<string>; // by `edgeKey`: those that the layout has left out, which are drawn faintly
   previous?: Scene; // of the same subject
 }
 
@@ -18,7 +19,7 @@ type Drawn = Pick<Scene, "subject" | "opened" | "diagram">;
 
 /** The last scene stays until the next one is laid out, so the canvas never flashes. */
 export function useScene(drawn: Drawn | undefined, anchor: string | undefined) {
-  const graph = useMemo(() => drawn && layoutGraphOf(drawn.diagram), [drawn]);
+  const { graph, crossEdges } = useMemo(() => drawn && layoutGraphOf(drawn.diagram), [drawn]) ?? {};
   const arranged = useQuery({
     queryKey: ["layout", useMemo(() => JSON.stringify(graph), [graph])],
     queryFn: () => arrange(graph ?? { nodes: [], edges: [] }),
@@ -30,10 +31,10 @@ export function useScene(drawn: Drawn | undefined, anchor: string | undefined) {
 
   const [scene, setScene] = useState<Scene>();
   const isBehind = drawn && (drawn.diagram !== scene?.diagram || drawn.subject !== scene.subject);
-  if (isBehind && arranged.data && !arranged.isPlaceholderData) {
+  if (isBehind && crossEdges && arranged.data && !arranged.isPlaceholderData) {
     const before = scene?.subject === drawn.subject ? scene : undefined;
     const layout = before ? anchored(arranged.data, before, anchor) : arranged.data;
-    setScene({ ...drawn, layout, previous: before && { ...before, previous: undefined } });
+    setScene({ ...drawn, layout, crossEdges, previous: before && { ...before, previous: undefined } });
   }
   return { scene, isArranging: arranged.isFetching, error: arranged.error };
 }

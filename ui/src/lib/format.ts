@@ -12,7 +12,10 @@ export const plural = (count: number, one: string, many = `${one}s`) =>
 
 /** `logged_query` reads as `Logged query`. */
 export function label(code: string): string {
-  const words = code.replaceAll("_", " ").replace(/\b(sql|dag)\b/, (word) => word.toUpperCase());
+  const words = code
+    .replaceAll("_", " ")
+    .replace(/\b(sql|dag)\b/, (word) => word.toUpperCase())
+    .replace("python", "Python");
   return words.startsWith("dbt") ? words : words.charAt(0).toUpperCase() + words.slice(1);
 }
 
@@ -41,6 +44,10 @@ export function parseDuration(text: string): number | undefined {
   );
   return seconds > 0 && Number.isSafeInteger(seconds) ? seconds : undefined;
 }
+
+/** The first names of a list, and how many others there are. */
+export const listed = (names: readonly string[], most = 12) =>
+  names.slice(0, most).join(", ") + (names.length > most ? ` and ${number(names.length - most)} more` : "");
 
 /** Whether the text holds every word of `wanted`, in any case. */
 export const holds = (text: string, wanted: string) =>

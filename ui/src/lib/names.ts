@@ -1,11 +1,21 @@
 // How datasets and other entities are named on the screen.
 import type { Entity } from "../api/types";
+import { label } from "./format";
+
+interface Location {
+  file?: string | null;
+  process?: string | null;
+  line?: number | null;
+}
 
 export interface Label {
   name: string;
   place: string; // where it lives, the nearest part first
 }
 
+const SEPARATOR = " · ";
+// Namespaces that say nothing of where a dataset lives.
+const NAMELESS = ["default", "query", "file"];
 const FILE_ENDING = /\.(csv|tsv|jsonl?|parquet|avro|orc|txt|xlsx?|gz|zip|xml|sql|py|ipynb)$/i;
 // File names that say nothing without their folder.
 const GENERIC = /^(query|view|table|script|main|index|model|schema|data|up|down|__init__)\.\w+$/i;
@@ -18,7 +28,8 @@ export const datasetKey = (entity: Entity) => (entity.kind === "dataset" && enti
 export function labelOf(entity: Entity): Label {
   const { id, kind, subtype, name, dag_id } = entity;
   const key = entity.key ?? "";
-  if (kind === "column") return { name, place: Object.values(labelOfKey(key)).filter(Boolean).join(" · ") };
+  if (kind === "column")
+    return { name, place: Object.values(labelOfKey(key)).filter(Boolean).join(SEPARATOR) };
   if (kind === "process" && dag_id) return { name: without(name, `${dag_id}.`), place: dag_id };
   if (kind === "dataset" || kind === "process") {
     const namespace = key.endsWith(name) ? key.slice(0, -name.length - 1) : "";
@@ -27,11 +38,25 @@ export function labelOf(entity: Entity): Label {
   return { name, place: CONTAINERS.includes(kind) ? id.slice(kind.length + 1, -name.length - 1) : "" };
 }
 
+/** For a card: the end of its schema or folder, and its platform where there is room. */
+export function shortPlaceOf(entity: Entity, letters: number): string {
+  const { place } = labelOf(entity);
+  if (place.length <= letters) return place || label(entity.subtype);
+  const [nearest = "", namespace = ""] = place.split(SEPARATOR);
+  const withPlatform = nearest + SEPARATOR + namespace.split("://")[0];
+  if (namespace && withPlatform.length <= letters) return withPlatform;
+  return nearest.length <= letters ? nearest : `…${nearest.slice(1 - letters)}`;
+}
+
 /** Where only a dataset's key is at hand. */
 export function labelOfKey(key: string): Label {
   const [, namespace = "", name = ""] = /^((?:[^/:]+:\/\/)?[^/]*)\/?(.*)$/s.exec(key) ?? [];
   return /[^/]/.test(name) ? split(name, namespace, false) : { name: key, place: "" };
 }
+
+/** `models/orders.sql:12`, or the process where there is no file. */
+export const locationOf = ({ file, process, line }: Location) =>
+  [file ?? process, line].filter(Boolean).join(":");
 
 /** `orders.amount`, or `orders` where there is no column. */
 export const nameOfKey = (key: string, column?: string | null) =>
@@ -42,9 +67,10 @@ function split(whole: string, namespace: string, isPath: boolean): Label {
     isPath || FILE_ENDING.test(whole) || (whole.includes("/") && namespace !== "default") ? "/" : ".";
   const parts = whole.split(mark);
   const own = parts.splice(GENERIC.test(parts.at(-1) ?? "") ? -2 : -1).join(mark);
+  const where = NAMELESS.includes(namespace) ? "" : namespace;
   return own
-    ? { name: own, place: [parts.join(mark), namespace].filter(Boolean).join(" · ") }
-    : { name: whole, place: namespace };
+    ? { name: own, place: [parts.join(mark), where].filter(Boolean).join(SEPARATOR) }
+    : { name: whole, place: where };
 }
 
 const without = (text: string, prefix: string) =>

@@ -21,7 +21,7 @@ export function CatalogPage() {
   const [text = "", owner, tag] = [useParameter("q"), useParameter("owner"), useParameter("tag")];
   const [order, from] = [useParameter("sort"), useParameter("from")];
   const offset = Math.max(Number.parseInt(from ?? "") || 0, 0);
-  const sort = ORDERS.find((each) => each === order?.replace("-", ""));
+  const sort = ORDERS.find((each) => each === order?.replace("-", "")) ?? (text ? undefined : "name");
   const descending = order?.startsWith("-");
   const query = useCatalog({ q: useSettled(text), owner, tag, sort, descending, offset, limit: PAGE_SIZE });
   return (
@@ -29,7 +29,7 @@ export function CatalogPage() {
       title="Catalog"
       lead="Every dataset, with its owner, tags and freshness SLA. An edit here outranks what a DAG declares."
     >
-      <div className="row">
+      <div className="row list-tools">
         <div className="grow">
           <SearchField
             placeholder="Search names, descriptions, owners and tags"
@@ -51,6 +51,9 @@ export function CatalogPage() {
               </Link>
             ),
         )}
+        {query.data && (
+          <Pagination offset={offset} shown={query.data.records.length} total={query.data.total} />
+        )}
       </div>
       <Loaded query={query}>
         {({ records, total, corrected }) =>
@@ -58,12 +61,7 @@ export function CatalogPage() {
             <EmptyState icon={SearchX} tone="muted" title="No dataset fits" />
           ) : (
             <>
-              <div className="row">
-                <span className="grow muted small">
-                  {corrected && `Nothing fits that. These fit “${corrected}”.`}
-                </span>
-                <Pagination offset={offset} shown={records.length} total={total} />
-              </div>
+              {corrected && <p className="muted">Nothing fits that. These fit “{corrected}”.</p>}
               <table className="table catalog">
                 <thead>
                   <tr>
@@ -90,7 +88,10 @@ export function CatalogPage() {
 }
 
 function Pagination({ offset, shown, total }: { offset: number; shown: number; total: number }) {
-  const turnTo = (from: number) => go({ from: from > 0 ? String(from) : null });
+  const turnTo = (from: number) => {
+    go({ from: from > 0 ? String(from) : null });
+    document.querySelector(".page")?.scrollTo({ top: 0 });
+  };
   const range = shown < total && `${shown ? `${number(offset + 1)}–${number(offset + shown)}` : "None"} of `;
   return (
     <>

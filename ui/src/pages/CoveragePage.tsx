@@ -1,16 +1,20 @@
 import { CircleCheck } from "lucide-react";
-import { useCoverage } from "../api/queries";
+import { useCoverage, useSummary } from "../api/queries";
 import type { Coverage } from "../api/types";
 import { label, number, plural } from "../lib/format";
 import { Badge } from "../components/Badges";
 import { EmptyState, Loaded } from "../components/Feedback";
+import { Link } from "../components/Link";
 import { Name } from "../components/Name";
 import { Paged } from "../components/Paged";
+import { Prose } from "../components/Prose";
+import { toPage } from "../state/navigation";
 import { Statistic, Page } from "./Page";
 
 const SHARES = { tasks: "Tasks", files: "Files", columns: "Columns made from others" } as const;
 
 export function CoveragePage() {
+  const listed = useSummary().data?.problems;
   return (
     <Page title="Coverage" lead="How much is fully traced, and the remedies that would add most.">
       <Loaded query={useCoverage()}>
@@ -22,7 +26,12 @@ export function CoveragePage() {
               ))}
               <div className="card statistic">
                 <Statistic count={coverage.problems}>Gaps to settle</Statistic>
-                <span className="muted small">{number(coverage.dismissed)} more are dismissed</span>
+                {listed != null && listed !== coverage.problems && (
+                  <span className="muted small">{number(listed)} of them are on the Problems page</span>
+                )}
+                {coverage.dismissed > 0 && (
+                  <span className="muted small">{number(coverage.dismissed)} more are dismissed</span>
+                )}
               </div>
             </div>
             {coverage.remedies.length === 0 && (
@@ -44,6 +53,7 @@ function Share({ title, traced, total }: { title: string; traced: number; total:
     <div className="card statistic">
       <span className="muted">{title}</span>
       <b>{Math.floor((100 * traced) / total)}%</b>
+      <progress value={traced} max={total} aria-label={title} />
       <span className="muted small">
         {number(traced)} of {number(total)} fully traced
       </span>
@@ -56,7 +66,7 @@ function RemedyCard({ rank, remedy }: { rank: number; remedy: Coverage["remedies
   return (
     <article className="card">
       <h2 className="wrap">
-        {rank}. {action}
+        {rank}. <Prose text={action} />
       </h2>
       <p className="row wrapping muted">
         <Badge tone="warn">{label(code)}</Badge>
@@ -66,10 +76,10 @@ function RemedyCard({ rank, remedy }: { rank: number; remedy: Coverage["remedies
       <div>
         <Paged items={causes} size={4}>
           {({ subject, problems, example }) => (
-            <div key={subject} className="item">
+            <Link key={subject} className="item" to={{ ...toPage("problems"), q: subject }}>
               <Name name={subject} place={example} />
               <span className="muted small">{plural(problems, "problem")}</span>
-            </div>
+            </Link>
           )}
         </Paged>
       </div>

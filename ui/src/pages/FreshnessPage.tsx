@@ -1,4 +1,4 @@
-import { CircleCheck } from "lucide-react";
+import { CircleCheck, Clock } from "lucide-react";
 import { useState } from "react";
 import { useCauses } from "../api/queries";
 import { number } from "../lib/format";
@@ -38,12 +38,20 @@ export function FreshnessPage() {
                 </div>
               ))}
             </div>
-            {total === 0 && never_written.length === 0 && (
-              <EmptyState icon={CircleCheck} tone="good" title="Nothing is stale">
+            {counts.stale + counts.fresh === 0 ? (
+              <EmptyState icon={Clock} tone="muted" title="No dataset's freshness is known">
                 <p className="muted">
-                  Only a dataset with an SLA can be. Set one in the catalog, or on its asset.
+                  That takes an SLA, which is set in the catalog or on an asset, and a recorded run that wrote
+                  the dataset.
                 </p>
               </EmptyState>
+            ) : (
+              total === 0 &&
+              never_written.length === 0 && (
+                <EmptyState icon={CircleCheck} tone="good" title="Nothing is stale">
+                  <p className="muted">Only a dataset that has an SLA can be.</p>
+                </EmptyState>
+              )
             )}
             {groups.map((group) => (
               <CauseGroup key={group.origin.key} group={group} isLowerBound={is_lower_bound} />

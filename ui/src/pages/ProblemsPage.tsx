@@ -1,15 +1,18 @@
-import { CircleCheck, Inbox } from "lucide-react";
+import { CircleCheck, Inbox, SearchX } from "lucide-react";
 import { useProblems, useSummary } from "../api/queries";
 import type { Problem } from "../api/types";
 import { label } from "../lib/format";
-import { nameOfKey } from "../lib/names";
+import { locationOf, nameOfKey } from "../lib/names";
+import { useSettled } from "../lib/useSettled";
 import { Badge } from "../components/Badges";
 import { Choices } from "../components/Choices";
 import { EmptyState, Loaded } from "../components/Feedback";
 import { Link } from "../components/Link";
 import { Paged } from "../components/Paged";
+import { Prose } from "../components/Prose";
+import { SearchField } from "../components/SearchField";
 import { Facts } from "../components/Section";
-import { useParameter } from "../state/address";
+import { go, useParameter } from "../state/address";
 import { toPivot } from "../state/navigation";
 import { Page } from "./Page";
 
@@ -22,17 +25,25 @@ export function ProblemsPage() {
 }
 
 export function ProblemList() {
-  const code = useParameter("code");
+  const [code, text = ""] = [useParameter("code"), useParameter("q")];
   const isEmpty = useSummary().data?.starts.length === 0;
   return (
-    <Loaded query={useProblems({ code })}>
+    <Loaded query={useProblems({ code, q: useSettled(text) })}>
       {({ problems, counts, total }) =>
-        Object.keys(counts).length ? (
+        text || Object.keys(counts).length ? (
           <>
+            <div className="list-tools">
+              <SearchField
+                placeholder="Search messages, files and tables"
+                value={text}
+                onText={(q) => go({ q }, "replace")}
+              />
+            </div>
             <Choices
               name="code"
               counts={Object.entries(counts).map(([each, count]) => [each, label(each), count])}
             />
+            {total === 0 && <EmptyState icon={SearchX} tone="muted" title="No problem fits" />}
             <div className="stack">
               <Paged key={code} items={problems} total={total}>
                 {(problem, at) => <ProblemCard key={at} problem={problem} />}
@@ -52,7 +63,7 @@ export function ProblemList() {
 }
 
 function ProblemCard({ problem }: { problem: Problem }) {
-  const { code, message, remedy, file, line, process, datasets, absent, columns, namespaces } = problem;
+  const { code, message, remedy, datasets, absent, columns, namespaces } = problem;
   const affected = datasets.map((key) =>
     absent.includes(key) ? (
       <span key={key} title={key}>
@@ -68,13 +79,15 @@ function ProblemCard({ problem }: { problem: Problem }) {
     <article className="card problem">
       <div className="row">
         <Badge tone="warn">{label(code)}</Badge>
-        <code className="muted wrap">{[file ?? process, line].filter(Boolean).join(":")}</code>
+        <code className="muted wrap">{locationOf(problem)}</code>
       </div>
-      <p className="wrap">{message}</p>
+      <p className="wrap">
+        <Prose text={message} />
+      </p>
       <Facts
         of={{
-          Remedy: remedy,
-          "Bears on": affected.length > 0 && <div className="row wrapping">{affected}</div>,
+          Remedy: <Prose text={remedy} />,
+          "Bears on": affected.length > 0 && <div className="row wrapping spaced">{affected}</div>,
           Columns: columns.join(", "),
           "Any table of": namespaces.join(", "),
         }}

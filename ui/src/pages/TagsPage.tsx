@@ -7,7 +7,7 @@ import { download } from "../lib/download";
 import { holds, plural } from "../lib/format";
 import { groupBy } from "../lib/groupBy";
 import { nameOfKey } from "../lib/names";
-import { Gaps, textOfGap } from "../components/BlindSpots";
+import { BlindSpots, textOfGap } from "../components/BlindSpots";
 import { TagBadges } from "../components/Badges";
 import { Button } from "../components/Button";
 import { Choices } from "../components/Choices";
@@ -50,7 +50,7 @@ function TaggedColumns({ found }: { found: Tags }) {
   const datasets = new Set(columns.map((each) => each.key)).size;
   return (
     <>
-      <div className="row">
+      <div className="row list-tools">
         <div className="grow">
           <SearchField
             placeholder="Search datasets and columns"
@@ -65,7 +65,7 @@ function TaggedColumns({ found }: { found: Tags }) {
           CSV
         </Button>
       </div>
-      <Gaps warning="The data may go on without its tags" gaps={found.gaps} />
+      <BlindSpots warning="The data may go on without its tags" gaps={found.gaps} />
       <section className="card" aria-label="Tagged columns">
         <h3 className="heading">
           {plural(new Set(columns.map((each) => `${each.key}#${columnOf(each)}`)).size, "column")} in{" "}

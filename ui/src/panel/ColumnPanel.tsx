@@ -15,7 +15,7 @@ import { toColumn } from "../state/navigation";
 import { ColumnTags } from "./ColumnTags";
 import { Evidence } from "./Evidence";
 import { PanelFrame } from "./PanelFrame";
-import { BlindSpots } from "../components/BlindSpots";
+import { BlindSpotsAround } from "../components/BlindSpots";
 import { Impact } from "./Impact";
 import { ROLE_MEANINGS } from "./roles";
 
@@ -32,7 +32,7 @@ export function ColumnPanel({ path: { key, column }, diagram }: { path: ColumnPa
     >
       {row?.description && <p className="wrap">{row.description}</p>}
       <ColumnTags of={key} column={column} />
-      <BlindSpots of={key} column={column} />
+      <BlindSpotsAround of={key} column={column} />
       <Loaded query={useColumnNeighbours({ key, column })}>
         {({ links, use }) => {
           const upstream = links.filter((link) => link.direction === "upstream");

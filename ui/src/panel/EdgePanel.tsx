@@ -1,6 +1,6 @@
 import { ArrowDown, Crosshair, Spline } from "lucide-react";
 import { useDetails } from "../api/queries";
-import type { Entity, Diagram, RunDetails } from "../api/types";
+import type { DiagramEdge, Entity, RunDetails } from "../api/types";
 import { useControls } from "../graph/controls";
 import { isIntended, type LinkEnds } from "../graph/edges/drawnEdges";
 import { label } from "../lib/format";
@@ -32,7 +32,7 @@ export function RelationshipPanel({
   source,
   target,
 }: {
-  edge: Diagram["edges"][number];
+  edge: DiagramEdge;
   source: Entity;
   target: Entity;
 }) {

@@ -10,13 +10,14 @@ import { EditRecord } from "../components/EditRecord";
 import { FailedTasks } from "../components/Failure";
 import { Loaded, Notice } from "../components/Feedback";
 import { Link } from "../components/Link";
+import { Breakable } from "../components/Name";
 import { Paged } from "../components/Paged";
 import { ProcessCard } from "../components/ProcessCard";
 import { Facts, Section } from "../components/Section";
 import { useResettingGo } from "../shell/ConfirmReset";
 import { nameInAddress, toPivot } from "../state/navigation";
 import { PanelFrame } from "./PanelFrame";
-import { BlindSpots } from "../components/BlindSpots";
+import { BlindSpotsAround } from "../components/BlindSpots";
 import { Impact } from "./Impact";
 import { Neighbours } from "./Neighbours";
 import { PathsTo } from "./PathsTo";
@@ -40,8 +41,8 @@ export function EntityPanel({ node, diagram }: { node: DiagramNode; diagram: Dia
     >
       <div className="stack">
         <div className="row wrapping">
-          <StateBadge state={entity.status} />
-          {node.freshness && <FreshnessBadge age={node.freshness} />}
+          {entity.status !== "imported" && <StateBadge state={entity.status} />}
+          <FreshnessBadge age={node.freshness} />
           {node.change && <StateBadge state={node.change} />}
           <TagBadges tags={entity.tags ?? []} />
         </div>
@@ -57,7 +58,7 @@ export function EntityPanel({ node, diagram }: { node: DiagramNode; diagram: Dia
       <Loaded query={details}>
         {(found) => (
           <>
-            {key && found.in_graph && <BlindSpots of={key} />}
+            {key && found.in_graph && <BlindSpotsAround of={key} />}
             <Causes causes={found.causes} own={key} />
             <EntityFacts node={node} details={found} />
             <Tests tests={found.tests} />
@@ -112,7 +113,11 @@ function EntityFacts({
   return (
     <Facts
       of={{
-        Key: datasetKey(entity) && <code>{datasetKey(entity)}</code>,
+        Key: datasetKey(entity) && (
+          <code>
+            <Breakable text={entity.key ?? ""} />
+          </code>
+        ),
         Owner: owner,
         SLA: sla != null && exactly(sla),
         "Last write": write && (

@@ -3,8 +3,8 @@ import { CircleCheck, Download } from "lucide-react";
 import { impactOf } from "../api/queries";
 import type { Affected } from "../api/types";
 import { download } from "../lib/download";
-import { number, plural } from "../lib/format";
-import { labelOfKey } from "../lib/names";
+import { listed, number, plural } from "../lib/format";
+import { labelOfKey, locationOf, nameOfKey } from "../lib/names";
 import { Badge, StateBadge, SubtypeTile, TagBadges } from "../components/Badges";
 import { Button } from "../components/Button";
 import { EmptyState, Loaded, Notice } from "../components/Feedback";
@@ -14,7 +14,7 @@ import { Paged } from "../components/Paged";
 import { Facts, Section } from "../components/Section";
 import { useParameter } from "../state/address";
 import { toPivot } from "../state/navigation";
-import { Gaps } from "../components/BlindSpots";
+import { BlindSpots } from "../components/BlindSpots";
 import { impactCsv } from "./impactCsv";
 
 const [MOST_LISTED, MOST_DOWNLOADED] = [200, 100_000];
@@ -25,8 +25,7 @@ export function Impact({ of: key, column }: { of: string; column?: string }) {
   const query = useQuery(impactOf({ ...asked, limit: MOST_LISTED }));
   const csv = useMutation({
     mutationFn: impactOf({ ...asked, limit: MOST_DOWNLOADED }).queryFn,
-    onSuccess: (all) =>
-      download(`impact-${[labelOfKey(key).name, column].filter(Boolean).join(".")}.csv`, impactCsv(all)),
+    onSuccess: (all) => download(`impact-${nameOfKey(key, column)}.csv`, impactCsv(all)),
   });
   return (
     <Loaded query={query}>
@@ -48,13 +47,13 @@ export function Impact({ of: key, column }: { of: string; column?: string }) {
               {csv.error && <Notice tone="bad">{csv.error.message}</Notice>}
               <Facts
                 of={{
-                  Owners: some(impact.owners),
-                  Dashboards: some(impact.dashboards.map((each) => labelOfKey(each).name)),
+                  Owners: listed(impact.owners),
+                  Dashboards: listed(impact.dashboards.map((each) => labelOfKey(each).name)),
                 }}
               />
             </div>
           )}
-          <Gaps warning="More may be affected" gaps={impact.gaps} />
+          <BlindSpots warning="More may be affected" gaps={impact.gaps} />
           {impact.total === 0 ? (
             <EmptyState icon={CircleCheck} tone="muted" title="Nothing known reads it" />
           ) : (
@@ -71,15 +70,12 @@ export function Impact({ of: key, column }: { of: string; column?: string }) {
   );
 }
 
-const some = (names: string[]) =>
-  names.slice(0, 12).join(", ") + (names.length > 12 ? ` and ${number(names.length - 12)} more` : "");
-
 function AffectedCard({
   affected: { key, subtype, certainty, columns, whole, owner, tags, depth = 0, dropped, path = [] },
 }: {
   affected: Affected;
 }) {
-  const reached = [columns.length && some(columns), whole && "its rows"].filter(Boolean).join("; ");
+  const reached = [columns.length && listed(columns), whole && "its rows"].filter(Boolean).join("; ");
   return (
     <div className="card">
       <Link className="row" to={toPivot(key)}>
@@ -99,9 +95,7 @@ function AffectedCard({
         <ol className="stack">
           {path.map((hop, at) => (
             <li key={at} className="wrap">
-              {labelOfKey(hop.target).name}
-              {hop.target_column && `.${hop.target_column}`}{" "}
-              <span className="muted">{hop.file ? `${hop.file}:${hop.line}` : hop.process}</span>
+              {nameOfKey(hop.target, hop.target_column)} <span className="muted">{locationOf(hop)}</span>
               {hop.sql && <pre className="code">{hop.sql}</pre>}
             </li>
           ))}

@@ -6,7 +6,7 @@ import { label } from "../lib/format";
 import { labelOf } from "../lib/names";
 import { useDismiss } from "../lib/useDismiss";
 import { useSettled } from "../lib/useSettled";
-import { Badge, StateIcon, SubtypeTile } from "../components/Badges";
+import { Badge, StatusIcon, SubtypeTile } from "../components/Badges";
 import { Notice } from "../components/Feedback";
 import { EntityName, Name } from "../components/Name";
 import { SearchField } from "../components/SearchField";
@@ -145,7 +145,7 @@ function Suggested({ entity, via, target }: Suggestion) {
     <>
       <EntityName entity={entity} />
       <span className="muted small">{label(entity.subtype)}</span>
-      <StateIcon state={entity.status} />
+      <StatusIcon status={entity.status} />
     </>
   );
 }

@@ -10,6 +10,7 @@ from headwater.api.dependencies import Limit, Offset, StoreDep, ViewDep, needs
 from headwater.api.replies import Reply
 from headwater.api.scopes import Scope
 from headwater.catalog import inputs
+from headwater.model.problems import Problem
 from headwater.review.coverage import Coverage
 
 router = APIRouter(
@@ -42,6 +43,7 @@ def list_problems(
     view: ViewDep,
     key: Annotated[str, Query(description="Only those that bear on this dataset.")] = "",
     code: str = "",
+    q: Annotated[str, Query(max_length=2000, description="Words in its message, place or tables.")] = "",
     limit: Limit = 1000,
     offset: Offset = 0,
 ) -> ProblemList:
@@ -50,6 +52,8 @@ def list_problems(
     if key:
         key = view.node(key).key
         found = [each for each in found if key in each.tables]
+    if words := q.lower().split():
+        found = [each for each in found if all(word in _text_of(each) for word in words)]
     fitting = [each for each in found if code in ("", each.code)]
     return ProblemList(
         problems=[
@@ -82,3 +86,8 @@ def get_coverage(view: ViewDep) -> Coverage:
 def dismiss_problems(dismissal: Dismissal, store: StoreDep) -> Dismissed:
     """Stop listing the problems of a code that there are now. Answers still name them as blind spots."""
     return Dismissed(problems=store.dismiss(dismissal.code, dismissal.place, dismissal.reason))
+
+
+def _text_of(problem: Problem) -> str:
+    place = f"{problem.file or problem.process}:{problem.line}"
+    return " ".join([problem.message, place, *problem.tables]).lower()

@@ -1,15 +1,18 @@
 // Turns a diagram's edges, and a column's path, into curves.
-import type { DiagramNode, ColumnPath, PathLink, Diagram } from "../../api/types";
+import type { DiagramNode, ColumnPath, PathLink, DiagramEdge } from "../../api/types";
 import { label } from "../../lib/format";
 import { labelOf } from "../../lib/names";
 import { ROLE_MEANINGS } from "../../panel/roles";
 import { HEADER, heightOf, type Rows } from "../cards";
 import { nodesByKey, edgeOfOverflow } from "../layout/layoutGraph";
 import { edgeKey, type Layout, type Point, type Rect, type LayoutEdge } from "../layout/shapes";
+import type { Scene } from "../useScene";
 import { curve } from "./curve";
 
 export interface DrawnEdge {
   id: string;
+  source: string;
+  target: string;
   path: string;
   arrow: string;
   middle: Point;
@@ -19,7 +22,6 @@ export interface DrawnEdge {
 }
 
 type Ends = [string, string | null, string, string | null, PathLink["role"]];
-type DiagramEdge = Diagram["edges"][number];
 
 const CHANGE_CAPTIONS = { added: "+ added", removed: "− removed", changed: "~ changed" };
 
@@ -38,16 +40,16 @@ export function linkOfId(id: string): LinkEnds | undefined {
   }
 }
 
-export function drawEdges(diagram: Diagram, layout: Layout, selected?: string): DrawnEdge[] {
+export function drawEdges({ diagram, crossEdges }: Scene, layout: Layout): DrawnEdge[] {
   const names = new Map(diagram.nodes.map((node) => [node.id, labelOf(node.entity).name]));
-  const chosen = new Set(diagram.nodes.filter((node) => node.entity.id === selected).map((node) => node.id));
+
   const edges = diagram.edges.map((edge) => ({
     id: edge.id,
     ...shapeOf(edge, layout),
     classes: classesOf({
       usage: edge.subtype === "usage",
       pivot: edge.pivot,
-      near: chosen.has(edge.source) || chosen.has(edge.target),
+      cross: isCross(edge, crossEdges),
       inactive: !edge.active || isIntended(edge),
       [edge.change ?? "same"]: true,
     }),
@@ -63,7 +65,7 @@ export function drawEdges(diagram: Diagram, layout: Layout, selected?: string): 
 
 export function drawPath(
   path: ColumnPath,
-  diagram: Diagram,
+  { diagram, crossEdges }: Scene,
   layout: Layout,
   rowsIn: (node: DiagramNode) => Rows,
 ): DrawnEdge[] {
@@ -80,12 +82,14 @@ export function drawPath(
       [labelOf(source.entity).name, link.source_column],
       [labelOf(target.entity).name, link.target_column],
     ].map((end) => end.filter(Boolean).join("."));
+    const edge = { source: source.id, target: target.id, flow: true };
     return {
       id: linkId(link),
-      ...shapeOf({ source: source.id, target: target.id, flow: true }, layout, heights),
+      ...shapeOf(edge, layout, heights),
       classes: classesOf({
         traced: true,
         value: link.value,
+        cross: !link.value && isCross(edge, crossEdges),
         usage: link.kind === "usage",
         inactive: link.expired,
       }),
@@ -93,6 +97,10 @@ export function drawPath(
     };
   });
 }
+
+/** Where there are cross edges, one from a node to itself counts among them. */
+const isCross = (edge: LayoutEdge, crossEdges: Set<string>) =>
+  crossEdges.has(edgeKey(edge)) || (crossEdges.size > 0 && edge.source === edge.target);
 
 /** A run meant to make it, and has not succeeded. */
 export const isIntended = (edge: DiagramEdge) => edge.of_run && edge.status === "pending";
@@ -127,6 +135,8 @@ function shapeOf(
       ];
   const bends = edge.source === edge.target ? over(source) : (layout.bends.get(edgeKey(edge)) ?? []);
   return {
+    source: edge.source,
+    target: edge.target,
     ...curve(from, bends, to, edge.flow ? "x" : "y"),
     arrow: `M${to.x} ${to.y}${edge.flow ? "l-7 -4v8z" : "l-4 -7h8z"}`,
   };

@@ -10,10 +10,10 @@ import { stack } from "./stack";
 import { withTrays } from "./trays";
 
 const SPACING = {
-  "elk.spacing.nodeNode": "26",
+  "elk.spacing.nodeNode": "24",
   "elk.spacing.edgeNode": "18",
   "elk.spacing.edgeEdge": "8",
-  "elk.layered.spacing.nodeNodeBetweenLayers": "60",
+  "elk.layered.spacing.nodeNodeBetweenLayers": "72",
 };
 const CONTAINER = {
   ...SPACING,
@@ -29,6 +29,7 @@ const GRID = {
   "elk.aspectRatio": "1.8",
   "elk.spacing.nodeNode": "44",
 };
+const CARD = { ...FIXED_PORTS, "elk.alignment": "LEFT" };
 const MOST_FOR_FINE_LAYOUT = 60; // a larger component is stacked around its middle, which keeps neighbours near
 
 export async function arrange(graph: LayoutGraph): Promise<Layout> {
@@ -50,14 +51,14 @@ async function arrangeFlows({ nodes, edges }: LayoutGraph): Promise<Layout> {
     };
   }
   const within = groupBy(nodes, (node) => node.parent);
-  const tied = new Set(edges.flatMap((edge) => [edge.source, edge.target]));
+  const joined = new Set(edges.flatMap((edge) => [edge.source, edge.target]));
   const holdsFlow = (id: string): boolean =>
-    within.get(id)?.some((each) => tied.has(each.id) || holdsFlow(each.id)) ?? false;
+    within.get(id)?.some((each) => joined.has(each.id) || holdsFlow(each.id)) ?? false;
   const nodeOf = ({ id, width, height }: LayoutNode): ElkNode => {
     const children = within.get(id)?.map(nodeOf);
     if (children) return { id, children, layoutOptions: holdsFlow(id) ? CONTAINER : GRID };
     const ports = [port(`${id} in`, "WEST", 0, HEADER / 2), port(`${id} out`, "EAST", width, HEADER / 2)];
-    return { id, width, height, ports, layoutOptions: FIXED_PORTS };
+    return { id, width, height, ports, layoutOptions: CARD };
   };
   const end = (id: string, side: string) => [within.has(id) ? id : `${id} ${side}`];
   const routed = edges.map((edge) => ({

@@ -1,35 +1,49 @@
-import type { Diagram } from "../../api/types";
+import type { Diagram, Overflow, PathLink } from "../../api/types";
 import { datasetKey } from "../../lib/names";
 import { OVERFLOW_SIZE, sizeOf } from "../cards";
+import { crossEdgesOf } from "./crossEdges";
 import { edgeKey, type LayoutGraph, type LayoutEdge } from "./shapes";
 
-type Overflow = Diagram["overflows"][number];
-
-/** What the layout depends on, and nothing else: equal plans share one layout. */
-export function layoutGraphOf(diagram: Diagram): LayoutGraph {
+/** What the layout depends on, and nothing else, so that equal graphs share one layout. */
+export function layoutGraphOf(diagram: Diagram): { graph: LayoutGraph; crossEdges: Set<string> } {
   const parents = parentsOf(diagram);
-  const edges = [
+  const links = diagram.path?.links ?? [];
+  const path = edgesOfLinks(diagram, links);
+  const edges = distinct([
     ...diagram.edges.map(({ source, target, flow }) => ({ source, target, flow })),
     ...diagram.overflows.flatMap((overflow) => edgeOfOverflow(overflow) ?? []),
-    ...tracedEdges(diagram),
+    ...path,
+  ]).filter((edge) => edge.source !== edge.target);
+
+  const root = rootOf(diagram);
+  const isFlat = [...parents.values()].every((parent) => !parent);
+  const flows = edges.filter((edge) => edge.flow);
+  const crossEdges = new Set(root && isFlat ? crossEdgesOf(root, flows, path).map(edgeKey) : []);
+  const carryingValues = links.filter((link) => link.value);
+  for (const edge of edgesOfLinks(diagram, carryingValues)) crossEdges.delete(edgeKey(edge));
+
+  const nodes = [
+    ...diagram.nodes.map((node) => ({
+      id: node.id,
+      parent: parents.get(node.id) ?? null,
+      ...sizeOf(node),
+    })),
+    ...diagram.overflows.map((overflow) => ({
+      id: overflow.id,
+      parent: parents.get(overflow.id) ?? null,
+      ...OVERFLOW_SIZE,
+    })),
   ];
-  return {
-    nodes: [
-      ...diagram.nodes.map((node) => ({
-        id: node.id,
-        parent: parents.get(node.id) ?? null,
-        ...sizeOf(node),
-      })),
-      ...diagram.overflows.map((overflow) => ({
-        id: overflow.id,
-        parent: parents.get(overflow.id) ?? null,
-        ...OVERFLOW_SIZE,
-      })),
-    ],
-    edges: [...new Map(edges.map((edge) => [edgeKey(edge), edge])).values()].filter(
-      (edge) => edge.source !== edge.target,
-    ),
-  };
+  return { graph: { nodes, edges: edges.filter((edge) => !crossEdges.has(edgeKey(edge))) }, crossEdges };
+}
+
+const distinct = (edges: LayoutEdge[]) => [...new Map(edges.map((edge) => [edgeKey(edge), edge])).values()];
+
+/** The node of the held column, or else the one pivot. */
+function rootOf(diagram: Diagram): string | undefined {
+  if (diagram.path) return nodesByKey(diagram).get(diagram.path.key)?.id;
+  const pivots = diagram.nodes.filter((node) => node.pivot);
+  return pivots.length === 1 ? pivots[0]?.id : undefined;
 }
 
 /**
@@ -63,9 +77,9 @@ export function nodesByKey(diagram: Diagram) {
   return new Map(diagram.nodes.toReversed().map((node) => [datasetKey(node.entity), node]));
 }
 
-function tracedEdges(diagram: Diagram): LayoutEdge[] {
+function edgesOfLinks(diagram: Diagram, links: PathLink[]): LayoutEdge[] {
   const nodes = nodesByKey(diagram);
-  return (diagram.path?.links ?? []).flatMap((link) => {
+  return links.flatMap((link) => {
     const [source, target] = [nodes.get(link.source)?.id, nodes.get(link.target)?.id];
     return source && target ? [{ source, target, flow: true }] : [];
   });

@@ -20,7 +20,7 @@ export function CardFooter({ node, unshown }: { node: DiagramNode; unshown?: num
           {number(unshown)} more {node.change ? "marked" : "on the path"}
         </Badge>
       ) : null}
-      {!unshown && node.freshness && <FreshnessBadge age={node.freshness} />}
+      {!unshown && <FreshnessBadge age={node.freshness} />}
     </div>
   );
 }

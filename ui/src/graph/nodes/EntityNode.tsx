@@ -1,11 +1,13 @@
 import type { NodeProps } from "@xyflow/react";
 import { memo } from "react";
-import { datasetKey, labelOf } from "../../lib/names";
-import { StateBadge, StateIcon } from "../../components/Badges";
+import { classNames } from "../../lib/classNames";
+import { datasetKey, labelOf, shortPlaceOf } from "../../lib/names";
+import { StateBadge, StatusIcon, SubtypeTile } from "../../components/Badges";
 import { stateIcon } from "../../components/icons";
-import { EntityName } from "../../components/Name";
+import { Name } from "../../components/Name";
 import { select } from "../../state/navigation";
 import { SIDES } from "../../state/parameters";
+import { hasFooter, lettersInPlace } from "../cards";
 import { CardFooter } from "./CardFooter";
 import { ColumnRows } from "./ColumnRows";
 import type { EntityNodeType } from "./flowNodes";
@@ -15,9 +17,11 @@ function Card({ data }: NodeProps<EntityNodeType>) {
   const { node, rows, highlights, holdsOthers, isSelected, isFound, isDimmed, isZoomedOut } = data;
   const { entity } = node;
   const key = datasetKey(entity);
-  const marks = [
+  const hasBody = key && !holdsOthers && hasFooter(node);
+  const classes = classNames(
     `node tone-${stateIcon(entity.status)[1]} status-${entity.status}`,
-    holdsOthers ? "container" : datasetKey(entity) && "with-columns",
+    holdsOthers && "container",
+    hasBody && "with-columns",
     node.pivot && "pivot",
     node.change,
     node.freshness?.status === "stale" && "stale",
@@ -25,19 +29,24 @@ function Card({ data }: NodeProps<EntityNodeType>) {
     isFound && "found",
     isDimmed && "dimmed",
     isZoomedOut && "zoomed-out",
-  ];
+  );
   return (
-    <div className={marks.filter(Boolean).join(" ")} role="group" aria-label={labelOf(entity).name}>
+    <div className={classes} role="group" aria-label={labelOf(entity).name}>
       <button
         className="node-header"
         aria-label={`Select ${labelOf(entity).name}`}
         aria-pressed={isSelected}
         onClick={() => select(entity.id)}
       >
-        <EntityName entity={entity} shown={node.title} />
-        <StateIcon state={entity.status} />
+        <SubtypeTile subtype={entity.subtype} />
+        <Name
+          name={node.title}
+          place={shortPlaceOf(entity, lettersInPlace(node))}
+          title={datasetKey(entity) ?? entity.name}
+        />
+        <StatusIcon status={entity.status} />
       </button>
-      {key && !holdsOthers && (
+      {hasBody && (
         <>
           {rows.slots > 0 && (
             <ColumnRows node={node} dataset={key} rows={rows} highlights={new Map(highlights)} />

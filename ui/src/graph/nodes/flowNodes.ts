@@ -1,6 +1,6 @@
 // Turns a diagram into React Flow's nodes.
 import type { Node } from "@xyflow/react";
-import type { DiagramNode, ColumnPath, Diagram } from "../../api/types";
+import type { DiagramNode, ColumnPath, Diagram, Overflow } from "../../api/types";
 import { datasetKey } from "../../lib/names";
 import type { Browsing } from "../../state/navigation";
 import { rowsOf, type Rows } from "../cards";
@@ -21,7 +21,7 @@ export type EntityData = {
   isZoomedOut: boolean;
 };
 export type EntityNodeType = Node<EntityData, "entity">;
-export type OverflowNodeType = Node<{ overflow: Diagram["overflows"][number] }, "overflow">;
+export type OverflowNodeType = Node<{ overflow: Overflow }, "overflow">;
 export type FlowNode = EntityNodeType | OverflowNodeType;
 
 export interface Emphasis {
@@ -87,4 +87,12 @@ function highlightsOf(path: ColumnPath, isHeld: boolean): Map<string, Map<string
   }
   highlight(path.key, path.column, isHeld ? "held" : "value");
   return highlights;
+}
+
+const [NODES_PER_FRAME, MOVES_PER_FRAME, ROWS_PER_FRAME] = [30, 150, 120];
+
+/** As a share of one frame. */
+export function costOfDrawing(node: FlowNode, before?: FlowNode): number {
+  if (node.data === before?.data) return 1 / MOVES_PER_FRAME;
+  return 1 / NODES_PER_FRAME + (node.type === "entity" ? node.data.rows.slots / ROWS_PER_FRAME : 0);
 }
