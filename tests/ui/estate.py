@@ -7,10 +7,11 @@ import headwater
 from tests.support.openlineage import dataset, event
 
 REPORTS = [f"rpt_opportunity_revenue_by_sales_territory_and_quarter_{n:02}_final" for n in range(12)]
-READERS, PATH_COLUMNS = 200, 30
+READERS, PATH_COLUMNS, STEPS = 200, 30, 12
 DB = "postgres://db:5432"
 
 _WIDE = ", ".join(f"seed + {n} AS c{n:02}" for n in range(PATH_COLUMNS))
+_KEYS = ", ".join(f"k{n}" for n in range(7))
 _FILES = {
     "reports": "\n".join(
         f"CREATE TABLE rpt.{name} AS SELECT amount FROM crm.deals WHERE won;" for name in REPORTS
@@ -25,6 +26,12 @@ _FILES = {
     "structs": "CREATE TABLE geo.people (id int, address STRUCT<city text, zip text>);"
     "CREATE TABLE geo.cities AS SELECT (address).city AS city FROM geo.people;"
     "CREATE TABLE geo.zips AS SELECT (address).zip AS zip FROM geo.people;",
+    # Each step reads the ledger and the step before, and joins them on seven keys.
+    "dense": "\n".join(
+        f"CREATE TABLE dense.step_{n + 1:02} AS SELECT l.total, {_KEYS} FROM dense.ledger l "
+        f"JOIN dense.step_{n:02} USING ({_KEYS});"
+        for n in range(STEPS)
+    ),
     "daily_revenue": "CREATE TABLE mart.daily_revenue AS SELECT amount FROM eu.orders;",
     **{f"{team}/query": "SELECT amount FROM raw.feed;" for team in ("finance", "growth")},
 }

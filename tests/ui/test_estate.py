@@ -1,11 +1,12 @@
 """Real names and sizes, on a laptop's screen."""
 
+import re
 import struct
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.ui.estate import DB, PATH_COLUMNS, READERS, REPORTS
+from tests.ui.estate import DB, PATH_COLUMNS, READERS, REPORTS, STEPS
 
 
 @pytest.fixture(autouse=True)
@@ -67,6 +68,29 @@ def test_a_card_says_how_many_columns_of_a_path_it_has_no_room_for(visit, estate
     expect(last).to_contain_class("value")
     page.reload()
     expect(last).to_be_attached()
+
+
+def test_neighbours_that_feed_each_other_stay_beside_the_pivot(visit, estate, page):
+    app = visit(estate, pivot="dense.ledger", depth=1)
+    steps = [f"step_{n + 1:02}" for n in range(STEPS)]
+    app.shows("ledger", *steps)
+    app.settle()
+    assert len({app.node(name).bounding_box()["x"] for name in steps}) == 1
+    between = app.edge("step_06 to step_07")
+    expect(between).to_contain_class("faint")
+    app.node("step_06").hover()
+    expect(between).to_contain_class("near")
+
+
+def test_many_indirect_edges_are_counted_and_drawn_on_request(visit, estate):
+    app = visit(estate, pivot="dense.step_12", column="total")
+    expect(app.edge("ledger.total to step_12.total")).to_be_attached()
+    expect(app.edge("ledger.k0 to step_11")).to_have_count(0)
+    traced = app.root.locator(".edge.traced")
+    left_out = int(re.search(r"(\d+) indirect edges not drawn", app.status.inner_text())[1])
+    drawn = traced.count()
+    app.button("Draw them").click()
+    expect(traced).to_have_count(drawn + left_out)
 
 
 def test_a_shared_address_opens_on_its_selection(visit, estate):

@@ -53,7 +53,7 @@ def test_a_column_passes_through_a_star_by_name(visit, odd):
 
 def test_names_like_code_stay_text(visit, odd, page):
     app = visit(odd, pivot="ml.scores", column="score", tab="impact")
-    expect(app.column(SCRIPT, SCRIPT)).to_contain_text("<img src=x onerror=alert(2)>")
+    expect(app.column(SCRIPT, SCRIPT)).to_contain_text("<script>")
     assert app.download("Export as PNG")[1].startswith(b"\x89PNG")
     rows = csv.DictReader(io.StringIO(app.download("CSV")[1].decode("utf-8-sig")))
     sheet = next(row for row in rows if row["dataset"] == "default/sheet")

@@ -143,7 +143,10 @@ def test_coverage_ranks_the_remedies(visit, odd, odd_store, page):
     expect(
         page.get_by_text(f"{found.files.traced} of {found.files.total} fully traced").first
     ).to_be_visible()
-    expect(page.get_by_role("article").first).to_contain_text(found.remedies[0].action)
+    expect(page.get_by_role("article").first).to_contain_text(found.remedies[0].action.replace("`", ""))
+    page.get_by_role("article").get_by_role("link").first.click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("Problems")
+    expect(page.get_by_role("article")).to_have_count(found.remedies[0].causes[0].problems)
 
 
 def test_a_store_that_nobody_reads_is_reported_on_every_page(visit, tmp_path, page):

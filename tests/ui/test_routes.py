@@ -71,6 +71,15 @@ def test_a_column_that_only_the_catalog_knows_has_an_empty_path(odd_store):
     assert [row["name"] for row in drawn["nodes"][0]["columns"]] == ["total"]
 
 
+def test_the_catalog_sorts_files_by_their_names_among_the_tables(client):
+    rows = client.get("/api/v1/lineage/records", params={"sort": "name", "limit": 3}).json()["records"]
+    assert [row["key"].rpartition("/")[2] for row in rows] == [
+        "ad_spend.csv",
+        "campaign_return",
+        "churn_risk",
+    ]
+
+
 def test_a_task_opens_on_its_datasets(client):
     assert names(diagram(client, dag="shop", task="fct_orders")) == [
         "fct_orders",

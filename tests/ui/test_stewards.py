@@ -5,6 +5,8 @@ import io
 
 from playwright.sync_api import expect
 
+from headwater.api.scopes import Scope
+from headwater.api.tokens import Tokens
 from tests.ui.estate import ran, with_sla
 
 
@@ -48,6 +50,25 @@ def test_a_draft_outlives_the_server_being_away(visit, estate, page, faults):
     app.button("Cancel").click()
     expect(app.button("Edit feed")).to_be_focused()
     faults[:] = [each for each in faults if "ERR_FAILED" not in each]
+
+
+def test_a_draft_outlives_a_new_login_and_still_meets_a_conflict(visit, estate, estate_store, page, faults):
+    tokens = Tokens(estate_store.files)
+    app = visit(estate, token=tokens.create("author", list(Scope)), page="catalog")
+    edit(app, "calc.seeds").get_by_label("Description").fill("Half a thought")
+    tokens.revoke("author")
+    expect(page.get_by_text("You are signed out")).to_be_visible()
+    estate_store.set_record("calc.seeds", description="Theirs.")
+
+    app = visit(estate, token=tokens.create("author", list(Scope)))
+    expect(page.get_by_label("Description")).to_have_value("Half a thought")
+    app.button("Save").click()
+    expect(page.get_by_role("alert")).to_contain_text("It is now 'Theirs.'")
+    app.button("Cancel").click()
+    page.reload()
+    expect(app.link("Catalog")).to_be_visible()
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    faults[:] = [each for each in faults if "401" not in each and "409" not in each]
 
 
 def test_the_catalog_is_paged_sorted_and_counted(visit, estate, estate_store, page):

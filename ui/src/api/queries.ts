@@ -55,12 +55,13 @@ export function useCan(): (...needed: Scope[]) => boolean {
 export function useDiagram(address: URLSearchParams, enabled = true) {
   const query = diagramQueryOf(address);
   // What, when it changes, makes the diagram a new one rather than the same one grown or shrunk.
-  const subject = JSON.stringify({
+  const focus = JSON.stringify({
     ...query,
     open: null,
     keep: null,
     column: null,
     of: null,
+    indirect: null,
     usage: null,
     version: null,
   });
@@ -74,7 +75,7 @@ export function useDiagram(address: URLSearchParams, enabled = true) {
         LONGEST_TITLE,
       );
       const nodes = drawn.nodes.map((node) => ({ ...node, title: titles.get(node.entity.id) ?? "" }));
-      return { subject, opened, diagram: { ...drawn, nodes } };
+      return { focus, opened, diagram: { ...drawn, nodes } };
     },
     enabled,
     ...KEEP_LAST,

@@ -434,6 +434,7 @@ export interface components {
             column: string;
             links: components["schemas"]["PathLink"][];
             truncated: boolean;
+            indirect_left_out: number;
         };
         ColumnRecord: {
             key: string;
@@ -1517,6 +1518,7 @@ export interface operations {
                 keep?: string[];
                 column?: string | null;
                 of?: string | null;
+                indirect?: boolean;
             };
             header?: never;
             path?: never;

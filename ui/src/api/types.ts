@@ -10,6 +10,7 @@ export type DiagramNode = Schemas["DiagramNode"] & { title: string };
 export type CausePage = Schemas["CausePage"];
 export type ColumnPath = Schemas["ColumnPath"];
 export type ColumnRow = Schemas["ColumnRow"];
+export type ColumnUse = Schemas["ColumnUse"];
 export type Coverage = Schemas["Coverage"];
 export type Details = Schemas["Details"];
 export type DiagramEdge = Schemas["DiagramEdge"];

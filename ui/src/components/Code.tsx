@@ -1,7 +1,9 @@
-import { useEffect, useRef } from "react";
+import { Maximize2 } from "lucide-react";
+import { useEffect, useRef, useState, type CSSProperties } from "react";
 import type { CodeExcerpt } from "../api/types";
-
-type Piece = CodeExcerpt["pieces"][number];
+import { linesOf, withShallowIndents, type CodeLine } from "../lib/code";
+import { Button } from "./Button";
+import { Dialog } from "./Dialog";
 
 const SQL_WORDS =
   "all and as asc between by case cast create cross delete desc distinct drop else end except exists from " +
@@ -14,46 +16,69 @@ const anyOf = (words: string) => `\\b(?:${words.replaceAll(" ", "|")})\\b`;
 const SQL_TOKENS = new RegExp(`(--.*|'[^']*'|${anyOf(SQL_WORDS)})`, "i");
 const PYTHON_TOKENS = new RegExp(`(#.*|'[^']*'|"[^"]*"|${anyOf(PYTHON_WORDS)})`);
 const MOST_LINES_COLOURED = 400;
+const MOST_LINES_WITHOUT_ENLARGING = 6;
 
-/** A statement, with its line numbers, scrolled to the first expression that is marked. */
-export function Code({
-  line: first,
-  pieces,
-  dialect,
-}: Pick<CodeExcerpt, "line" | "pieces"> & Partial<CodeExcerpt>) {
-  const isPython = dialect === "python";
-  const frame = useRef<HTMLDivElement>(null);
-  const firstMark = pieces.findIndex((piece) => piece.marked);
-  useEffect(() => {
-    frame.current?.scrollTo({ top: (frame.current.querySelector("mark")?.offsetTop ?? 0) - 90 });
-  }, [firstMark, first]);
-
+/** A statement in the narrow panel. A long one can be opened in a wide dialog, with its own indents. */
+export function Code({ line, pieces, dialect, file }: Pick<CodeExcerpt, "pieces"> & Partial<CodeExcerpt>) {
+  const [isEnlarged, setEnlarged] = useState(false);
   const lines = linesOf(pieces);
-  const shown = (text: string) =>
-    lines.length > MOST_LINES_COLOURED ? text : coloured(text, isPython ? PYTHON_TOKENS : SQL_TOKENS);
+  const listing = { first: line, language: dialect === "python" ? "Python" : "SQL" } as const;
+  const close = () => setEnlarged(false);
   return (
-    <div className="code sql" ref={frame} tabIndex={0} role="group" aria-label={isPython ? "Python" : "SQL"}>
-      {lines.flatMap((line, at) => [
-        <span key={at} aria-hidden>
-          {first + at}
-        </span>,
-        <code key={`${at}:`}>
-          {line.map(({ text, marked }, n) => (marked ? <mark key={n}>{shown(text)}</mark> : shown(text)))}
-        </code>,
-      ])}
+    <div className="excerpt">
+      <Listing lines={withShallowIndents(lines)} {...listing} />
+      {lines.length > MOST_LINES_WITHOUT_ENLARGING && (
+        <Button icon={Maximize2} title="Enlarge the code" onClick={() => setEnlarged(true)} />
+      )}
+      {isEnlarged && (
+        <Dialog title={file ?? listing.language} isWide onClose={close}>
+          <Listing lines={lines} {...listing} />
+          <div className="actions">
+            <Button onClick={close}>Close</Button>
+          </div>
+        </Dialog>
+      )}
     </div>
   );
 }
 
-function linesOf(pieces: Piece[]): Piece[][] {
-  const lines: Piece[][] = [[]];
-  for (const { text, marked } of pieces) {
-    text.split(/\r?\n/).forEach((part, at) => {
-      if (at) lines.push([]);
-      if (part) lines.at(-1)?.push({ text: part, marked });
-    });
-  }
-  return lines;
+export function PlainCode({ text }: { text: string }) {
+  return <Code pieces={[{ text, marked: false }]} />;
+}
+
+interface ListingProps {
+  lines: CodeLine[];
+  first?: number; // without it, the lines have no numbers
+  language: "SQL" | "Python";
+}
+
+/** It opens scrolled to the first expression that is marked. */
+function Listing({ lines, first, language }: ListingProps) {
+  const frame = useRef<HTMLDivElement>(null);
+  const firstMarked = lines.findIndex((line) => line.pieces.some((piece) => piece.marked));
+  useEffect(() => {
+    // A frame later, since a dialog has no size until it is shown.
+    const request = requestAnimationFrame(() =>
+      frame.current?.scrollTo({ top: (frame.current.querySelector("mark")?.offsetTop ?? 0) - 90 }),
+    );
+    return () => cancelAnimationFrame(request);
+  }, [firstMarked, first]);
+
+  const tokens = language === "Python" ? PYTHON_TOKENS : SQL_TOKENS;
+  const shown = (text: string) => (lines.length > MOST_LINES_COLOURED ? text : coloured(text, tokens));
+  return (
+    <div className="code listing" ref={frame} tabIndex={0} role="group" aria-label={language}>
+      {lines.flatMap(({ indent, pieces }, at) => [
+        <span key={at} aria-hidden>
+          {first && first + at}
+        </span>,
+        <code key={`${at}:`} style={{ "--indent": indent } as CSSProperties}>
+          {" ".repeat(indent)}
+          {pieces.map(({ text, marked }, n) => (marked ? <mark key={n}>{shown(text)}</mark> : shown(text)))}
+        </code>,
+      ])}
+    </div>
+  );
 }
 
 function coloured(text: string, tokens: RegExp) {

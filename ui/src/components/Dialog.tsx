@@ -12,13 +12,14 @@ function show(dialog: HTMLDialogElement) {
 
 interface Props {
   title: string;
+  isWide?: boolean;
   onClose: () => void;
   children: ReactNode;
 }
 
-export function Dialog({ title, onClose, children }: Props) {
+export function Dialog({ title, isWide, onClose, children }: Props) {
   return (
-    <dialog ref={show} aria-label={title} onClose={onClose}>
+    <dialog className={isWide ? "wide" : undefined} ref={show} aria-label={title} onClose={onClose}>
       <div className="stack">
         <h2 className="wrap">{title}</h2>
         {children}

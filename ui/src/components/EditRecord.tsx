@@ -1,22 +1,27 @@
 import { Pencil } from "lucide-react";
 import { createContext, use, useState, type FormEvent, type ReactNode } from "react";
 import { ApiError } from "../api/client";
-import { useCan, useRecord, useSaveRecord } from "../api/queries";
+import { useCan, useOverview, useRecord, useSaveRecord } from "../api/queries";
 import type { RecordRow } from "../api/types";
 import { exactly, parseDuration } from "../lib/format";
 import { labelOfKey } from "../lib/names";
 import { useParameter } from "../state/address";
+import { discardDraft, storedDraft, storeDraft, type Draft, type RecordFields } from "../state/draft";
 import { Button, type ButtonProps } from "./Button";
 import { Dialog } from "./Dialog";
 import { Loaded, Notice } from "./Feedback";
-import { TagInput, tagsIn, type TagDraft } from "./TagInput";
+import { TagInput, tagsIn } from "./TagInput";
 
 const Editing = createContext<(key: string) => void>(() => undefined);
 
 /** Holds the dialog above the pages, so that a draft outlives the row or the node that it was opened from. */
 export function RecordEditor({ children }: { children: ReactNode }) {
-  const [key, edit] = useState<string>();
-  const close = () => edit(undefined);
+  const { name: user } = useOverview();
+  const [key, edit] = useState(() => storedDraft(user)?.key);
+  const close = () => {
+    discardDraft();
+    edit(undefined);
+  };
   return (
     <Editing value={edit}>
       {children}
@@ -44,11 +49,22 @@ function Editor({ of, close }: { of: string; close: () => void }) {
   return <Loaded query={query}>{() => null}</Loaded>;
 }
 
-const fieldsOf = ({ owner, tags, freshness_sla_seconds, description }: RecordRow) => ({
+const fieldsOf = ({ owner, tags, freshness_sla_seconds, description }: RecordRow): RecordFields => ({
   owner,
   tags,
   freshness_sla_seconds,
   description,
+});
+
+const draftOf = (record: RecordRow, user: string): Draft => ({
+  key: record.key,
+  user,
+  opened: fieldsOf(record),
+  owner: record.owner ?? "",
+  tags: record.tags,
+  typedTag: "",
+  sla: record.freshness_sla_seconds === null ? "" : exactly(record.freshness_sla_seconds),
+  description: record.description ?? "",
 });
 
 interface FormProps {
@@ -58,14 +74,14 @@ interface FormProps {
 }
 
 function Form({ record, reload, close }: FormProps) {
-  const [opened] = useState(() => fieldsOf(record));
+  const { name: user } = useOverview();
+  const [draft, setDraft] = useState(() => storedDraft(user) ?? draftOf(record, user));
+  const change = (changes: Partial<Draft>) => {
+    storeDraft({ ...draft, ...changes });
+    setDraft({ ...draft, ...changes });
+  };
+  const { opened } = draft;
   const [base, setBase] = useState(opened);
-  const [tags, setTags] = useState<TagDraft>({ tags: opened.tags, typed: "" });
-  const [texts, setTexts] = useState({
-    owner: opened.owner ?? "",
-    sla: opened.freshness_sla_seconds === null ? "" : exactly(opened.freshness_sla_seconds),
-    description: opened.description ?? "",
-  });
   const [fault, setFault] = useState<string>();
   const saving = useSaveRecord(record.key);
 
@@ -77,16 +93,16 @@ function Form({ record, reload, close }: FormProps) {
   // Only what was changed is sent, since an edit outranks what DAGs declare.
   const save = (event: FormEvent) => {
     event.preventDefault();
-    const seconds = texts.sla.trim() ? parseDuration(texts.sla) : null;
+    const seconds = draft.sla.trim() ? parseDuration(draft.sla) : null;
     setFault(
       seconds === undefined ? "Write the SLA as a span with a unit, such as 90m, 6h or 1d 12h." : undefined,
     );
     if (seconds === undefined) return;
     const wanted = {
-      owner: texts.owner.trim() || null,
-      tags: tagsIn(tags),
+      owner: draft.owner.trim() || null,
+      tags: tagsIn(draft),
       freshness_sla_seconds: seconds,
-      description: texts.description.trim() || null,
+      description: draft.description.trim() || null,
     };
     const changed = Object.entries(wanted).filter(
       ([name, value]) => JSON.stringify(value) !== JSON.stringify(opened[name as keyof typeof opened]),
@@ -96,10 +112,10 @@ function Form({ record, reload, close }: FormProps) {
     else close();
   };
 
-  const bound = (name: keyof typeof texts) => ({
+  const bound = (name: "owner" | "sla" | "description") => ({
     className: "input",
-    value: texts[name],
-    onChange: ({ target }: { target: { value: string } }) => setTexts({ ...texts, [name]: target.value }),
+    value: draft[name],
+    onChange: ({ target }: { target: { value: string } }) => change({ [name]: target.value }),
   });
   const hasClashed = isConflict(saving.error);
   const message = fault ?? saving.error?.message;
@@ -111,7 +127,7 @@ function Form({ record, reload, close }: FormProps) {
       </label>
       <div className="field">
         <span>Tags</span>
-        <TagInput draft={tags} onChange={setTags} />
+        <TagInput draft={draft} onChange={change} />
       </div>
       <label className="field">
         <span>Freshness SLA</span>

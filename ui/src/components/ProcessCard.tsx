@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import type { ProcessBrief } from "../api/types";
 import { label } from "../lib/format";
+import { labelOfPath } from "../lib/names";
 import { ago, moment } from "../lib/time";
 import { StateBadge, SubtypeTile } from "./Badges";
 import { ErrorText } from "./Feedback";
@@ -17,13 +18,16 @@ export function ProcessCard({ process, children }: { process: ProcessBrief; chil
     last_run_time: time,
     last_run_error: error,
   } = process;
+  const file = labelOfPath(name);
   return (
     <div className="card">
       <div className="row">
         <SubtypeTile subtype={subtype} />
         <Name
-          name={name}
-          place={[label(subtype), place, owner && `owned by ${owner}`].filter(Boolean).join(" · ")}
+          name={file.name}
+          place={[label(subtype), file.place || place, owner && `owned by ${owner}`]
+            .filter(Boolean)
+            .join(" · ")}
         />
         {state && time && (
           <StateBadge

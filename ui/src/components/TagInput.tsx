@@ -1,21 +1,19 @@
 import { X } from "lucide-react";
 import type { KeyboardEvent } from "react";
+import type { Draft } from "../state/draft";
 import { Badge } from "./Badges";
 
-/** The tags so far, and the one being typed. */
-export interface TagDraft {
-  tags: string[];
-  typed: string;
-}
+type TagDraft = Pick<Draft, "tags" | "typedTag">;
 
-export const tagsIn = ({ tags, typed }: TagDraft) => [...new Set([...tags, typed.trim()])].filter(Boolean);
+export const tagsIn = ({ tags, typedTag }: TagDraft) =>
+  [...new Set([...tags, typedTag.trim()])].filter(Boolean);
 
 /** Enter ends a tag, so a tag may hold any character. */
 export function TagInput({ draft, onChange }: { draft: TagDraft; onChange: (draft: TagDraft) => void }) {
   const endTag = (event: KeyboardEvent) => {
-    if (event.key !== "Enter" || !draft.typed.trim()) return;
+    if (event.key !== "Enter" || !draft.typedTag.trim()) return;
     event.preventDefault();
-    onChange({ tags: tagsIn(draft), typed: "" });
+    onChange({ tags: tagsIn(draft), typedTag: "" });
   };
   return (
     <div className="input tag-input">
@@ -35,8 +33,8 @@ export function TagInput({ draft, onChange }: { draft: TagDraft; onChange: (draf
         aria-label="Tags"
         placeholder="Type a tag, then Enter"
         maxLength={200}
-        value={draft.typed}
-        onChange={(event) => onChange({ ...draft, typed: event.target.value })}
+        value={draft.typedTag}
+        onChange={(event) => onChange({ ...draft, typedTag: event.target.value })}
         onKeyDown={endTag}
       />
     </div>

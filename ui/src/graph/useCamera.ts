@@ -5,8 +5,8 @@ import { boundsOf, type Rect } from "./layout/shapes";
 
 export const LEAST_ZOOM = 0.01;
 export const FAR_ZOOM = 0.62; // beneath it, cards show only their names, in large letters
-const [READABLE_ZOOM, READABLE_FROM_AFAR] = [0.8, 0.5]; // names are then over 10 pixels high
-export const HEAD = 120; // as much of a card as must be seen
+const [READABLE_ZOOM, READABLE_ZOOMED_OUT] = [0.8, 0.5]; // names are then over 10 pixels high
+export const HEADER_AND_FIRST_ROWS = 120; // as much of a card as must be seen
 const MARGIN = { sides: 36, top: 64, bottom: 44 }; // clear of the floating tools
 const GLIDE = { duration: MOTION_MS, interpolate: "linear" } as const;
 
@@ -24,6 +24,7 @@ export function useCamera() {
       };
     };
     const zoomToFit = (rect: Rect) => Math.min(room().width / rect.width, room().height / rect.height, 1);
+    const hasRoomFor = (rect: Rect) => zoomToFit(rect) >= Math.min(flow.getZoom(), 1);
     const centre = (rect: Rect, zoom: number, glide: boolean) => {
       const { x, y, width, height } = room();
       const viewport = {
@@ -33,11 +34,11 @@ export function useCamera() {
       };
       void flow.setViewport(viewport, glide ? GLIDE : undefined);
     };
-    const around = (all: Rect, heart: Rect, zoom: number, glide: boolean) => {
+    const around = (all: Rect, focus: Rect, zoom: number, glide: boolean) => {
       const [width, height] = [room().width / zoom, room().height / zoom];
       // Of a card that is taller than the room, the top.
-      const x = nearest(all.x, all.width, heart.x + heart.width / 2, width);
-      const y = nearest(all.y, all.height, heart.y + Math.min(heart.height, height) / 2, height);
+      const x = nearest(all.x, all.width, focus.x + focus.width / 2, width);
+      const y = nearest(all.y, all.height, focus.y + Math.min(focus.height, height) / 2, height);
       centre({ x, y, width: 0, height: 0 }, zoom, glide);
     };
 
@@ -53,16 +54,22 @@ export function useCamera() {
       fit(rects: Rect[]) {
         centre(boundsOf(rects), Math.max(zoomToFit(boundsOf(rects)), LEAST_ZOOM), true);
       },
+
       /** For a graph with no one pivot, of which the whole matters more than any part. */
-      survey(rects: Rect[], start?: Rect) {
+      overview(rects: Rect[], start?: Rect) {
         const fitting = zoomToFit(boundsOf(rects));
-        const afar = Math.min(Math.max(fitting, READABLE_FROM_AFAR), FAR_ZOOM * 0.98);
-        around(boundsOf(rects), start ?? boundsOf(rects), fitting >= READABLE_ZOOM ? fitting : afar, false);
+        const zoomedOut = Math.min(Math.max(fitting, READABLE_ZOOMED_OUT), FAR_ZOOM * 0.98);
+        around(
+          boundsOf(rects),
+          start ?? boundsOf(rects),
+          fitting >= READABLE_ZOOM ? fitting : zoomedOut,
+          false,
+        );
       },
 
-      /** Shows all of `rects` if their text can then be read, and else as much as it can around `heart`. */
-      frame(rects: Rect[], heart: Rect, glide: boolean) {
-        around(boundsOf(rects), heart, Math.max(zoomToFit(boundsOf(rects)), READABLE_ZOOM), glide);
+      /** Shows all of `rects` if their text can then be read, and else as much as it can around `focus`. */
+      frame(rects: Rect[], focus: Rect, glide: boolean) {
+        around(boundsOf(rects), focus, Math.max(zoomToFit(boundsOf(rects)), READABLE_ZOOM), glide);
       },
 
       centre(rect: Rect) {
@@ -72,6 +79,7 @@ export function useCamera() {
           true,
         );
       },
+
       isZoomedOut: () => flow.getZoom() < FAR_ZOOM,
       sees(rects: Rect[]) {
         const [{ x, y, zoom }, { width, height }] = [flow.getViewport(), room()];
@@ -82,20 +90,23 @@ export function useCamera() {
         );
       },
 
+      hasRoomFor,
       reveal,
 
       /** Reveals what was expanded, with as many of the nodes that it brought as there is room for. */
       revealAround(anchor: Rect | undefined, added: Rect[]) {
         const from = anchor ?? boundsOf(added.slice(0, 1));
         const distance = (rect: Rect) => Math.hypot(rect.x - from.x, rect.y - from.y);
-        const fits = (rect: Rect) => zoomToFit(rect) >= Math.min(flow.getZoom(), 1);
+
         const heads = [from, ...added.toSorted((one, other) => distance(one) - distance(other))].map(
           (rect) => ({
             ...rect,
-            height: Math.min(rect.height, HEAD),
+            height: Math.min(rect.height, HEADER_AND_FIRST_ROWS),
           }),
         );
-        const wanted = heads.reduce((so, next) => (fits(boundsOf([so, next])) ? boundsOf([so, next]) : so));
+        const wanted = heads.reduce((so, next) =>
+          hasRoomFor(boundsOf([so, next])) ? boundsOf([so, next]) : so,
+        );
         if (wanted === heads[0] && anchor) this.frame(heads.slice(0, 2), heads[1] ?? from, true);
         else reveal(wanted);
       },

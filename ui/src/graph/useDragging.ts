@@ -8,8 +8,8 @@ const UNMOVED = new Map<string, Point>();
 
 /** The scene's layout, with the nodes where the user has dragged them. A container takes its contents along. */
 export function useDragging(scene: Scene): [Layout, (changes: NodeChange[]) => void] {
-  const [moves, setMoves] = useState({ subject: scene.subject, offsets: UNMOVED });
-  const offsets = moves.subject === scene.subject ? moves.offsets : UNMOVED;
+  const [moves, setMoves] = useState({ focus: scene.focus, offsets: UNMOVED });
+  const offsets = moves.focus === scene.focus ? moves.offsets : UNMOVED;
   const layout = useMemo(() => (offsets.size ? moved(scene, offsets) : scene.layout), [scene, offsets]);
 
   const onChanges = (changes: NodeChange[]) => {
@@ -17,7 +17,7 @@ export function useDragging(scene: Scene): [Layout, (changes: NodeChange[]) => v
       const rect = change.type === "position" && layout.rects.get(change.id);
       if (!rect || !change.position) continue;
       const offset = plus(minus(change.position, rect), offsets.get(change.id) ?? { x: 0, y: 0 });
-      setMoves({ subject: scene.subject, offsets: new Map(offsets).set(change.id, offset) });
+      setMoves({ focus: scene.focus, offsets: new Map(offsets).set(change.id, offset) });
     }
   };
   return [layout, onChanges];

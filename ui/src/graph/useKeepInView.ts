@@ -4,7 +4,7 @@ import { datasetKey } from "../lib/names";
 import { useParameter } from "../state/address";
 import { isOn } from "../state/parameters";
 import { boundsOf, type Layout } from "./layout/shapes";
-import { HEAD, useCamera } from "./useCamera";
+import { HEADER_AND_FIRST_ROWS, useCamera } from "./useCamera";
 import type { Scene } from "./useScene";
 
 export interface FocusTargets {
@@ -13,7 +13,7 @@ export interface FocusTargets {
   isReady: boolean;
 }
 
-/** Decides when the viewport moves, so that the subject of the view stays on the screen. */
+/** Decides when the viewport moves, so that the focus of the view stays on the screen. */
 export function useKeepInView(
   scene: Scene,
   layout: Layout,
@@ -26,13 +26,13 @@ export function useKeepInView(
   const rectsOf = (isWanted: (node: DiagramNode) => unknown) =>
     nodes.filter(isWanted).flatMap((node) => layout.rects.get(node.id) ?? []);
 
-  const frameAfresh = (glide: boolean) => {
+  const frameAll = (glide: boolean) => {
     const all = [...layout.rects.values()];
     const [chosen] = rectsOf((node) => node.entity.id === selected);
     const pivots = rectsOf((node) => node.pivot);
-    const heart = chosen ?? (pivots.length === 1 ? pivots[0] : undefined);
-    if (heart) camera.frame(all, heart, glide);
-    else camera.survey(all, pivots[0] ?? rectsOf(() => true)[0]);
+    const focus = chosen ?? (pivots.length === 1 ? pivots[0] : undefined);
+    if (focus) camera.frame(all, focus, glide);
+    else camera.overview(all, pivots[0] ?? rectsOf(() => true)[0]);
   };
 
   const onScene = useEffectEvent((previous?: Scene["previous"]) => {
@@ -41,21 +41,21 @@ export function useKeepInView(
     const [chosen] = previous ? [] : rectsOf((node) => node.entity.id === selected);
     if (root && path && (path.key !== before?.key || path.column !== before.column)) {
       const keys = new Set(path.links.flatMap((link) => [link.source, link.target]));
-      const heart = chosen ?? root;
+      const focus = chosen ?? root;
       camera.frame(
-        [heart, root, ...rectsOf((node) => keys.has(datasetKey(node.entity) ?? ""))],
-        heart,
+        [focus, root, ...rectsOf((node) => keys.has(datasetKey(node.entity) ?? ""))],
+        focus,
         Boolean(previous),
       );
       return;
     }
-    if (!previous) return frameAfresh(false);
+    if (!previous) return frameAll(false);
     const old = new Set(previous.diagram.nodes.map((node) => node.id));
     const added = previous.opened === scene.opened ? [] : rectsOf((node) => !old.has(node.id));
     const held = layout.rects.get(anchor ?? "");
     if (added.length && autofocus) camera.frame([...added, ...(held ? [held] : [])], boundsOf(added), true);
     else if (added.length) camera.revealAround(held, added);
-    else if (previous.opened !== scene.opened && !camera.sees(rectsOf(() => true))) frameAfresh(true);
+    else if (previous.opened !== scene.opened && !camera.sees(rectsOf(() => true))) frameAll(true);
   });
   useEffect(() => {
     if (isReady) onScene(scene.previous);
@@ -65,8 +65,10 @@ export function useKeepInView(
   const onSelect = useEffectEvent((entity?: string) => {
     const [rect, ...repeats] = rectsOf((node) => node.entity.id === entity);
     if (!isReady || !rect || repeats.length || entity === centred?.entity) return;
-    if (camera.isZoomedOut()) camera.centre(rect);
-    else camera.reveal({ ...rect, height: Math.min(rect.height, HEAD) });
+    if (camera.isZoomedOut()) return camera.centre(rect);
+    const head = { ...rect, height: Math.min(rect.height, HEADER_AND_FIRST_ROWS) };
+    const { x, width } = boundsOf([...layout.rects.values()]);
+    camera.reveal(camera.hasRoomFor({ ...head, width }) ? { ...head, x, width } : head);
   });
   useEffect(() => onSelect(selected), [selected]);
 

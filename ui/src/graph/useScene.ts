@@ -5,17 +5,17 @@ import { arrange } from "./layout/arrange";
 import { layoutGraphOf } from "./layout/layoutGraph";
 import { minus, shifted, type Layout } from "./layout/shapes";
 
-/** A diagram with its layout. Within one `subject`, what the user last touched stays where it was. */
+/** A diagram with its layout. Within one `focus`, what the user last touched stays where it was. */
 export interface Scene {
-  subject: string;
+  focus: string;
   opened: string; // what the user has expanded
   diagram: Diagram;
   layout: Layout;
-  crossEdges: Set<string>; // by `edgeKey`: those that the layout has left out, which are drawn faintly
-  previous?: Scene; // of the same subject
+  crossEdges: Set<string>; // by `edgeKey`: those that the layout has left out
+  previous?: Scene; // of the same focus
 }
 
-type Drawn = Pick<Scene, "subject" | "opened" | "diagram">;
+type Drawn = Pick<Scene, "focus" | "opened" | "diagram">;
 
 /** The last scene stays until the next one is laid out, so the canvas never flashes. */
 export function useScene(drawn: Drawn | undefined, anchor: string | undefined) {
@@ -30,9 +30,9 @@ export function useScene(drawn: Drawn | undefined, anchor: string | undefined) {
   });
 
   const [scene, setScene] = useState<Scene>();
-  const isBehind = drawn && (drawn.diagram !== scene?.diagram || drawn.subject !== scene.subject);
+  const isBehind = drawn && (drawn.diagram !== scene?.diagram || drawn.focus !== scene.focus);
   if (isBehind && crossEdges && arranged.data && !arranged.isPlaceholderData) {
-    const before = scene?.subject === drawn.subject ? scene : undefined;
+    const before = scene?.focus === drawn.focus ? scene : undefined;
     const layout = before ? anchored(arranged.data, before, anchor) : arranged.data;
     setScene({ ...drawn, layout, crossEdges, previous: before && { ...before, previous: undefined } });
   }

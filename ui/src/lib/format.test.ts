@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { linesOf, withShallowIndents } from "./code";
 import { toCsv } from "./csv";
 import { exactly, parseDuration } from "./format";
 import { labelOfKey } from "./names";
@@ -26,6 +27,8 @@ test.each([
   ["postgres://db.example.com:5432/prod.sales.orders", "orders"],
   ["s3://landing/raw/orders.csv", "orders.csv"],
   ["s3://landing.example.com/orders", "orders"],
+  ["query/default/traffic.checks.count_rows", "checks.count_rows"],
+  ["query/reports/daily.sql", "daily.sql"],
   ["file//", "file//"],
 ])("%s is called %s", (key, name) => {
   expect(labelOfKey(key).name).toBe(name);
@@ -35,4 +38,18 @@ test("formulas stay text in a CSV file, and numbers stay numbers", () => {
   expect(toCsv([["=1+1", " @x", "-2", 'a "b", c', -2, null]])).toBe(
     `"'=1+1","' @x","'-2","a ""b"", c",-2,\r\n`,
   );
+});
+
+test("deeply indented code keeps its levels and its marks in a narrow panel", () => {
+  const lines = linesOf([
+    { text: "UPDATE t SET\r\n\t\t\t\t\t\t", marked: false },
+    { text: "a = b", marked: true },
+    { text: " + 1\r\n\r\n\t\t\tFROM u", marked: false },
+  ]);
+  expect(lines.map((line) => line.indent)).toEqual([0, 24, 0, 12]);
+  expect(withShallowIndents(lines).map((line) => line.indent)).toEqual([0, 4, 0, 2]);
+  expect(lines[1]?.pieces).toEqual([
+    { text: "a = b", marked: true },
+    { text: " + 1", marked: false },
+  ]);
 });

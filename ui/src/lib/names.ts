@@ -19,6 +19,7 @@ const NAMELESS = ["default", "query", "file"];
 const FILE_ENDING = /\.(csv|tsv|jsonl?|parquet|avro|orc|txt|xlsx?|gz|zip|xml|sql|py|ipynb)$/i;
 // File names that say nothing without their folder.
 const GENERIC = /^(query|view|table|script|main|index|model|schema|data|up|down|__init__)\.\w+$/i;
+const QUERY_OF_TASK = /\/([\w-]+)\.([\w.-]+)$/;
 const NOT_DOTTED = ["file", "query", "topic", "stage", "dashboard"];
 const CONTAINERS = ["database", "schema"];
 
@@ -45,7 +46,9 @@ export function shortPlaceOf(entity: Entity, letters: number): string {
   const [nearest = "", namespace = ""] = place.split(SEPARATOR);
   const withPlatform = nearest + SEPARATOR + namespace.split("://")[0];
   if (namespace && withPlatform.length <= letters) return withPlatform;
-  return nearest.length <= letters ? nearest : `…${nearest.slice(1 - letters)}`;
+  return nearest.length <= letters
+    ? nearest
+    : `…${nearest.slice(1 - letters).replace(/^[^./]*(\.|(?=\/))(?=.)/, "")}`;
 }
 
 /** Where only a dataset's key is at hand. */
@@ -53,6 +56,10 @@ export function labelOfKey(key: string): Label {
   const [, namespace = "", name = ""] = /^((?:[^/:]+:\/\/)?[^/]*)\/?(.*)$/s.exec(key) ?? [];
   return /[^/]/.test(name) ? split(name, namespace, false) : { name: key, place: "" };
 }
+
+/** A file's name and its folder. Any other name stays whole. */
+export const labelOfPath = (path: string): Label =>
+  FILE_ENDING.test(path) ? split(path, "", true) : { name: path, place: "" };
 
 /** `models/orders.sql:12`, or the process where there is no file. */
 export const locationOf = ({ file, process, line }: Location) =>
@@ -63,6 +70,9 @@ export const nameOfKey = (key: string, column?: string | null) =>
   [labelOfKey(key).name, column].filter(Boolean).join(".");
 
 function split(whole: string, namespace: string, isPath: boolean): Label {
+  const [, dag, task] =
+    (namespace === "query" && !FILE_ENDING.test(whole) && QUERY_OF_TASK.exec(whole)) || [];
+  if (dag && task) return { name: task, place: dag };
   const mark =
     isPath || FILE_ENDING.test(whole) || (whole.includes("/") && namespace !== "default") ? "/" : ".";
   const parts = whole.split(mark);

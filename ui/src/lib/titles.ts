@@ -33,7 +33,7 @@ function qualified(namesakes: Entity[]): [id: string, title: string][] {
 export function shortened(names: readonly string[], longest: number): Map<string, string> {
   const room = longest - START - 1;
   const withEnd = (name: string) =>
-    name.length <= longest ? name : `${name.slice(0, START)}…${name.slice(-room)}`;
+    name.length <= longest ? name : `${name.slice(0, START)}…${fromWordStart(name.slice(-room - 1))}`;
   const found = new Map<string, string>();
   for (const [text, alike] of groupBy(new Set(names), withEnd)) {
     const from = Math.max(lastBreak(sharedStart(alike)), START);
@@ -50,5 +50,8 @@ function sharedStart([first = "", ...others]: string[]): string {
   );
   return first.slice(0, length);
 }
+
+/** Without its first letter, or without the rest of that word if it is short. */
+const fromWordStart = (text: string) => text.replace(/^([^_./ -]{0,8}[_./ -]|.)/su, "");
 
 const lastBreak = (text: string) => text.replace(/[^_./ -]*$/, "").length;

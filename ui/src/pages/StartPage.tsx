@@ -85,7 +85,11 @@ function Containers({ subtype, title }: { subtype: string; title: string }) {
     <Section title={title}>
       <div className="row wrapping">
         {entities.map((entity) => (
-          <Link key={entity.id} className="button" to={toEntity(entity)}>
+          <Link
+            key={entity.id}
+            className="button"
+            to={entity.subtype === "dag" ? { dag: entity.name } : toEntity(entity)}
+          >
             {titles.get(entity.id)}
           </Link>
         ))}

@@ -2,9 +2,9 @@ import { GitCompare } from "lucide-react";
 import { useDiff } from "../api/queries";
 import type { Diff } from "../api/types";
 import { label } from "../lib/format";
-import { labelOfKey, nameOfKey } from "../lib/names";
+import { labelOfKey, locationOf, nameOfKey } from "../lib/names";
 import { Badge, StateIcon } from "../components/Badges";
-import { Code } from "../components/Code";
+import { PlainCode } from "../components/Code";
 import { Loaded, Notice } from "../components/Feedback";
 import { Link } from "../components/Link";
 import { Name } from "../components/Name";
@@ -80,11 +80,11 @@ export function ChangesPanel({ from }: { from: string }) {
 }
 
 function LogicCard({ change }: { change: Diff["changed"][number] }) {
-  const { key, column, old_code, new_code, file, line, unmasked } = change;
+  const { key, column, old_code, new_code, unmasked } = change;
   const code = (state: string, text: string) => (
     <div className={`logic ${state}`}>
       <StateIcon state={state} />
-      <Code line={1} pieces={[{ text, marked: false }]} />
+      <PlainCode text={text} />
     </div>
   );
   return (
@@ -92,7 +92,7 @@ function LogicCard({ change }: { change: Diff["changed"][number] }) {
       <Link className="row" to={toPivot(key, column)}>
         <Name
           name={nameOfKey(key, column)}
-          place={[file, line].filter(Boolean).join(":") || labelOfKey(key).place}
+          place={locationOf({ file: change.file, line: change.line }) || labelOfKey(key).place}
         />
         {unmasked && <Badge tone="bad">No longer masked</Badge>}
       </Link>

@@ -1,8 +1,9 @@
 import { ChevronRight } from "lucide-react";
 import { useCan, useColumnNeighbours } from "../api/queries";
-import type { ColumnPath, PathLink, Diagram } from "../api/types";
+import type { ColumnPath, ColumnUse, PathLink, Diagram } from "../api/types";
 import { linkId } from "../graph/edges/drawnEdges";
-import { label, number } from "../lib/format";
+import { label, listed, number } from "../lib/format";
+import { groupBy } from "../lib/groupBy";
 import { datasetKey, nameOfKey } from "../lib/names";
 import { moment } from "../lib/time";
 import { SubtypeTile } from "../components/Badges";
@@ -36,34 +37,16 @@ export function ColumnPanel({ path: { key, column }, diagram }: { path: ColumnPa
       <Loaded query={useColumnNeighbours({ key, column })}>
         {({ links, use }) => {
           const upstream = links.filter((link) => link.direction === "upstream");
+          const downstream = links.filter((link) => link.direction === "downstream");
           const sources = upstream.filter((link) => link.target_column);
-          const steps = (title: string, shown: PathLink[]) => (
-            <Steps title={title} links={shown} root={column} />
-          );
+          const shapers = upstream.filter((link) => !link.target_column);
           return (
             <>
-              {use && (
-                <Facts
-                  of={{
-                    "Logged queries": number(use.queries),
-                    "Last read": use.last_use && moment(use.last_use),
-                    By: Object.entries(use.users)
-                      .slice(0, 5)
-                      .map(([user, count]) => `${user} (${number(count)})`)
-                      .join(", "),
-                  }}
-                />
-              )}
-              {steps("Comes from", sources)}
+              {use && <LoggedUse {...use} />}
+              <LinkedColumns title="Comes from" links={sources} root={column} />
               {sources.length > 0 && <Evidence title="How it is made" edge={{ key, column }} />}
-              {steps(
-                "Feeds",
-                links.filter((link) => link.direction === "downstream"),
-              )}
-              {steps(
-                "Its rows are shaped by",
-                upstream.filter((link) => !link.target_column),
-              )}
+              <LinkedColumns title="Feeds" links={downstream} root={column} />
+              <LinkedColumns title="Its rows are shaped by" links={shapers} root={column} />
               {!links.length && <p className="muted">No known edge reaches this column or leaves it.</p>}
             </>
           );
@@ -73,30 +56,61 @@ export function ColumnPanel({ path: { key, column }, diagram }: { path: ColumnPa
   );
 }
 
-function Steps({ title, links, root }: { title: string; links: PathLink[]; root: string }) {
-  if (!links.length) return null;
+function LoggedUse({ queries, last_use, users }: ColumnUse) {
+  const counted = Object.entries(users).map(([user, count]) => `${user} (${number(count)})`);
   return (
-    <Section title={title} count={links.length}>
-      <Paged items={links} size={8}>
-        {(link) => {
-          const [key, far] =
-            link.direction === "upstream"
-              ? [link.source, link.source_column]
-              : [link.target, link.target_column];
-          const [column, why] = [far === "*" ? root : far, { select: linkId(link) }];
-          return (
-            <div key={linkId(link)} className="item neighbour">
-              <Link className="row grow" to={column ? toColumn(key, column) : why}>
-                <KeyName of={key} column={column} />
-              </Link>
-              <Link className="row why" to={why} title={ROLE_MEANINGS[link.role]}>
-                {label(link.role).toLowerCase()}
-                <ChevronRight />
-              </Link>
-            </div>
-          );
-        }}
+    <Facts
+      of={{
+        "Logged queries": number(queries),
+        "Last read": last_use && moment(last_use),
+        By: listed(counted, 5),
+      }}
+    />
+  );
+}
+
+const farEndOf = (link: PathLink) =>
+  link.direction === "upstream"
+    ? { key: link.source, column: link.source_column }
+    : { key: link.target, column: link.target_column };
+
+/** Each column once, with all its roles. Those that carry values come first. */
+function LinkedColumns({ title, links, root }: { title: string; links: PathLink[]; root: string }) {
+  const ordered = links.toSorted((one, other) => Number(other.value) - Number(one.value));
+  const groups = [...groupBy(ordered, (link) => JSON.stringify(farEndOf(link))).values()];
+  if (!groups.length) return null;
+  return (
+    <Section title={title} count={groups.length}>
+      <Paged items={groups} size={8}>
+        {(group, at) => <LinkedColumn key={at} links={group} root={root} />}
       </Paged>
     </Section>
+  );
+}
+
+function LinkedColumn({ links, root }: { links: PathLink[]; root: string }) {
+  const [first] = links;
+  if (!first) return null;
+  const far = farEndOf(first);
+  const column = far.column === "*" ? root : far.column;
+  return (
+    <div className="item neighbour">
+      <Link className="row grow" to={column ? toColumn(far.key, column) : { select: linkId(first) }}>
+        <KeyName of={far.key} column={column} />
+      </Link>
+      <div className="roles">
+        {links.map((link) => (
+          <Link
+            key={linkId(link)}
+            className="row why"
+            to={{ select: linkId(link) }}
+            title={ROLE_MEANINGS[link.role]}
+          >
+            {label(link.role).toLowerCase()}
+            <ChevronRight />
+          </Link>
+        ))}
+      </div>
+    </div>
   );
 }

@@ -5,6 +5,7 @@ import { Button } from "../components/Button";
 import { EmptyState } from "../components/Feedback";
 import { Popover } from "../components/Popover";
 import { Facts } from "../components/Section";
+import { discardDraft } from "../state/draft";
 
 export function Account() {
   const { name, scopes, in_airflow } = useOverview();
@@ -21,7 +22,10 @@ export function Account() {
 }
 
 function SignOut() {
-  const signOut = () => fetch("api/v1/auth/sign-out", { method: "POST" }).finally(() => location.reload());
+  const signOut = () => {
+    discardDraft();
+    void fetch("api/v1/auth/sign-out", { method: "POST" }).finally(() => location.reload());
+  };
   return (
     <Button icon={LogOut} onClick={signOut}>
       Sign out

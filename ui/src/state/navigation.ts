@@ -3,7 +3,7 @@ import type { Entity, SideName } from "../api/types";
 import { datasetKey } from "../lib/names";
 import { currentAddress, go, type Changes } from "./address";
 
-export const NO_COLUMN: Changes = { column: null, of: null };
+export const NO_COLUMN: Changes = { column: null, of: null, indirect: null };
 export const UNEXPANDED: Changes = { open: null, keep: null, browse: null, depth: null, select: null };
 export const NO_FILTERS: Changes = {
   layer: null,
@@ -47,7 +47,7 @@ export const toRelationship = (source: Entity, via: string, target: Entity): Cha
 });
 
 export function toColumn(key: string, column: string): Changes {
-  return { column, of: key === currentAddress().get("pivot") ? null : key, select: null };
+  return { column, of: key === currentAddress().get("pivot") ? null : key, indirect: null, select: null };
 }
 
 /** How many neighbours one side of a node shows, among those whose names hold `find`. With 0 it is shut. */

@@ -40,5 +40,6 @@ export function diagramQueryOf(address: URLSearchParams): DiagramQuery {
     keep: address.getAll("keep"),
     column: address.get("column"),
     of: address.get("of"),
+    indirect: isOn(address.get("indirect")),
   };
 }

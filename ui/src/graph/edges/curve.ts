@@ -21,6 +21,15 @@ export function curve(from: Point, bends: readonly Point[], to: Point, axis: Axi
   };
 }
 
+/** Between two nodes of one layer. It bulges to the right, the further the longer it is. */
+export function bow(from: Point, to: Point) {
+  const x = Math.max(from.x, to.x) + LOOP / 2 + Math.min(Math.abs(to.y - from.y) / 8, LOOP);
+  return {
+    path: `M${text(from)}C${text({ x, y: from.y })} ${text({ x, y: to.y })} ${text(to)}`,
+    middle: { x: (from.x + to.x + 6 * x) / 8, y: (from.y + to.y) / 2 },
+  };
+}
+
 /** The four corners of a way back, along the lane that the layout has left free. */
 function detour(from: Point, bends: readonly Point[], to: Point, axis: Axis): Point[] {
   const across = axis === "x" ? "y" : "x";

@@ -1,21 +1,17 @@
 // Turns a diagram's edges, and a column's path, into curves.
 import type { DiagramNode, ColumnPath, PathLink, DiagramEdge } from "../../api/types";
+import { classNames } from "../../lib/classNames";
 import { label } from "../../lib/format";
 import { labelOf } from "../../lib/names";
 import { ROLE_MEANINGS } from "../../panel/roles";
-import { HEADER, heightOf, type Rows } from "../cards";
-import { nodesByKey, edgeOfOverflow } from "../layout/layoutGraph";
-import { edgeKey, type Layout, type Point, type Rect, type LayoutEdge } from "../layout/shapes";
+import { heightOf, type Rows } from "../cards";
+import { edgeOfOverflow, nodesByKey, rootOf } from "../layout/layoutGraph";
+import { edgeKey, endsOf, type Layout, type LayoutEdge } from "../layout/shapes";
 import type { Scene } from "../useScene";
-import { curve } from "./curve";
+import { shaper, type EdgeShape } from "./edgeShape";
 
-export interface DrawnEdge {
+export interface DrawnEdge extends EdgeShape {
   id: string;
-  source: string;
-  target: string;
-  path: string;
-  arrow: string;
-  middle: Point;
   classes: string;
   name?: string; // only those with a name can be selected
   caption?: string;
@@ -40,67 +36,73 @@ export function linkOfId(id: string): LinkEnds | undefined {
   }
 }
 
-export function drawEdges({ diagram, crossEdges }: Scene, layout: Layout): DrawnEdge[] {
-  const names = new Map(diagram.nodes.map((node) => [node.id, labelOf(node.entity).name]));
-
-  const edges = diagram.edges.map((edge) => ({
+export function drawEdges(scene: Scene, layout: Layout): DrawnEdge[] {
+  const { nodes, edges, overflows } = scene.diagram;
+  const [shapeOf, isFaint] = [shaper(layout), faintness(scene)];
+  const names = new Map(nodes.map((node) => [node.id, labelOf(node.entity).name]));
+  const faintFirst = edges.toSorted((one, other) => Number(isFaint(other)) - Number(isFaint(one)));
+  const relationships = faintFirst.map((edge) => ({
     id: edge.id,
-    ...shapeOf(edge, layout),
-    classes: classesOf({
-      usage: edge.subtype === "usage",
-      pivot: edge.pivot,
-      cross: isCross(edge, crossEdges),
-      inactive: !edge.active || isIntended(edge),
-      [edge.change ?? "same"]: true,
-    }),
+    ...shapeOf(edge),
+    classes: classNames(
+      edge.subtype === "usage" && "usage",
+      edge.pivot && "pivot",
+      isFaint(edge) && "faint",
+      (!edge.active || isIntended(edge)) && "inactive",
+      edge.change,
+    ),
     name: `${names.get(edge.source)} to ${names.get(edge.target)}: ${label(edge.subtype)}`,
     caption: captionOf(edge),
   }));
-  const overflows = diagram.overflows.flatMap((overflow) => {
+  const toOverflows = overflows.flatMap((overflow) => {
     const edge = edgeOfOverflow(overflow);
-    return edge ? [{ id: overflow.id, ...shapeOf(edge, layout), classes: "tentative" }] : [];
+    return edge ? [{ id: overflow.id, ...shapeOf(edge), classes: "tentative" }] : [];
   });
-  return [...edges, ...overflows];
+  return [...relationships, ...toOverflows];
 }
 
 export function drawPath(
   path: ColumnPath,
-  { diagram, crossEdges }: Scene,
+  scene: Scene,
   layout: Layout,
   rowsIn: (node: DiagramNode) => Rows,
 ): DrawnEdge[] {
-  const nodes = nodesByKey(diagram);
+  const [shapeOf, isFaint] = [shaper(layout), faintness(scene)];
+  const nodes = nodesByKey(scene.diagram);
   // Those that carry values come first, and are to be drawn on top.
   return path.links.toReversed().flatMap((link) => {
     const [source, target] = [nodes.get(link.source), nodes.get(link.target)];
     if (!source || !target) return [];
-    const heights = [
-      heightOf(rowsIn(source), link.source_column),
-      heightOf(rowsIn(target), link.target_column),
-    ] as const;
+    const edge = { source: source.id, target: target.id, flow: true };
     const [from, to] = [
       [labelOf(source.entity).name, link.source_column],
       [labelOf(target.entity).name, link.target_column],
     ].map((end) => end.filter(Boolean).join("."));
-    const edge = { source: source.id, target: target.id, flow: true };
     return {
       id: linkId(link),
-      ...shapeOf(edge, layout, heights),
-      classes: classesOf({
-        traced: true,
-        value: link.value,
-        cross: !link.value && isCross(edge, crossEdges),
-        usage: link.kind === "usage",
-        inactive: link.expired,
-      }),
+      ...shapeOf(edge, [
+        heightOf(rowsIn(source), link.source_column),
+        heightOf(rowsIn(target), link.target_column),
+      ]),
+      classes: classNames(
+        "traced",
+        link.value ? "value" : isFaint(edge) && "faint",
+        link.kind === "usage" && "usage",
+        link.expired && "inactive",
+      ),
       name: `${from} to ${to}: ${label(link.role)}`,
     };
   });
 }
 
-/** Where there are cross edges, one from a node to itself counts among them. */
-const isCross = (edge: LayoutEdge, crossEdges: Set<string>) =>
-  crossEdges.has(edgeKey(edge)) || (crossEdges.size > 0 && edge.source === edge.target);
+/** Cross edges are faint, and with them the loops from a node to itself. The root's own edges never are. */
+function faintness({ diagram, crossEdges }: Scene): (edge: LayoutEdge) => boolean {
+  const root = rootOf(diagram);
+  return (edge) =>
+    crossEdges.size > 0 &&
+    !endsOf(edge).some((id) => id === root) &&
+    (edge.source === edge.target || crossEdges.has(edgeKey(edge)));
+}
 
 /** A run meant to make it, and has not succeeded. */
 export const isIntended = (edge: DiagramEdge) => edge.of_run && edge.status === "pending";
@@ -110,38 +112,3 @@ function captionOf(edge: DiagramEdge): string {
   if (isIntended(edge)) return "intended";
   return [edge.caption.replaceAll("_", " "), !edge.active && edge.status].filter(Boolean).join(", ");
 }
-
-const classesOf = (flags: Record<string, boolean>) =>
-  Object.keys(flags)
-    .filter((name) => flags[name])
-    .join(" ");
-
-const NOWHERE: Rect = { x: 0, y: 0, width: 0, height: 0 };
-
-function shapeOf(
-  edge: LayoutEdge,
-  layout: Layout,
-  heights: readonly [number, number] = [HEADER / 2, HEADER / 2],
-) {
-  const [source = NOWHERE, target = NOWHERE] = [layout.rects.get(edge.source), layout.rects.get(edge.target)];
-  const [from, to] = edge.flow
-    ? [
-        { x: source.x + source.width, y: source.y + heights[0] },
-        { x: target.x, y: target.y + heights[1] },
-      ]
-    : [
-        { x: source.x + source.width / 2, y: source.y + source.height },
-        { x: target.x + target.width / 2, y: target.y },
-      ];
-  const bends = edge.source === edge.target ? over(source) : (layout.bends.get(edgeKey(edge)) ?? []);
-  return {
-    source: edge.source,
-    target: edge.target,
-    ...curve(from, bends, to, edge.flow ? "x" : "y"),
-    arrow: `M${to.x} ${to.y}${edge.flow ? "l-7 -4v8z" : "l-4 -7h8z"}`,
-  };
-}
-
-/** The way round a dataset that reads itself. */
-const over = ({ x, y, width }: Rect): Point[] =>
-  [x + width + 18, x - 18].map((side) => ({ x: side, y: y - 18 }));

@@ -5,9 +5,9 @@ import { HEADER } from "../cards";
 import { componentsOf } from "./components";
 import { FIXED_PORTS, layered, port } from "./elk";
 import { spreadFans, withFans } from "./fans";
-import { edgeKey, type LayoutNode, type Layout, type LayoutGraph } from "./shapes";
+import { edgeKey, endsOf, type LayoutNode, type Layout, type LayoutGraph } from "./shapes";
 import { stack } from "./stack";
-import { withTrays } from "./trays";
+import { withChildrenInGrids } from "./children";
 
 const SPACING = {
   "elk.spacing.nodeNode": "24",
@@ -30,20 +30,21 @@ const GRID = {
   "elk.spacing.nodeNode": "44",
 };
 const CARD = { ...FIXED_PORTS, "elk.alignment": "LEFT" };
+const STRAIGHT = { "elk.layered.priority.straightness": "50" };
 const MOST_FOR_FINE_LAYOUT = 60; // a larger component is stacked around its middle, which keeps neighbours near
 
 export async function arrange(graph: LayoutGraph): Promise<Layout> {
   const components = await Promise.all(componentsOf(graph).map(arrangeComponent));
   const hierarchy = graph.edges.filter((edge) => !edge.flow);
-  return stack(withTrays(components, hierarchy), hierarchy);
+  return stack(withChildrenInGrids(components, hierarchy), hierarchy);
 }
 
 async function arrangeComponent(component: LayoutGraph): Promise<Layout> {
   const { fans, ...graph } = withFans(component);
-  return spreadFans(await arrangeFlows(graph), fans);
+  return spreadFans(await arrangeFlows({ ...component, ...graph }), fans);
 }
 
-async function arrangeFlows({ nodes, edges }: LayoutGraph): Promise<Layout> {
+async function arrangeFlows({ nodes, edges, keepsOrder }: LayoutGraph): Promise<Layout> {
   if (nodes.length === 1) {
     return {
       rects: new Map(nodes.map(({ id, width, height }) => [id, { x: 0, y: 0, width, height }])),
@@ -51,7 +52,7 @@ async function arrangeFlows({ nodes, edges }: LayoutGraph): Promise<Layout> {
     };
   }
   const within = groupBy(nodes, (node) => node.parent);
-  const joined = new Set(edges.flatMap((edge) => [edge.source, edge.target]));
+  const joined = new Set(edges.flatMap(endsOf));
   const holdsFlow = (id: string): boolean =>
     within.get(id)?.some((each) => joined.has(each.id) || holdsFlow(each.id)) ?? false;
   const nodeOf = ({ id, width, height }: LayoutNode): ElkNode => {
@@ -65,6 +66,7 @@ async function arrangeFlows({ nodes, edges }: LayoutGraph): Promise<Layout> {
     id: edgeKey(edge),
     sources: end(edge.source, "out"),
     targets: end(edge.target, "in"),
+    layoutOptions: edge.straight ? STRAIGHT : {},
   }));
   const isSmall = nodes.length <= MOST_FOR_FINE_LAYOUT;
   return layered(within.get(null)?.map(nodeOf) ?? [], routed, {
@@ -72,7 +74,9 @@ async function arrangeFlows({ nodes, edges }: LayoutGraph): Promise<Layout> {
     "elk.direction": "RIGHT",
     "elk.hierarchyHandling": within.size > 1 ? "INCLUDE_CHILDREN" : "SEPARATE_CHILDREN",
     // Keeping the server's order, which is by name, keeps nodes from swapping places as the graph grows.
-    "elk.layered.considerModelOrder.strategy": isSmall && within.size === 1 ? "PREFER_NODES" : "NONE",
+    "elk.layered.considerModelOrder.strategy":
+      keepsOrder || (isSmall && within.size === 1) ? "PREFER_NODES" : "NONE",
+    "elk.layered.crossingMinimization.forceNodeModelOrder": String(Boolean(keepsOrder)),
     "elk.layered.thoroughness": isSmall ? "10" : "1",
     "elk.layered.nodePlacement.strategy": isSmall ? "NETWORK_SIMPLEX" : "SIMPLE",
   });

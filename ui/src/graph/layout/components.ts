@@ -2,7 +2,7 @@ import { groupBy } from "../../lib/groupBy";
 import type { LayoutGraph } from "./shapes";
 
 /** Splits a graph into components: the groups of nodes that flows or nesting hold together. */
-export function componentsOf({ nodes, edges }: LayoutGraph): LayoutGraph[] {
+export function componentsOf({ nodes, edges, keepsOrder }: LayoutGraph): LayoutGraph[] {
   const leaders = new Map<string, string>();
   const leaderOf = (id: string): string => {
     const next = leaders.get(id);
@@ -23,5 +23,6 @@ export function componentsOf({ nodes, edges }: LayoutGraph): LayoutGraph[] {
   return [...groupBy(nodes, (node) => leaderOf(node.id))].map(([leader, members]) => ({
     nodes: members,
     edges: flowsByComponent.get(leader) ?? [],
+    keepsOrder,
   }));
 }

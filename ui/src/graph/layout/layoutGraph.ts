@@ -2,45 +2,61 @@ import type { Diagram, Overflow, PathLink } from "../../api/types";
 import { datasetKey } from "../../lib/names";
 import { OVERFLOW_SIZE, sizeOf } from "../cards";
 import { crossEdgesOf } from "./crossEdges";
-import { edgeKey, type LayoutGraph, type LayoutEdge } from "./shapes";
+import { edgeKey, endsOf, type LayoutGraph, type LayoutEdge } from "./shapes";
 
 /** What the layout depends on, and nothing else, so that equal graphs share one layout. */
 export function layoutGraphOf(diagram: Diagram): { graph: LayoutGraph; crossEdges: Set<string> } {
   const parents = parentsOf(diagram);
   const links = diagram.path?.links ?? [];
   const path = edgesOfLinks(diagram, links);
+  const values = edgesOfLinks(
+    diagram,
+    links.filter((link) => link.value),
+  ).map((edge) => ({ ...edge, straight: true }));
   const edges = distinct([
     ...diagram.edges.map(({ source, target, flow }) => ({ source, target, flow })),
     ...diagram.overflows.flatMap((overflow) => edgeOfOverflow(overflow) ?? []),
     ...path,
+    ...values,
   ]).filter((edge) => edge.source !== edge.target);
 
   const root = rootOf(diagram);
   const isFlat = [...parents.values()].every((parent) => !parent);
   const flows = edges.filter((edge) => edge.flow);
   const crossEdges = new Set(root && isFlat ? crossEdgesOf(root, flows, path).map(edgeKey) : []);
-  const carryingValues = links.filter((link) => link.value);
-  for (const edge of edgesOfLinks(diagram, carryingValues)) crossEdges.delete(edgeKey(edge));
+  for (const edge of values) crossEdges.delete(edgeKey(edge));
 
+  // In a dense graph, the nodes on a held column's path stay together at the top of their layers.
+  const order = new Set([...values, ...path].flatMap(endsOf));
+  const byId = new Map(diagram.nodes.map((node) => [node.id, node]));
+  const ordered = [...new Set([...order, ...byId.keys()])].flatMap((id) => byId.get(id) ?? []);
   const nodes = [
-    ...diagram.nodes.map((node) => ({
-      id: node.id,
-      parent: parents.get(node.id) ?? null,
-      ...sizeOf(node),
-    })),
+    ...ordered.map((node) => ({ id: node.id, parent: parents.get(node.id) ?? null, ...sizeOf(node) })),
     ...diagram.overflows.map((overflow) => ({
       id: overflow.id,
       parent: parents.get(overflow.id) ?? null,
       ...OVERFLOW_SIZE,
     })),
   ];
-  return { graph: { nodes, edges: edges.filter((edge) => !crossEdges.has(edgeKey(edge))) }, crossEdges };
+  const heeded = oneWayOnly([...values, ...edges].filter((edge) => !crossEdges.has(edgeKey(edge))));
+  const keepsOrder = order.size > 0 && crossEdges.size > 0;
+  return { graph: { nodes, edges: heeded, keepsOrder }, crossEdges };
 }
 
 const distinct = (edges: LayoutEdge[]) => [...new Map(edges.map((edge) => [edgeKey(edge), edge])).values()];
 
+/** Of two nodes that feed each other, as a table and its partition do, only the first edge is laid out. */
+function oneWayOnly(edges: LayoutEdge[]): LayoutEdge[] {
+  const kept = new Map<string, LayoutEdge>();
+  for (const edge of edges) {
+    const back = edgeKey({ ...edge, source: edge.target, target: edge.source });
+    if (!(edge.flow && kept.has(back))) kept.set(edgeKey(edge), edge);
+  }
+  return [...kept.values()];
+}
+
 /** The node of the held column, or else the one pivot. */
-function rootOf(diagram: Diagram): string | undefined {
+export function rootOf(diagram: Diagram): string | undefined {
   if (diagram.path) return nodesByKey(diagram).get(diagram.path.key)?.id;
   const pivots = diagram.nodes.filter((node) => node.pivot);
   return pivots.length === 1 ? pivots[0]?.id : undefined;

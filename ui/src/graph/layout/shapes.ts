@@ -3,17 +3,17 @@ export interface Point {
   y: number;
 }
 
-export interface Rect extends Point {
+export interface Size {
   width: number;
   height: number;
 }
 
+export type Rect = Point & Size;
+
 /** A node to place. One that holds others grows to fit them. */
-export interface LayoutNode {
+export interface LayoutNode extends Size {
   id: string;
   parent: string | null;
-  width: number;
-  height: number;
 }
 
 /** A flow runs left to right; any other edge runs from a parent down to its child. */
@@ -21,11 +21,13 @@ export interface LayoutEdge {
   source: string;
   target: string;
   flow: boolean;
+  straight?: boolean; // its ends are to be level, rather than those of other edges
 }
 
 export interface LayoutGraph {
   nodes: LayoutNode[];
   edges: LayoutEdge[];
+  keepsOrder?: boolean; // each layer has its nodes in this order, even if more edges then cross
 }
 
 export interface Layout {
@@ -35,6 +37,8 @@ export interface Layout {
 
 export const edgeKey = ({ source, target, flow }: LayoutEdge) =>
   `${source} ${flow ? "feeds" : "holds"} ${target}`;
+
+export const endsOf = ({ source, target }: LayoutEdge) => [source, target];
 
 export const plus = <Placed extends Point>(placed: Placed, by: Point): Placed => ({
   ...placed,

@@ -9,7 +9,7 @@ const EDGES = {
   usage: "Usage: a join or a filter reads it",
   "traced value": "Carries the chosen column's values",
   traced: "Bears on that column in another way",
-  cross: "Between neighbours: point at one to see it",
+  faint: "Across a dense graph: point at its node",
   inactive: "Expired, disabled, or intended by a run",
 };
 

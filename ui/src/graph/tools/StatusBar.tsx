@@ -1,11 +1,12 @@
-import { Clock, EyeOff, Route, Spline, TriangleAlert, X, type LucideIcon } from "lucide-react";
+import { Clock, EyeOff, Route, Spline, TriangleAlert, Workflow, X, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Diagram } from "../../api/types";
 import { plural } from "../../lib/format";
 import { nameOfKey } from "../../lib/names";
 import { AsOf } from "../../components/AsOf";
-import { go, useAddress, useParameter, type Changes } from "../../state/address";
-import { NO_COLUMN } from "../../state/navigation";
+import { go, useAddress, type Changes } from "../../state/address";
+import { airflowPlaceOf, host, nameOfPlace } from "../../state/airflow";
+import { NO_COLUMN, NO_PIVOT, NO_PLACE } from "../../state/navigation";
 import { isOn, diagramQueryOf } from "../../state/parameters";
 
 interface Props {
@@ -17,8 +18,10 @@ interface Props {
 /** Says what is held, and all that is left out. */
 export function StatusBar({ diagram, failure, retry }: Props) {
   const { path, hidden_by_filters, hidden_by_layer, warnings } = diagram;
-  const { pivot, to, via, run, usage } = diagramQueryOf(useAddress());
-  const isToday = isOn(useParameter("today"));
+  const address = useAddress();
+  const { pivot, to, via, run, usage } = diagramQueryOf(address);
+  const place = airflowPlaceOf(address);
+  const isToday = isOn(address.get("today"));
   return (
     <div className="status-bar" role="status">
       {failure && (
@@ -33,21 +36,39 @@ export function StatusBar({ diagram, failure, retry }: Props) {
         </span>
       )}
       {pivot && to && !via && (
-        <Held icon={Route} undo="Show all around the first" to={{ to: null }}>
+        <Undoable icon={Route} undo="Show all around the first" to={{ to: null }}>
           Paths between {nameOfKey(pivot)} and {nameOfKey(to)}
-        </Held>
+        </Undoable>
+      )}
+      {place && !host && !pivot && (
+        <Undoable icon={Workflow} undo="Back to the start page" to={{ ...NO_PIVOT, ...NO_PLACE }}>
+          {place.task || place.group ? `${place.dag} · ${nameOfPlace(place)}` : place.dag}
+        </Undoable>
       )}
       {isToday && (
-        <Held icon={Clock} undo="Show this run" to={{ today: null }}>
+        <Undoable icon={Clock} undo="Show this run" to={{ today: null }}>
           Today's lineage, not this run's
-        </Held>
+        </Undoable>
       )}
       {path && (
-        <Held icon={Spline} undo="Let go of the column" to={NO_COLUMN}>
+        <Undoable icon={Spline} undo="Let go of the column" to={NO_COLUMN}>
           {nameOfKey(path.key, path.column)}
           {run && !pivot && ", by today's lineage"}
-        </Held>
+        </Undoable>
       )}
+      {path?.indirect_left_out ? (
+        <span
+          className="chip"
+          title="They bear on the column only through the joins and filters of other columns"
+        >
+          <EyeOff />
+          {path.truncated && "At least "}
+          {plural(path.indirect_left_out, "indirect edge")} not drawn
+          <button className="link" onClick={() => go({ indirect: "1" })}>
+            Draw them
+          </button>
+        </span>
+      ) : null}
       {!usage && (
         <span className="chip">
           <EyeOff />
@@ -79,7 +100,7 @@ export function StatusBar({ diagram, failure, retry }: Props) {
   );
 }
 
-function Held({
+function Undoable({
   icon: Icon,
   undo,
   to,

@@ -20,6 +20,7 @@ from headwater.review.gaps import Gap
 router = APIRouter(dependencies=needs(Scope.COLUMNS))
 
 MOST_LINKS = 600
+_MOST_INDIRECT = 60  # more would bury the links that carry the column's values
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class ColumnPath(Reply):
     column: str
     links: list[PathLink]  # those that carry values first, and then the nearest first
     truncated: bool
+    indirect_left_out: int = 0  # the links that neither carry its values nor touch a column that does
 
 
 class ColumnUse(Reply):
@@ -56,7 +58,7 @@ class ColumnNeighbours(Reply):
 def get_column_path(
     view: ViewDep, key: str, column: str, usage: bool = True, expired: bool = True
 ) -> ColumnPath:
-    return path_of(view, key, column, usage, expired)
+    return without_many_indirect(path_of(view, key, column, usage, expired))
 
 
 @router.get("/column")
@@ -92,6 +94,22 @@ def path_of(view: ScopedView, key: str, column: str, usage: bool, expired: bool)
     return ColumnPath(
         key=root.key, column=root.column or column, links=list(links.values()), truncated=truncated
     )
+
+
+def without_many_indirect(path: ColumnPath) -> ColumnPath:
+    """Through joins and filters, most columns of a real warehouse bear on most others."""
+    carrying = {Node(path.key, path.column), *(end for e in path.links if e.value for end in _nodes_of(e))}
+    direct = [each for each in path.links if each.value or _nodes_of(each)[0] in carrying]
+    left_out = len(path.links) - len(direct)
+    if left_out <= _MOST_INDIRECT:
+        return path
+    return path.model_copy(update={"links": direct, "indirect_left_out": left_out})
+
+
+def _nodes_of(link: PathLink) -> tuple[Node, Node]:
+    """The one nearer to the path's column comes first."""
+    source, target = Node(link.source, link.source_column), Node(link.target, link.target_column)
+    return (target, source) if link.direction == "upstream" else (source, target)
 
 
 def _root(view: ScopedView, key: str, column: str) -> Node | None:

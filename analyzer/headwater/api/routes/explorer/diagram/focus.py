@@ -39,6 +39,7 @@ class DiagramQuery(ViewQuery, AirflowPlace):
     )
     column: str | None = None
     of: str | None = Field(None, description="The column's dataset, if that is not the pivot.")
+    indirect: bool = Field(False, description="Draw all of the column's usage edges, however many.")
 
     def openings(self) -> dict[tuple[str, str], Opening]:
         kept = defaultdict(set)

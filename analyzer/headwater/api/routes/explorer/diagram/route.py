@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query
 
 from headwater.api.dependencies import StoreDep
 from headwater.api.replies import Reply
-from headwater.api.routes.explorer.columns import MOST_LINKS, ColumnPath, path_of
+from headwater.api.routes.explorer.columns import MOST_LINKS, ColumnPath, path_of, without_many_indirect
 from headwater.api.routes.explorer.diagram.comparison import Comparison
 from headwater.api.routes.explorer.diagram.edges import DiagramEdge, edges
 from headwater.api.routes.explorer.diagram.expansion import MOST_SHOWN, Expansion
@@ -44,9 +44,9 @@ def get_diagram(store: StoreDep, query: Annotated[DiagramQuery, Query()]) -> Dia
     )
     path = _column_path(query, filtered, focus)
 
-    passing, unwanted = _sifted(neighbourhood, focus.seeds)
+    passing, unwanted = _visible(neighbourhood, focus.seeds)
     seeds = list(dict.fromkeys([*(each.id for each in focus.pivots), *passing]))
-    on_path, unwanted_on_path = _sifted(neighbourhood, _datasets_on(path))
+    on_path, unwanted_on_path = _visible(neighbourhood, _datasets_on(path))
     extras = [*([ids.dataset(path.key)] if path else []), *on_path[:_MOST_ON_PATH]]
     expansion = Expansion(neighbourhood, seeds[:_MOST_SEEDS], focus.depth, query.openings(), extras)
 
@@ -70,14 +70,15 @@ def _column_path(query: DiagramQuery, filtered: FilteredView, focus: Focus) -> C
     key = query.of or next((each.key for each in focus.pivots if each.kind == ids.DATASET), None)
     if not key:
         raise InputError("column: the pivot is no dataset, so name the column's dataset with `of`.")
-    return path_of(filtered.now, key, query.column, filtered.shows_usage, filtered.shows_expired)
+    path = path_of(filtered.now, key, query.column, filtered.shows_usage, filtered.shows_expired)
+    return path if query.indirect else without_many_indirect(path)
 
 
 def _datasets_on(path: ColumnPath | None) -> list[str]:
     return [ids.dataset(key) for each in (path.links if path else ()) for key in (each.source, each.target)]
 
 
-def _sifted(neighbourhood: Neighbourhood, wanted: list[str]) -> tuple[list[str], dict[str, HiddenBy]]:
+def _visible(neighbourhood: Neighbourhood, wanted: list[str]) -> tuple[list[str], dict[str, HiddenBy]]:
     """Those that may be shown, and what hides each of the others."""
     entities = neighbourhood.entities(dict.fromkeys(wanted))
     hidden = {each.id: reason for each in entities if (reason := neighbourhood.hidden_by(each))}
