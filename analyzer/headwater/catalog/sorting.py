@@ -1,11 +1,13 @@
 """Sorts records. Few have an owner or an SLA, and only those are loaded."""
 
 from collections.abc import Mapping
+from pathlib import PurePosixPath
 from typing import Any, Literal
 
+from headwater.catalog import ids
 from headwater.catalog.freshness import freshness, may_be_stale
 from headwater.catalog.snapshot import Catalog
-from headwater.model.dataset import last_part
+from headwater.model.dataset import Dataset, last_part
 
 SortField = Literal["name", "owner", "sla", "freshness"]
 
@@ -19,7 +21,7 @@ def sorted_keys(catalog: Catalog, keys: list[str], by: SortField, descending: bo
 
 def _values(catalog: Catalog, keys: list[str], by: SortField) -> Mapping[str, Any]:
     if by == "name":
-        return {key: last_part(key) for key in keys}
+        return {key: _own_name(ids.split(key)) for key in keys}
     if by == "owner":
         records = catalog.records(catalog.having("owner").intersection(keys))
         return {each.key: each.owner.lower() for each in records if each.owner}
@@ -27,3 +29,8 @@ def _values(catalog: Catalog, keys: list[str], by: SortField) -> Mapping[str, An
     if by == "sla":
         return {each.key: each.sla_seconds for each in found if each.sla_seconds}
     return {e.key: (e.status != "stale", -(e.age_seconds or 0)) for e in found if e.status != "unknown"}
+
+
+def _own_name(dataset: Dataset) -> str:
+    """Without its folder or its schema."""
+    return PurePosixPath(dataset.name).name.lower() if dataset.is_path else last_part(dataset.name)
