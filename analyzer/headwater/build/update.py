@@ -61,7 +61,8 @@ def update(
 
 
 def _changed(changes: ChangeSet) -> Iterable[str]:
-    return [key for key, entry in changes.entries.items() if entry.fingerprint != fingerprint(entry.process)]
+    entries = changes.entries.items()
+    return [key for key, e in entries if not e.fingerprint or e.fingerprint != fingerprint(e.process)]
 
 
 def _of_shortened_histories(changes: ChangeSet) -> Iterable[str]:

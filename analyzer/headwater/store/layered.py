@@ -33,7 +33,7 @@ class Block:
 
     @classmethod
     def empty(cls, name: str) -> "Block":
-        return cls.of(tables.IN_MEMORY[name].empty_table())
+        return cls(0, lambda column: _no_values(name, column))
 
     def arrow(self, column: str, keep: bool = True) -> pa.Array:
         array = self._arrays.get(column)
@@ -57,6 +57,10 @@ class Block:
         if column not in self._indexes:
             self._indexes[column] = Index(self.numbers(column))
         return self._indexes[column]
+
+
+def _no_values(table: str, column: str) -> pa.Array:
+    return tables.to_memory(column, pa.chunked_array([], tables.IN_MEMORY[table].field(column).type))
 
 
 @dataclass(frozen=True, eq=False)
