@@ -4,10 +4,11 @@ Columns are found by name, whatever its letter case or punctuation; `a.b` is a f
 """
 
 import csv
+import io
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache, partial
+from functools import lru_cache
 from itertools import chain, islice, repeat
 from operator import itemgetter
 from pathlib import Path
@@ -22,6 +23,7 @@ from headwater.sources.paths import HEAD, MAX_WHOLE, UNREADABLE, open_text, text
 JSON_SUFFIXES = tuple(each + packed for each in (".json", ".jsonl", ".ndjson") for packed in ("", ".gz"))
 SUFFIXES = (".parquet", ".csv", ".tsv", ".csv.gz", ".tsv.gz", *JSON_SUFFIXES)
 MAX_LINE = 50_000_000  # characters
+_BLOCK = 1 << 16
 _TITLE_LINES = 20
 
 Fields = Mapping[str, Sequence[str]]  # for each value wanted, its column's possible names, best first
@@ -90,10 +92,15 @@ def _bad_record(message: str, file: str | None, line: int | None = None) -> Prob
 
 
 def _lines(text: IO[str]) -> Iterator[str]:
-    for line in iter(partial(text.readline, MAX_LINE), ""):
-        if len(line) == MAX_LINE:
+    """They are read in blocks, which is quicker, and so that one with no end cannot fill the memory."""
+
+    def block() -> str:
+        start, rest = text.read(_BLOCK), text.readline(MAX_LINE)
+        if len(rest) == MAX_LINE:
             raise ValueError(f"it has a line of more than {MAX_LINE:,} characters")
-        yield line
+        return start + rest
+
+    return chain.from_iterable(io.StringIO(each, newline="") for each in iter(block, ""))
 
 
 def _choose(fields: Fields, columns: Mapping[str, Any]) -> list[Any]:
