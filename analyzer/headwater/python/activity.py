@@ -94,7 +94,7 @@ class Activity(Trace):
         self.routine_calls: list[tuple[str, RoutineCall]] = []  # with their namespaces
         self.guard: Flow = {}  # the rows that the loops in hand go through, and the conditions on them
         self.proven: set[tuple[Table, str]] = set()  # columns that tables of unknown schema must have
-        self.suffixed: list[tuple[str, Relation]] = []  # sides of joins, with what their names may end in
+        self.suffixed: list[tuple[str, Relation, Relation]] = []  # a join's suffix, its side and the other
         self.views: dict[Endpoint, dict[str, Relation]] = {}  # frames that SQL can name
         self.is_muted = False  # another task is being read, only for what it hands to this one
         self.endpoints: dict[Endpoint, None] = {}  # all that it has used

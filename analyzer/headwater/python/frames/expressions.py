@@ -11,12 +11,14 @@ from headwater.python.alternatives import OneOf, options_of
 from headwater.python.calls import Call
 from headwater.python.frames import algebra, verbs
 from headwater.python.frames.frame import Frame, for_any_row
-from headwater.python.frames.names import HiddenName
-from headwater.python.frames.rows import DataRow, fields_of
-from headwater.python.limits import UnfollowedError
-from headwater.python.values import Data, Each, External, Value, field_of, leaves
+from headwater.python.frames.names import HiddenName, is_open, listed, open_label
+from headwater.python.frames.rows import DataRow, fields_of, relation_of
+from headwater.python.values import NO_SOURCES, Data, Each, External, Value, any_one, field_of, leaves
 
 Resolve = Callable[[Frame], list[Field]]
+LITERAL = "literal"  # the name of a constant
+# What a function of these libraries has given that is not known here. Their types have capitals.
+_UNKNOWN_FUNCTION = re.compile(r"(?:polars|pyspark\.sql\.functions)\.[a-z]\w*\(\)")
 
 
 class Expression(Value):
@@ -40,6 +42,10 @@ class Expression(Value):
 
     def each(self, change: Callable[[Field], Field]) -> Self:
         return self.having(lambda frame: [change(each) for each in self.fields(frame)])
+
+    def possibly(self) -> Self:
+        """As an item of a list that may or may not hold it."""
+        return self.having(lambda frame: algebra.any_of(self.fields(frame)))
 
     def verb(self, verb: verbs.Verb, others: Sequence[Any], call: Call, names: bool = False) -> Self:
         """With `names`, a string among the other arguments is a column's name."""
@@ -70,7 +76,7 @@ class Expression(Value):
 
 
 def _whole(fields: list[Field]) -> Field:
-    return either(fields) if fields else Field("", {})
+    return either(fields) if fields else NO_SOURCES
 
 
 def resolved(value: Any, frame: Frame, call: Call, names: bool = True) -> list[Field]:
@@ -81,59 +87,75 @@ def resolved(value: Any, frame: Frame, call: Call, names: bool = True) -> list[F
         return resolved(value.value, frame, call, names)
     if isinstance(value, OneOf):
         found = [Relation(resolved(each, frame, call, names)) for each in options_of(value)]
-        return (
-            [either([e.fields[0] for e in found])]
-            if all(len(e.fields) == 1 for e in found)
-            else algebra.union_by_name(found).fields
-        )
+        if all(len(each.fields) == 1 for each in found):
+            return [either([each.fields[0] for each in found])]
+        return algebra.union_by_name(found).fields
+    if names and isinstance(value, Value) and "__names__" in value.methods:
+        value = listed(value, call)
     if isinstance(value, list | tuple) and (names or any(isinstance(e, Expression) for e in leaves(value))):
         return [field for each in value for field in resolved(each, frame, call, names)]
     if names and isinstance(value, str | HiddenName):
-        selected: list[Field] = call.method(frame, "__select__", value)
-        return selected
-    if isinstance(value, External) and re.match(
-        r"(?:polars|pyspark)\.(?!.*types\.)[a-z]\w*\b.*\(\)", value.path
-    ):
-        raise UnfollowedError(f"{value.path} is not known")
-    found_value = frame.aligned(value, call)
-    return [found_value if isinstance(value, Frame) else found_value.named("literal")]
+        return frame.meant_by(value, call)
+    if isinstance(value, External) and _UNKNOWN_FUNCTION.match(value.path):
+        return [algebra.lost_column(frame.rows, LITERAL, call)]
+    column = frame.aligned(value, call)
+    return [column if isinstance(value, Frame) else column.named(LITERAL)]
 
 
-def refuse_unknown(given: Any, call: Call) -> None:
-    """Where a name or an expression belongs, what is not known may be either."""
-    if call.is_open or any(isinstance(each, External) for each in leaves(given)):
-        raise UnfollowedError("one of its columns is not known")
+def columns_in(given: Any, frame: Frame, call: Call) -> list[Field]:
+    """The same where only a column can stand, so that what is not known may be any of them."""
+    if isinstance(given, list | tuple):
+        return [field for each in given for field in columns_in(each, frame, call)]
+    if isinstance(given := any_one(given), External):
+        return [algebra.lost_column(frame.rows, given.word, call)]
+    return [] if given is None else resolved(given, frame, call)
 
 
 def arguments(frame: Frame, call: Call, skip: Sequence[str] = ()) -> list[Field]:
     """The fields of a call such as `select(a, b, c=d)`."""
-    refuse_unknown([call.args, [each for name, each in call.kwargs.items() if name not in skip]], call)
-    fields = resolved(call.args, frame, call)
+    fields = columns_in(call.args, frame, call)
     for name, value in call.kwargs.items():
         if name not in skip:
             fields += [algebra.placed(each, name, call.at) for each in resolved(value, frame, call)]
+    if call.is_open and STAR not in call.kwargs:
+        fields.append(algebra.lost_column(frame.rows, External().word, call))
     return fields
 
 
 def shaped_by(frame: Frame, keys: Any, role: Role, call: Call) -> Any:
-    return frame.shaped(resolved(keys, frame, call), role, call)
+    return frame.shaped(columns_in(keys, frame, call), role, call)
+
+
+def alias(expression: Expression, call: Call) -> Any:
+    name = open_label(call.arg(0, "name", "alias"))
+    return expression.each(lambda each: algebra.placed(each, name, call.at))
 
 
 def struct(fields: list[Field], at: int) -> Field:
     return Relation(fields).row(at).named(fields[0].name if fields else "")
 
 
-def applied(function: Any, inputs: list[Field], name: str, call: Call, as_rows: bool = True) -> Field:
-    """A column that a function of the program computes from the values of these."""
-    values = [DataRow(each.members.fields) if each.members and as_rows else Data(each) for each in inputs]
-    return field_from(for_any_row(function, {}, call, *values), name, call)
+def applied(function: Any, inputs: list[Field], name: str, call: Call, members: Sequence[str] = ()) -> Field:
+    """A column that a function of the program computes from the values of these.
+
+    `members` name the values of a tuple that it gives.
+    """
+    values = [DataRow(each.members.fields) if each.members else Data(each) for each in inputs]
+    result = for_any_row(function, {}, call, *values)
+    rows = [each for each in options_of(result) if isinstance(each, tuple)]
+    if members and rows and len(rows) == len(options_of(result)):
+        result = DataRow(algebra.by_position(relation_of(rows, call), members, call).fields)
+    return field_from(result, name, call)
 
 
 def field_from(result: Any, name: str, call: Call) -> Field:
-    if isinstance(result, dict):
+    if isinstance(result, dict | DataRow):
         return struct(fields_of(result, call), call.at).named(name)
-    found = result.value if isinstance(result, Frame) and result.is_column else field_of(result, call.at)
-    return Field(name, found.flow, found.members, found.stored or name == STAR)
+    if isinstance(result, Frame) and not result.is_column:
+        return struct(result.rows.fields, call.at).named(name)
+    found = result.value if isinstance(result, Frame) else field_of(result, call.at)
+    found = found.named(name)
+    return algebra.star_of(found.flow, name) if is_open(found) else found
 
 
 def unfollowed_expression(values: list[Any], message: str, call: Call) -> Expression:
@@ -142,7 +164,7 @@ def unfollowed_expression(values: list[Any], message: str, call: Call) -> Expres
     first = next(each for each in held if isinstance(each, Expression))
 
     def resolve(frame: Frame) -> list[Field]:
-        flow = verbs.computes(Field("", {}), resolved(held, frame, call, False), call.at).flow
+        flow = verbs.combines(resolved(held, frame, call, False), call.at).flow
         left = call.activity.lose(flow, message, call.at) if flow else {}
         return [Field(each.name, left) for each in first.fields(frame)]
 

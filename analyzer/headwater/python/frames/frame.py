@@ -1,15 +1,17 @@
-"""A frame or a column of any library, held in memory."""
+"""A frame or a column of any library, and the operations that all of them have."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from copy import copy
 from typing import Any, ClassVar, Self
 
 from headwater.flow.relations import CARRIES_VALUES, RANK, Field, Flow, Relation, Role, as_condition, raised
 from headwater.model.edges import STAR
-from headwater.python.activity import unknown_rows
 from headwater.python.calls import Call
 from headwater.python.frames import algebra, verbs
-from headwater.python.values import Cells, Data, Each, External, Value, data, field_of, leaves
+from headwater.python.frames.names import HiddenName, fits_any, names_of, open_label, open_labels
+from headwater.python.library import handler_of
+from headwater.python.limits import UnfollowedError
+from headwater.python.values import NO_SOURCES, Cells, Data, Each, External, Value, data, field_of, is_known
 
 NO_INDEX = Relation([])
 # What shaped the rows of a column, once that column is only a value among other rows.
@@ -22,6 +24,7 @@ class Frame(Value):
     precedence = 3
     is_column: ClassVar[bool] = False
     has_names: ClassVar[bool] = True  # False for a column, and for an array
+    ignores_case: ClassVar[bool] = False
 
     def __init__(self, rows: Relation, index: Relation = NO_INDEX) -> None:
         self.state = Cells(rows=rows, index=index)  # which may change in place
@@ -52,8 +55,26 @@ class Frame(Value):
         return self.having(self.rows)
 
     def become(self, other: "Frame", call: Call) -> None:
+        """Change in place."""
         for key in ("rows", "index"):
             call.run.store(self.state, key, other.state[key])
+
+    def pick(self, name: Any, call: Call) -> Field:
+        return algebra.pick(self.rows, open_label(name), call, self.ignores_case)
+
+    def picks(self, names: Any, call: Call) -> list[Field]:
+        """The columns of these names; or, with None, all."""
+        if names is None:
+            return self.rows.fields
+        return [
+            each
+            for name in open_labels(names, call)
+            for each in (algebra.picks(self.rows, [name], call) if name == STAR else [self.pick(name, call)])
+        ]
+
+    def meant_by(self, name: str | HiddenName, call: Call) -> list[Field]:
+        """The columns that a name means in an expression."""
+        return self.picks(None if name == STAR else [name], call)
 
     def with_fields(self, fields: list[Field]) -> Self:
         return self.having(self.rows.reshaped(fields))
@@ -61,14 +82,40 @@ class Frame(Value):
     def shaped(self, fields: Sequence[Field], role: Role, call: Call) -> Self:
         return self.having(algebra.shaped(self.rows, fields, role, call.at))
 
-    def pick(self, name: Any, call: Call) -> Field:
-        return algebra.pick(self.rows, algebra.label(name), call)
+    def assigned(self, fields: Iterable[Field]) -> Self:
+        return self.having(algebra.assign(self.rows, fields, self.ignores_case))
 
-    def picks(self, names: Any, call: Call) -> list[Field]:
-        """The columns of these names; or, with None, all."""
-        if names is None:
-            return self.rows.fields
-        return [self.pick(each, call) for each in algebra.labels(names, call)]
+    def new_column(self, name: Any, value: Field, call: Call) -> Field:
+        """A value under the name that it is assigned to. A name that is not known may replace any column."""
+        wanted = open_label(name)
+        if not is_known(wanted) and fits_any(wanted):
+            message = "The name of this column is not known."
+            return Field(wanted, call.activity.lose(value.flow, message, call.at) if value.flow else {})
+        return algebra.placed(value, wanted, call.at)
+
+    def changed(self, fields: Iterable[Field], verb: verbs.Verb, call: Call) -> Self:
+        """The frame after each of these columns has been through a verb."""
+        return self.assigned([verb(each, [], call.at) for each in fields])
+
+    def dropped(self, names: Sequence[str]) -> Self:
+        return self.having(algebra.drop(self.rows, names, self.ignores_case))
+
+    def renamed(self, names: Any, call: Call) -> Self:
+        """`names` is a dict from old names to new ones, or a function of the old name."""
+        if isinstance(names, dict):
+            pairs = {algebra.label(old): open_label(new) for old, new in names.items()}
+            return self.having(algebra.rename(self.rows, pairs, call, self.ignores_case))
+        if isinstance(names, Data) or (isinstance(names, External) and not handler_of(names.path)):
+            raise UnfollowedError("the new names are not known")
+        return self.having(algebra.rename_each(self.rows, lambda name: call.apply(names, name), call))
+
+    def named_in_order(self, names: Any, call: Call) -> Self:
+        return self.having(algebra.by_position(self.rows, open_labels(names, call), call))
+
+    def exploded(self, arrays: Sequence[Field], call: Call) -> Self:
+        """A row for each item of these columns."""
+        items = [each.used("transformation", call.at) for each in arrays]
+        return self.shaped(arrays, "expands", call).assigned(items)
 
     def field(self, at: int) -> Field:
         value = self.value if self.is_column else self.rows.row(at)
@@ -78,21 +125,27 @@ class Frame(Value):
         """One value that is taken from its rows."""
         return data(value.used("identity", call.at, as_condition(self.rows.shaping, call.at)))
 
+    def cells(self, call: Call) -> list[Any]:
+        """Of a column, its values as a list."""
+        return [Each(self.scalar(self.value, call), self.rows.shaping)]
+
     def aligned(self, value: Any, call: Call) -> Field:
         """Any value as a column among this frame's rows."""
         if isinstance(value, list) and (repeated := [each for each in value if isinstance(each, Each)]):
-            own = [field_of(each.value, call.at) for each in repeated]
+            own = [field_of(each.value if isinstance(each, Each) else each, call.at) for each in value]
             shaping = {source: at for each in repeated for source, at in each.shaping.items()}
-            value = Frame(
-                Relation([Field("", {s: at for each in own for s, at in each.flow.items()})], shaping)
-            )
+            value = Frame(Relation([Field("", algebra.shaping_of(own, "identity", call.at))], shaping))
         if not isinstance(value, Frame):
             return field_of(value, call.at)
         extra = self.within(Field("", value.rows.shaping)).flow
-        if value.index.fields and value.index.fields != self.index.fields:
+        if value.index.fields and not self.has_index_of(value):
             extra |= algebra.shaping_of([*value.index.fields, *self.index.fields], "join", call.at)
         own_value = value.value if len(value.rows.fields) == 1 else value.rows.row(call.at)
         return own_value.used("identity", call.at, extra)
+
+    def has_index_of(self, other: "Frame") -> bool:
+        ours, theirs = ([each.flow.keys() for each in frame.index.fields] for frame in (self, other))
+        return ours == theirs
 
     def within(self, value: Field) -> Field:
         """A value that was worked out from some of these rows. What picked those bears on it alone."""
@@ -105,23 +158,21 @@ class Frame(Value):
 
     def map_columns(self, verb: verbs.Verb, others: Sequence[Any], call: Call) -> Self:
         """Do the same to each column. Other frames and rows are matched to it by name."""
-        wide = [each for each in leaves(list(others)) if _has_names(each) and not self.is_column]
-        frames = [each for each in others if isinstance(each, Frame)]
-        fields = []
-        for own in self.rows.fields:
-            arguments = [
-                each.rows.pick(own.name, call.at) or Field("", {})
-                if any(each is one for one in wide)
-                else self.aligned(each, call)
-                for each in others
-            ]
-            fields.append(verb(own, arguments, call.at))
-        scanned = {s: at for each in frames for s, at in each.rows.shaping.items() if s.column is None}
+        wide = [] if self.is_column else [each for each in others if _has_columns(each)]
+        rows = algebra.spelled_out(self.rows, (field.name for each in wide for field in each.rows.fields))
+
+        def argument(other: Any, name: str) -> Field:
+            if not any(other is each for each in wide):
+                return self.aligned(other, call)
+            return algebra.lookup(other.rows, name, call.at) or NO_SOURCES
+
+        fields = [verb(own, [argument(each, own.name) for each in others], call.at) for own in rows.fields]
+        shaping = algebra.shaping_of_all(each.rows for each in others if isinstance(each, Frame))
+        scanned = {source: at for source, at in shaping.items() if source.column is None}
         return self.having(Relation(fields, self.rows.shaping | scanned))
 
     def operator(self, call: Call) -> Any:
-        others = [each for each in call.args if each is not self]
-        return self.map_columns(verbs.computes, others, call)
+        return self.map_columns(verbs.computes, [each for each in call.args if each is not self], call)
 
     def merged(self, others: list[Any], condition: Flow, at: int) -> Any:
         if any(type(each) is not type(self) for each in others):
@@ -134,17 +185,33 @@ class Frame(Value):
         return self.having(Relation(union.fields, union.shaping | raised(condition, "filter", at)), index)
 
     def unfollowed(self, flow: Flow) -> Any:
-        rows = unknown_rows(flow)
         name = self.value.name if self.is_column else STAR
-        return self.having(Relation([rows.fields[0].named(name)], self.rows.shaping), NO_INDEX)
-
-    def cells(self, call: Call) -> list[Any]:
-        """Of a column, its values as a list."""
-        return [Each(self.scalar(self.value, call), self.rows.shaping)]
+        return self.having(self.rows.reshaped([Field(name, flow)]), NO_INDEX)
 
 
-def _has_names(value: Any) -> bool:
+def _has_columns(value: Any) -> bool:
     return hasattr(value, "rows") and not getattr(value, "is_column", False)
+
+
+class FrameView(Value):
+    """Another way to reach a frame, such as its groups or its writer. It holds that frame's data."""
+
+    def __init__(self, frame: Frame) -> None:
+        self.frame = frame
+
+    def but(self, **changes: Any) -> Self:
+        changed = copy(self)
+        changed.__dict__.update(changes)
+        return changed
+
+    def field(self, at: int) -> Field:
+        return self.frame.field(at)
+
+    def unfollowed(self, flow: Flow) -> Any:
+        return self.frame.unfollowed(flow)
+
+
+# Handlers, which each library registers under its own names.
 
 
 @Frame.methods("__len__")
@@ -152,8 +219,24 @@ def length(frame: Frame, call: Call) -> Any:
     return data(verbs.counted(frame.rows.shaping, call.at, with_shaping=True))
 
 
+def width(frame: Frame, call: Call) -> Any:
+    return len(frame.rows.fields) if algebra.is_closed(frame.rows) else External("?width")
+
+
+def shape(frame: Frame, call: Call) -> Any:
+    return (length(frame, call),) if frame.is_column else (length(frame, call), width(frame, call))
+
+
+def column_names(frame: Frame, call: Call) -> Any:
+    return names_of(frame.rows)
+
+
 def unchanged(frame: Frame, call: Call) -> Frame:
     return frame.copy()
+
+
+def in_batches(frame: Frame, call: Call) -> Any:
+    return [Each(frame.copy(), {})]
 
 
 def shows(value: Value, call: Call) -> Any:
@@ -168,6 +251,11 @@ def pipe(value: Value, call: Call) -> Any:
     return call.apply(function, value, *args, **call.kwargs)
 
 
+def unbound(call: Call) -> Any:
+    """A method that is called on its class, as in `reduce(DataFrame.union, frames)`."""
+    return call.method(call.args[0], call.name, *call.args[1:], **call.kwargs)
+
+
 def for_any_row(function: Any, shaping: Flow, call: Call, /, *args: Any, **kwargs: Any) -> Any:
     """What a function of the program gives, which a library calls for each row or group."""
     with call.run.for_rows(shaping):
@@ -175,6 +263,7 @@ def for_any_row(function: Any, shaping: Flow, call: Call, /, *args: Any, **kwarg
 
 
 def mapped(value: Field, function: Any, call: Call, /, *args: Any, **kwargs: Any) -> Field:
-    """A column after a function of the program has had each of its values."""
+    """A column after a function of the program has had each of its values. A dict is looked up."""
+    function = call.attribute(function, "get") if isinstance(function, dict) else function
     result = field_of(for_any_row(function, {}, call, Data(value), *args, **kwargs), call.at)
-    return Field(value.name, result.flow, result.members, result.stored or value.name == STAR)
+    return algebra.star_of(result.flow, value.name) if value.name == STAR else result.named(value.name)

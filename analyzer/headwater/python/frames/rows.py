@@ -1,18 +1,19 @@
 """Rows in Python's own types: from a relation to a list of rows, and back."""
 
-from typing import Any
+from copy import copy
+from typing import Any, Self, TypeVar
 
 from headwater.flow.relations import Field, Flow, Relation, as_condition, either
 from headwater.model.edges import STAR
 from headwater.python.activity import unknown_rows
 from headwater.python.alternatives import options_of
 from headwater.python.calls import Call
-from headwater.python.frames import algebra, verbs
+from headwater.python.frames import algebra, reshaping, verbs
 from headwater.python.frames.frame import Frame
-from headwater.python.frames.names import HiddenName, names_of
+from headwater.python.frames.names import HiddenName, is_open, names_of, open_label, open_labels
 from headwater.python.language.functions import Instance
-from headwater.python.limits import UnfollowedError
 from headwater.python.values import (
+    NO_SOURCES,
     Cells,
     Data,
     Each,
@@ -26,6 +27,8 @@ from headwater.python.values import (
     is_known,
 )
 
+AnyFrame = TypeVar("AnyFrame", bound=Frame)
+
 
 class DataRow(Value):
     """One row, whose values are reached by position, by name or as attributes."""
@@ -36,52 +39,47 @@ class DataRow(Value):
 
     def __init__(self, fields: list[Field]) -> None:
         self.state = Cells(rows=Relation(fields))
-        self.label: Any = None  # as a row of pandas, it has that under `name`
 
     @property
     def rows(self) -> Relation:
         rows: Relation = self.state["rows"]
         return rows
 
+    def having(self, fields: list[Field]) -> Self:
+        """A new row like this one."""
+        row = copy(self)
+        row.state = Cells(rows=Relation(fields))
+        return row
+
     def field(self, at: int) -> Field:
         return self.rows.row(at)
 
     def other_attribute(self, call: Call) -> Any:
-        if call.name == "name" and self.label is not None:
-            return self.label
         return data(algebra.pick(self.rows, call.name, call))
 
-    def other_method(self, call: Call) -> Any:
-        if call.name in ("sum", "mean", "min", "max", "any", "all", "count"):
-            return computed([self], call)
-        if call.name in ("fillna", "astype", "round", "abs", "isna", "isnull", "notna", "notnull", "replace"):
-            return self.operator(call.having(self, *call.given))
-        raise UnfollowedError
-
     def elements(self, call: Call) -> list[Any]:
-        return [Each(Data(each), {}) if each.name == STAR else data(each) for each in self.rows.fields]
+        return [Each(Data(each), {}) if is_open(each) else data(each) for each in self.rows.fields]
 
     def operator(self, call: Call) -> Any:
         if call.name == "+" and any(isinstance(each, tuple | list) for each in call.args):
             return DataRow([field for each in call.args for field in fields_of(each, call)])
         others = [each for each in call.args if each is not self]
-        return DataRow(
-            [
-                verbs.computes(own, [_part(e, own.name, call) for e in others], call.at)
-                for own in self.rows.fields
-            ]
-        )
+        return self.having(Frame(self.rows).map_columns(verbs.computes, others, call).rows.fields)
 
     def merged(self, others: list[Any], condition: Flow, at: int) -> Any:
         if not all(isinstance(each, DataRow) for each in others):
             return None
-        return DataRow(algebra.union_by_name([each.rows for each in (self, *others)]).fields)
+        rows = [each.rows for each in (self, *others)]
+        return self.having(
+            [_chosen(each, rows, condition, at) for each in algebra.union_by_name(rows).fields]
+        )
 
 
-def _part(value: Any, name: str, call: Call) -> Field:
-    return (value.rows.pick(name, call.at) if isinstance(value, DataRow) else None) or field_of(
-        value, call.at
-    )
+def _chosen(field: Field, rows: list[Relation], condition: Flow, at: int) -> Field:
+    """Where the data decides between rows, it is a condition of the values in which they may differ."""
+    own = [algebra.lookup(each, field.name) or NO_SOURCES for each in rows]
+    is_same = bool(field.flow) and all(each.flow.keys() == own[0].flow.keys() for each in own)
+    return field if is_same or not condition else verbs.chooses(field, [Field("", condition)], at)
 
 
 @DataRow.methods("__getitem__ get")
@@ -90,16 +88,14 @@ def _cell(row: DataRow, call: Call) -> Any:
     if isinstance(key, slice):
         if not is_known([key.start, key.stop]) or (row.rows.stars and key != slice(None)):
             return DataRow([Field(STAR, algebra.unnamed(either(row.rows.fields).flow, "A row is cut", call))])
-        return DataRow(row.rows.fields[key])
+        return row.having(row.rows.fields[key])
     if isinstance(key, list):
-        return DataRow(algebra.select(row.rows, algebra.labels(key, call), call).fields)
-    if call.name == "get" and not row.rows.stars and not row.rows.find(algebra.label(key)):
+        return row.having(algebra.picks(row.rows, open_labels(key, call), call))
+    if call.name == "get" and is_known(key) and not (row.rows.stars or row.rows.find(open_label(key))):
         return call.arg(1)
     is_position = isinstance(key, int) and not algebra.exactly(row.rows, str(key))
     found = data(
-        algebra.pick_at(row.rows, key, call)
-        if is_position
-        else algebra.pick(row.rows, algebra.label(key), call)
+        algebra.pick_at(row.rows, key, call) if is_position else algebra.pick(row.rows, open_label(key), call)
     )
     return found if call.arg(1) is None else computed([found, call.args[1]], call)
 
@@ -107,7 +103,7 @@ def _cell(row: DataRow, call: Call) -> Any:
 @DataRow.methods("__setitem__ __setattr__")
 def _set_cell(row: DataRow, call: Call) -> None:
     key, value = call.args
-    name = row.rows.fields[key].name if isinstance(key, int) and not row.rows.stars else algebra.label(key)
+    name = row.rows.fields[key].name if isinstance(key, int) and not row.rows.stars else open_label(key)
     new = algebra.placed(field_of(value, call.at), name, call.at)
     call.run.store(row.state, "rows", algebra.assign(row.rows, [new]))
 
@@ -116,7 +112,7 @@ def _set_cell(row: DataRow, call: Call) -> None:
 def _delete_cell(row: DataRow, call: Call) -> Any:
     left = algebra.drop(row.rows, algebra.labels(call.arg(0, "labels"), call))
     if call.name == "drop":
-        return DataRow(left.fields)
+        return row.having(left.fields)
     found = _cell(row, call)
     call.run.store(row.state, "rows", left)
     return found
@@ -131,7 +127,9 @@ def _update(row: DataRow, call: Call) -> None:
 @DataRow.methods("_asdict asDict to_dict as_dict")
 @DataRow.properties("_mapping")
 def as_dict(row: DataRow, call: Call) -> Cells:
-    return Cells((each.name, Data(each) if each.name == STAR else data(each)) for each in row.rows.fields)
+    rows = algebra.settled(row.rows, call)
+    cells = Cells((each.name, data(each)) for each in rows.fields)
+    return Cells(cells | {STAR: Data(either(rows.stars))}) if rows.stars else cells
 
 
 @DataRow.methods("keys __names__")
@@ -145,10 +143,10 @@ def _items(row: DataRow, call: Call) -> Any:
     return call.method(as_dict(row, call), "items")
 
 
-@DataRow.methods("values tolist to_list copy tuple __call__ to_numpy")
-@DataRow.properties("values iloc loc")
+@DataRow.methods("values tolist to_list copy tuple __call__")
+@DataRow.properties("values")
 def _copy(row: DataRow, call: Call) -> Any:
-    return DataRow(row.rows.fields)
+    return row.having(row.rows.fields)
 
 
 @DataRow.methods("__len__")
@@ -163,7 +161,7 @@ def _has(row: DataRow, call: Call) -> Any:
 
 @DataRow.methods("__shaped__")
 def _shaped(row: DataRow, call: Call) -> Any:
-    return DataRow([each.used("identity", call.at, call.args[0].value.flow) for each in row.rows.fields])
+    return row.having([each.used("identity", call.at, call.args[0].value.flow) for each in row.rows.fields])
 
 
 def one_row(rows: Relation, call: Call) -> DataRow:
@@ -202,11 +200,10 @@ def fields_of(row: Any, call: Call) -> list[Field]:
 
 def _named(key: Any, value: Any, call: Call) -> Field:
     found = field_of(value, call.at)
-    if is_known(key):
-        return algebra.placed(found, algebra.label(key), call.at) if key != STAR else found.named(STAR)
-    if isinstance(key, HiddenName):
-        return Field(STAR, found.flow, None, True)
-    return algebra.pivoted(found, [field_of(key, call.at)], STAR, call.at)
+    if is_known(key) or isinstance(key, HiddenName):
+        return found.named(STAR) if key == STAR else algebra.placed(found, open_label(key), call.at)
+    name = open_label(key) if isinstance(key, str) else STAR
+    return reshaping.pivoted(found, [field_of(key, call.at)], name, call.at)
 
 
 def relation_of(value: Any, call: Call) -> Relation:
@@ -226,13 +223,14 @@ def relation_of(value: Any, call: Call) -> Relation:
             relations.append(Relation(fields_of(each, call), shaping | inner))
     if len(relations) > 1 and any(each.fields[:1] and each.fields[0].name == "0" for each in relations):
         return algebra.union_by_position(relations, call)
-    return (
-        relations[0]
-        if len(relations) == 1
-        else algebra.union_by_name(relations)
-        if relations
-        else unknown_rows()
-    )
+    if not relations:
+        return unknown_rows()
+    return relations[0] if len(relations) == 1 else algebra.union_by_name(relations)
+
+
+def as_frame(value: Any, kind: type[AnyFrame], call: Call) -> AnyFrame:
+    """Rows in any form as a library's frame. Those from where they cannot be seen have unknown columns."""
+    return value if isinstance(value, kind) else kind(relation_of(value, call))
 
 
 def relation_of_columns(columns: dict[Any, Any], call: Call) -> Relation:
@@ -240,7 +238,7 @@ def relation_of_columns(columns: dict[Any, Any], call: Call) -> Relation:
     fields, shaping = [], Flow()
     for key, column in columns.items():
         if isinstance(column, Frame):
-            value, own = column.value, column.rows.shaping
+            value, own = either(column.rows.fields), column.rows.shaping
         elif isinstance(column, list | tuple) and column:
             cells = [any_one(each) for each in column]
             value = either([field_of(each, call.at) for each in cells])
@@ -254,11 +252,20 @@ def relation_of_columns(columns: dict[Any, Any], call: Call) -> Relation:
 
 def frame_rows(given: Any, names: Any, call: Call) -> Relation:
     """What the constructor of a frame makes of its data and of the names for its columns."""
-    wanted = algebra.labels(names, call)
-    if given is None:
+    wanted = open_labels(names, call)
+    if given is None or (isinstance(given, list) and not given):
         return Relation([Field(name, {}) for name in wanted])
     rows = relation_of_columns(given, call) if isinstance(given, dict) else relation_of(given, call)
     first = next((any_one(each) for each in given), None) if isinstance(given, list) else given
     if isinstance(first, dict) or (isinstance(first, Frame) and first.has_names):
-        return algebra.select(rows, wanted, call) if wanted else rows
+        return rows.reshaped(present(rows, wanted, call)) if wanted else rows
     return algebra.by_position(rows, wanted, call) if wanted else rows
+
+
+def present(rows: Relation, names: list[str], call: Call) -> list[Field]:
+    """The columns of these names, where one that the rows lack is empty."""
+    fields = []
+    for name in names:
+        is_there = not is_known(name) or algebra.lookup(rows, name) or rows.find(name)
+        fields += algebra.picks(rows, [name], call) if is_there else [Field(name, {})]
+    return fields

@@ -1,33 +1,38 @@
-"""What a function of columns does with their sources. Each library maps its own names to these."""
+"""What a function of columns does with their sources. Each library maps its own names to these verbs."""
 
 from collections.abc import Callable, Sequence
 
 from headwater.flow.relations import Field, Flow, Role, Upstream, as_condition, masked, raised
-from headwater.model.edges import STAR
 from headwater.python.frames.algebra import shaping_of
+from headwater.python.frames.names import is_open
 
 Verb = Callable[[Field, Sequence[Field], int], Field]  # of a column, its other arguments, and the place
 
 
-def _verb(own: Role, others: Role, masks: bool = False) -> Verb:
+def _verb(own: Role, others: Role, masks: bool = False, keeps_members: bool = False) -> Verb:
     def verb(subject: Field, arguments: Sequence[Field], at: int) -> Field:
-        flow = shaping_of(arguments, others, at) | raised(subject.flow, own, at)
-        is_kept = own == "identity" or subject.name == STAR
-        members = subject.members if own == "identity" else None
-        return Field(subject.name, masked(flow) if masks else flow, members, subject.stored and is_kept)
+        extra = shaping_of(arguments, others, at)
+        if keeps_members and subject.members:
+            return subject.used(own, at, extra)
+        flow = extra | raised(subject.flow, own, at)
+        is_stored = subject.stored and (own == "identity" or is_open(subject))
+        return Field(subject.name, masked(flow) if masks else flow, None, is_stored)
 
     return verb
 
 
-keeps = _verb("identity", "reference")
+keeps = _verb("identity", "reference", keeps_members=True)
 computes = _verb("transformation", "transformation")
 hashes = _verb("transformation", "transformation", masks=True)
-aggregates = _verb("aggregation", "aggregation")
+extracts = _verb("transformation", "transformation", keeps_members=True)  # takes or orders an array's items
+aggregates = _verb("aggregation", "aggregation", keeps_members=True)
 counts = _verb("aggregation", "aggregation", masks=True)
 ranks = _verb("window", "window")
-filters = _verb("identity", "conditional")  # keeps the values for which its arguments hold
-orders = _verb("identity", "window")
-picks_by = _verb("aggregation", "window")  # as max_by does
+filters = _verb(
+    "identity", "conditional", keeps_members=True
+)  # keeps the values for which its arguments hold
+orders = _verb("identity", "window", keeps_members=True)
+picks_by = _verb("aggregation", "window", keeps_members=True)  # as max_by does
 
 
 def chooses(subject: Field, arguments: Sequence[Field], at: int) -> Field:
@@ -37,12 +42,17 @@ def chooses(subject: Field, arguments: Sequence[Field], at: int) -> Field:
 
 def decides(subject: Field, arguments: Sequence[Field], at: int) -> Field:
     """The column is the condition, and the arguments are the results."""
-    return filters(computes(Field(subject.name, {}), arguments, at), [subject], at)
+    results = Field(subject.name, shaping_of(arguments, "transformation", at), None, is_open(subject))
+    return filters(results, [subject], at)
+
+
+def combines(arguments: Sequence[Field], at: int, name: str = "") -> Field:
+    """One column that is computed from several."""
+    return computes(Field(name, {}), arguments, at)
 
 
 def explodes(subject: Field, arguments: Sequence[Field], at: int) -> Field:
-    found = subject.used("transformation", at)
-    return Field(found.name, found.flow | raised(subject.flow, "expands", at), found.members, found.stored)
+    return subject.used("transformation", at, raised(subject.flow, "expands", at))
 
 
 def narrows(role: Role) -> Verb:
@@ -63,3 +73,14 @@ def counted(shaping: Flow, at: int, with_shaping: bool = False) -> Field:
 
 def table_of(names: dict[Verb, str]) -> dict[str, Verb]:
     return {name: verb for verb, words in names.items() for name in words.split()}
+
+
+# What sums a column up, under the names of any library.
+SUMMARIES = table_of(
+    {
+        aggregates: "sum mean avg average median mode min max amin amax first last std stddev stddev_pop"
+        " stddev_samp var variance var_pop var_samp sem prod product quantile any all skew skewness kurt"
+        " kurtosis corr cov",
+        counts: "count nunique n_unique count_distinct approx_count_distinct",
+    }
+)

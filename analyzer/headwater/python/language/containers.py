@@ -7,7 +7,7 @@ from headwater.flow.relations import CARRIES_VALUES, RANK, Field, Flow, Role, as
 from headwater.model.edges import STAR
 from headwater.python.alternatives import Choice, OneOf, for_each_option, merge, options_of
 from headwater.python.calls import Call
-from headwater.python.frames.names import HiddenName
+from headwater.python.frames.names import HiddenName, Position, possible, without_names
 from headwater.python.limits import UnfollowedError
 from headwater.python.values import (
     ABSENT,
@@ -114,6 +114,8 @@ def contains(container: Any, item: Any, call: Call) -> Any:
     if isinstance(container, Value) and "__contains__" in container.methods:
         return call.method(container, "__contains__", item)
     items = list(container) if isinstance(container, dict) else call.elements(container)
+    if isinstance(item, HiddenName) and item.sets_apart(items):
+        return False
     if is_known(item) and STAR not in items:
         if item in items:
             return True
@@ -136,7 +138,11 @@ def any_of(items: Iterable[Any], call: Call, condition: Flow | None = None) -> A
 @_of_lists("__getitem__")
 def _item(items: list[Any], call: Call) -> Any:
     key = call.args[0]
+    if isinstance(key, Position):
+        return key.name
     repeated = [index for index, each in enumerate(items) if isinstance(each, Each)]
+    if repeated and key != slice(None):
+        items = [possible(each) if _is_name(each) else each for each in items]
     if isinstance(key, slice):
         if not is_known([key.start, key.stop, key.step]):
             return [each if isinstance(each, Each) else Each(each, {}) for each in items]
@@ -187,7 +193,10 @@ def _remove(items: Items, call: Call) -> Any:
     is_by_value = call.name in ("remove", "discard")
     key = call.arg(0, default=-1 if call.name == "pop" else 0)
     found = None if is_by_value or call.name == "clear" else _item(items, call.having(key))
-    if items.born > max(call.run.branch_began, call.run.loop_began) and Each not in map(type, items):
+    is_certain = items.born > max(call.run.branch_began, call.run.loop_began)
+    if is_certain and isinstance(key, str if is_by_value else Position) and any(map(_is_name, items)):
+        items[:] = without_names(items, [key if is_by_value else found])
+    elif is_certain and Each not in map(type, items):
         if call.name == "clear":
             items.clear()
         elif is_by_value and key in items:
@@ -212,6 +221,8 @@ def _copy(items: list[Any], call: Call) -> Items:
 def _search(items: list[Any], call: Call) -> Any:
     if call.name in ("index", "count") and is_known([items, call.args]) and call.args[0] in items:
         return getattr(items, call.name)(*call.args)
+    if call.name == "index" and isinstance(call.args[0], str) and any(map(_is_name, items)):
+        return Position(call.args[0])
     return computed([call.args, [each for each in items if not _is_name(each)]], call)
 
 
@@ -220,6 +231,8 @@ def _combine(items: list[Any], call: Call) -> Items:
     others = [each for other in call.args for each in call.elements(other)]
     if call.name == "union":
         return as_set([*items, *others])
+    if is_known(others) and call.name == "difference" and any(map(_is_name, items)):
+        return Items(without_names(items, others), is_set=True)
     if is_known(others):
         return as_set(e for e in items if not is_known(e) or (e in others) is (call.name == "intersection"))
     shaping = raised(combined([items, others], call.at).flow, "filter", call.at)
@@ -249,7 +262,11 @@ def _look_up(cells: Cells, call: Call) -> Any:
             _delete(cells, call)
         return found
     if _is_name(key):
-        return cells.get(STAR, External())
+        return (
+            default
+            if call.name == "get" and STAR not in cells and key.sets_apart(cells)
+            else cells.get(STAR, External())
+        )
     if isinstance(key, str) and STAR in cells:
         found = Data(field_of(cells[STAR], call.at).named(STAR).member(key, call.at))
         call.activity.name(found.value.flow, call.at)
@@ -308,7 +325,7 @@ def shaped(value: Any, shaping: Flow, call: Call) -> Any:
 def _store(cells: Cells, call: Call) -> None:
     key, value = as_key(call.args[0]), call.args[1]
     if _is_name(key):
-        call.run.store(cells, key if _is_name(value) else STAR, value)
+        call.run.store(cells, key if _is_name(value) or isinstance(value, str) else STAR, value)
         return
     if not is_known(key):
         if (own := _same_key(cells, key, call)) is not ABSENT:

@@ -8,6 +8,7 @@ from headwater.flow.relations import raised
 from headwater.model.edges import STAR
 from headwater.python.alternatives import Choice, OneOf, for_each_option, merge, options_of
 from headwater.python.calls import Call
+from headwater.python.frames.names import possible
 from headwater.python.language import containers, operators, strings
 from headwater.python.language.environments import Environment
 from headwater.python.language.functions import Class, Definition, Function, Instance
@@ -146,20 +147,24 @@ def _comprehension(
     call = call_at(run, node)
 
     def turn(depth: int, item: Any) -> None:
-        clause = node.generators[depth]
+        clause, is_certain = node.generators[depth], True
         assign(run, clause.target, item, clause.target)
         for condition in clause.ifs:
             if (holds := truth(test := evaluate(run, condition))) is False:
                 return
             if holds is None:
-                at = call_at(run, condition).at
+                at, is_certain = call_at(run, condition).at, False
                 run.activity.guard = run.activity.guard | raised(condition_of(test, at), "filter", at)
         if depth + 1 < len(node.generators):
             loop(depth + 1)
         elif isinstance(node, ast.DictComp):
-            call.method(result, "__setitem__", evaluate(run, node.key), evaluate(run, node.value))
+            key = evaluate(run, node.key)
+            call.method(
+                result, "__setitem__", key if is_certain else possible(key), evaluate(run, node.value)
+            )
         else:
-            call.method(result, "append", evaluate(run, node.elt))
+            value = evaluate(run, node.elt)
+            call.method(result, "append", value if is_certain else possible(value))
 
     def loop(depth: int) -> None:
         source = node.generators[depth].iter

@@ -14,6 +14,7 @@ from headwater.python import library
 from headwater.python.activity import Activity
 from headwater.python.alternatives import Choice, OneOf, for_each_option, merge, options_of
 from headwater.python.calls import Call
+from headwater.python.frames import names
 from headwater.python.language import containers, strings
 from headwater.python.language.environments import Environment
 from headwater.python.language.functions import Class, Function, Instance
@@ -206,8 +207,12 @@ class Interpreter:
     def turn(self, item: Any, body: Callable[[Any], Exit | None]) -> Exit | None:
         self.step()
         if isinstance(item, Each):
+            turns = names.cases(item.value)
             with self.for_rows(item.shaping):
-                return body(item.value)
+                how = body(next(turns))
+            for name in turns:
+                self.turn(name, body)
+            return how
         guard, skips = self.activity.guard, self._skips
         how = body(item)
         self.activity.guard, self._skips = guard, skips
@@ -225,6 +230,8 @@ class Interpreter:
 
     def append(self, items: Items, value: Any) -> None:
         """In a loop over rows, a list from outside it gains any number of items."""
+        if items.born < self.branch_began:
+            value = names.possible(value)
         if items.born < self.loop_began:
             inner = value if isinstance(value, Each) else Each(value, {})
             value = Each(inner.value, self.activity.guard | inner.shaping)

@@ -5,10 +5,11 @@ from typing import Any
 from headwater.flow.relations import Field
 from headwater.python.alternatives import members
 from headwater.python.calls import Call
-from headwater.python.frames import algebra, verbs
+from headwater.python.frames import algebra, reshaping, verbs
 from headwater.python.frames.expressions import Expression, resolved, shaped_by
-from headwater.python.frames.frame import Frame, length, shows, unchanged
-from headwater.python.frames.names import names_of
+from headwater.python.frames.frame import Frame, column_names, length, shape, shows, unbound, unchanged, width
+from headwater.python.frames.groups import Groups
+from headwater.python.frames.names import listed, open_labels
 from headwater.python.frames.rows import (
     all_rows,
     columns_as_lists,
@@ -16,17 +17,32 @@ from headwater.python.frames.rows import (
     relation_of,
     relation_of_columns,
 )
+from headwater.python.frames.schemas import Schema, SchemaField, field_name, schema_of
 from headwater.python.language import operators
 from headwater.python.libraries import files
 from headwater.python.libraries.pandas.objects import PandasFrame, PandasObject, PandasSeries
-from headwater.python.libraries.pandas.values import SUMMARIES
-from headwater.python.libraries.polars.objects import PolarsFrame
+from headwater.python.libraries.polars.objects import PolarsFrame, PolarsSeries
 from headwater.python.library import families, functions
 from headwater.python.values import Each, External, Value
+
+# The compute functions that look beyond one row. All others compute for each row.
+_SUMMARIES = verbs.SUMMARIES | verbs.table_of(
+    {verbs.aggregates: "min_max approximate_median tdigest first_last"}
+)
+_ALONG_ROWS = verbs.table_of(
+    {
+        verbs.aggregates: "cumulative_sum cumulative_sum_checked cumulative_prod cumulative_min"
+        " cumulative_max cumulative_mean",
+        verbs.ranks: "rank rank_quantile sort_indices array_sort_indices",
+    }
+)
 
 
 class ArrowTable(Frame):
     """Also a batch, a dataset and an open Parquet file."""
+
+    def elements(self, call: Call) -> list[Any]:
+        return [Each(self, {})]  # as a reader gives its batches
 
     def column(self, value: Field) -> "ArrowColumn":
         return ArrowColumn(self.rows.reshaped([value]))
@@ -41,56 +57,43 @@ class _ArrowField(Expression):
         return self.verb(verbs.computes, call.given, call)
 
 
-ArrowColumn.methods("cast fill_null is_null is_valid")(
+ArrowColumn.methods("cast fill_null is_null is_valid is_nan dictionary_encode")(
     lambda column, call: column.map_columns(verbs.computes, call.given, call)
 )
 ArrowColumn.methods("to_pylist")(lambda column, call: column.cells(call))
-ArrowColumn.methods("combine_chunks")(unchanged)
-ArrowTable.methods("slice combine_chunks replace_schema_metadata head read_all")(unchanged)
-ArrowTable.methods("validate close")(shows)
+ArrowColumn.methods("combine_chunks slice")(unchanged)
+ArrowColumn.methods("filter take")(lambda column, call: _filter(column, call))
+ArrowColumn.methods("drop_null")(lambda column, call: column.shaped([column.value], "filter", call))
+ArrowTable.methods(
+    "slice combine_chunks replace_schema_metadata head read_all to_reader unify_dictionaries read_row_group"
+    " read_row_groups"
+)(unchanged)
+ArrowTable.methods("validate close equals to_string")(shows)
+ArrowTable.properties("nbytes metadata num_row_groups files")(shows)
 ArrowTable.methods("cast")(lambda table, call: table.map_columns(verbs.computes, [], call))
 ArrowTable.methods("to_pandas")(lambda table, call: PandasFrame(table.rows))
 ArrowTable.methods("to_pylist")(lambda table, call: all_rows(table.rows, call, as_dicts=True))
 ArrowTable.methods("to_pydict")(lambda table, call: columns_as_lists(table.rows, call))
-ArrowTable.methods("__select__")(lambda table, call: table.picks(call.args[0], call))
 ArrowTable.methods("drop_null")(lambda table, call: table.shaped(table.rows.fields, "filter", call))
-ArrowTable.properties("column_names names")(lambda table, call: names_of(table.rows))
+ArrowTable.properties("column_names names")(column_names)
+ArrowTable.properties("schema schema_arrow")(schema_of)
+ArrowTable.properties("num_columns")(width)
+ArrowTable.properties("shape")(shape)
 ArrowTable.properties("columns")(lambda table, call: [table.column(each) for each in table.rows.fields])
 ArrowTable.properties("num_rows")(length)
 ArrowTable.methods("count_rows")(length)
 PolarsFrame.methods("to_arrow")(lambda frame, call: ArrowTable(frame.rows))
-functions("pyarrow.field")(
-    lambda call: (
-        _ArrowField(lambda frame: resolved(call.args[0], frame, call))
-        if len(call.given) == 1
-        else call.args[0]
-    )
-)
-families("pyarrow")(
-    lambda call: operators.elementwise(call) if "compute" in call.path or not call.given else _unknown(call)
-)
+PolarsSeries.methods("to_arrow")(lambda series, call: ArrowColumn(series.rows))
+functions("pyarrow.schema")(lambda call: Schema(map(field_name, listed(call.arg(0, "fields"), call))))
+families("pyarrow.compute")(operators.elementwise)
 
 
-def _unknown(call: Call) -> Any:
-    return call.run.invoke(External(f"?{call.path}"), call.named("__call__"))
-
-
-class _ArrowSchema(Value):
-    def __init__(self, table: ArrowTable) -> None:
-        self.table = table
-
-    def other_attribute(self, call: Call) -> Any:
-        return names_of(self.table.rows) if call.name == "names" else External()
-
-    def other_method(self, call: Call) -> Any:
-        return (
-            call.method(names_of(self.table.rows), "index", call.args[0])
-            if call.name == "get_field_index"
-            else External()
-        )
-
-
-ArrowTable.properties("schema")(lambda table, call: _ArrowSchema(table))
+@functions("pyarrow.field")
+def _field(call: Call) -> Any:
+    """With a type, it is a field of a schema."""
+    if len(call.given) > 1 and "compute" not in call.path and "dataset" not in call.path:
+        return SchemaField(call.arg(0, "name"))
+    return _ArrowField(lambda frame: resolved(call.args[0], frame, call))
 
 
 @functions("pyarrow.read_table pyarrow.read_csv pyarrow.read_json pyarrow.read_feather pyarrow.dataset")
@@ -142,12 +145,13 @@ class _ArrowWriter(Value):
 @functions("pyarrow.table pyarrow.record_batch pyarrow.from_pandas pyarrow.from_pydict pyarrow.from_pylist")
 @functions("pyarrow.from_arrays pyarrow.from_batches")
 def _table(call: Call) -> Any:
-    given, names = call.given[0], call.arg(1, "names")
+    given, schema = call.given[0], call.arg(1, "names", "schema")
+    names = open_labels(schema, call) if isinstance(schema, list | Schema) else []
     if isinstance(given, PandasObject) and call.kwargs.get("preserve_index") is not False:
-        return ArrowTable(given.with_index())
-    if isinstance(names, list) and isinstance(given, list):
+        given = ArrowTable(given.with_index())
+    if names and isinstance(given, list) and call.name not in ("from_pylist", "from_batches"):
         return ArrowTable(relation_of_columns(dict(zip(names, given, strict=True)), call))
-    return ArrowTable(frame_rows(given, None, call))
+    return ArrowTable(frame_rows(given, names, call))
 
 
 @functions("pyarrow.array pyarrow.chunked_array")
@@ -176,11 +180,11 @@ def _columns(table: ArrowTable, call: Call) -> Any:
 def _add_column(table: ArrowTable, call: Call) -> Any:
     *place, name, values = call.given
     new, fields = (
-        algebra.placed(table.aligned(values, call), algebra.label(name), call.at),
+        table.new_column(field_name(name), table.aligned(values, call), call),
         list(table.rows.fields),
     )
-    if not place or table.rows.stars:
-        return table.having(algebra.assign(table.rows, [new]))
+    if not place or table.rows.stars or not isinstance(place[0], int):
+        return table.assigned([new])
     fields[place[0] : place[0] + (call.name == "set_column")] = [new]
     return table.with_fields(fields)
 
@@ -188,23 +192,17 @@ def _add_column(table: ArrowTable, call: Call) -> Any:
 @ArrowTable.methods("drop drop_columns remove_column")
 def _drop(table: ArrowTable, call: Call) -> Any:
     key = call.given[0]
-    return table.having(
-        algebra.drop(
-            table.rows, [table.rows.fields[key].name] if isinstance(key, int) else algebra.labels(key, call)
-        )
-    )
+    return table.dropped([table.rows.fields[key].name] if isinstance(key, int) else open_labels(key, call))
 
 
 @ArrowTable.methods("rename_columns")
 def _rename(table: ArrowTable, call: Call) -> Any:
     names = call.given[0]
-    if isinstance(names, dict):
-        return table.having(algebra.rename(table.rows, names, call))
-    return table.having(algebra.by_position(table.rows, algebra.labels(names, call), call))
+    return table.renamed(names, call) if isinstance(names, dict) else table.named_in_order(names, call)
 
 
 @ArrowTable.methods("filter take")
-def _filter(table: ArrowTable, call: Call) -> Any:
+def _filter(table: Frame, call: Call) -> Any:
     return table.shaped(resolved(call.given[0], table, call, names=False), "filter", call)
 
 
@@ -222,13 +220,12 @@ def _join(left: ArrowTable, call: Call) -> Any:
     suffixes = (call.option(4, "left_suffix") or "", call.option(5, "right_suffix") or "")
     right = relation_of(call.arg(0, "right_table"), call)
     return left.having(
-        algebra.join(left.rows, right, call, how, list(zip(ours, theirs, strict=True)), (), suffixes)
+        reshaping.join(left.rows, right, call, how, list(zip(ours, theirs, strict=True)), (), suffixes)
     )
 
 
-class _ArrowGroups(Value):
-    def __init__(self, table: ArrowTable, keys: list[Field]) -> None:
-        self.table, self.keys = table, keys
+class _ArrowGroups(Groups):
+    pass
 
 
 ArrowTable.methods("group_by")(lambda table, call: _ArrowGroups(table, table.picks(call.given[0], call)))
@@ -236,27 +233,35 @@ ArrowTable.methods("group_by")(lambda table, call: _ArrowGroups(table, table.pic
 
 @_ArrowGroups.methods("aggregate")
 def _aggregate(groups: _ArrowGroups, call: Call) -> Any:
-    table, fields = groups.table, []
+    fields = []
     for column, function, *_ in call.args[0]:
-        verb = verbs.counts if function.startswith("count") else verbs.aggregates
-        value = (
-            verb(table.pick(column, call), [], call.at)
-            if column
-            else verbs.counted(table.rows.shaping, call.at)
-        )
-        fields.append(value.named(f"{column}_{function}" if column else function))
-    return table.with_fields([*groups.keys, *fields]).shaped(groups.keys, "group_by", call)
+        if not column:
+            fields.append(groups.size(function, call))
+            continue
+        value = _SUMMARIES.get(function, verbs.aggregates)(groups.frame.pick(column, call), [], call.at)
+        fields.append(value.named(f"{column}_{function}"))
+    return groups.summary(fields, call)
 
 
-@functions("pyarrow.compute.if_else")
+_compute = functions.within("pyarrow.compute")
+_compute("filter take unique drop_null value_counts")(unbound)
+
+
+@_compute("if_else case_when")
 def _if_else(call: Call) -> Any:
+    if isinstance(condition := call.args[0], Expression):
+        return condition.verb(verbs.decides, call.args[1:], call)
     return ArrowColumn(call.apply(External("numpy.where"), *call.args).rows)
 
 
-@functions(
-    " ".join(f"pyarrow.compute.{name}" for name in (*SUMMARIES, "count_distinct", "stddev", "variance"))
-)
+@_compute(_SUMMARIES)
 def _summary(call: Call) -> Any:
     column: Frame = call.args[0]
-    verb = verbs.counts if call.name.startswith("count") else verbs.aggregates
-    return column.scalar(verb(column.value, [], call.at), call)
+    return column.scalar(_SUMMARIES[call.name](column.value, [], call.at), call)
+
+
+@_compute(_ALONG_ROWS)
+def _along_rows(call: Call) -> Any:
+    frame: Frame = call.args[0]
+    keys = frame.picks([key for key, _ in call.kwargs["sort_keys"]] if frame.has_names else None, call)
+    return ArrowColumn(frame.rows.reshaped([_ALONG_ROWS[call.name](keys[0], keys[1:], call.at)]))

@@ -116,6 +116,8 @@ def _analyzed(endpoint: Endpoint, sql: str, bindings: Bindings, call: Call) -> l
         activity.endpoints[endpoint] = None
         return []
     dialect = activity.connection(endpoint).dialect
+    bindings.relations = {name: algebra.settled(rows, call) for name, rows in bindings.relations.items()}
+    bindings.stdin = bindings.stdin and algebra.settled(bindings.stdin, call)
     text, is_whole = (sql, True) if is_known(sql) else _with_gaps_filled(sql, endpoint, bindings, call)
     text, trace = activity.database(endpoint).run(text, bindings)
     sent = SentSql(text, dialect, trace.places, getattr(sql, "origins", ()), call.at)
@@ -254,7 +256,7 @@ def read_query_or_table(endpoint: Endpoint, text: Any, call: Call, parameters: A
 def write_table(endpoint: Endpoint, name: Any, rows: Relation, operation: Operation, call: Call) -> None:
     """Write rows to the columns of their names."""
     table = call.activity.table(endpoint, strings.pasted(name, call), call.at, anew=operation == "create")
-    call.activity.write(table, operation, rows, call.at)
+    call.activity.write(table, operation, algebra.settled(rows, call), call.at)
 
 
 def insert_rows(

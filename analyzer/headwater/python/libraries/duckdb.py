@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from headwater.flow.relations import Relation
+from headwater.flow.relations import UNNAMED, Field, Relation
 from headwater.python.activity import Endpoint
 from headwater.python.calls import Call
 from headwater.python.frames import algebra, verbs
-from headwater.python.frames.expressions import Expression, resolved, shaped_by
-from headwater.python.frames.frame import Frame, shows, unchanged
+from headwater.python.frames.expressions import Case, Expression, alias, columns_in, resolved, shaped_by
+from headwater.python.frames.frame import Frame, column_names, shape, shows, unchanged
 from headwater.python.frames.names import names_of
-from headwater.python.frames.rows import all_rows, one_row, relation_of
+from headwater.python.frames.rows import all_rows, columns_as_lists, one_row, relation_of
 from headwater.python.libraries import databases, dbapi, files
 from headwater.python.libraries.arrow import ArrowTable
 from headwater.python.libraries.databases import ROWS, sql_of
@@ -21,8 +21,16 @@ from headwater.python.values import leaves
 from headwater.sql.database import Bindings
 
 _IN_MEMORY = Endpoint("duckdb", in_memory=True)
-_FRAMES: dict[str, type[Frame]] = dict.fromkeys(("df", "to_df", "fetchdf", "fetch_df"), PandasFrame)
-_FRAMES |= dict.fromkeys(("arrow", "to_arrow_table", "fetch_arrow_table"), ArrowTable) | {"pl": PolarsFrame}
+_FRAMES: dict[str, type[Frame]] = {"pl": PolarsFrame}
+_FRAMES |= dict.fromkeys(["df", "to_df", "fetchdf", "fetch_df", "fetch_df_chunk"], PandasFrame)
+_FRAMES |= dict.fromkeys(
+    ["arrow", "to_arrow_table", "fetch_arrow_table", "to_arrow_reader", "fetch_record_batch"], ArrowTable
+)
+# The methods that sum a column up by the SQL function of their name.
+_SUMMARIES = """sum min max mean avg count median mode product first last any_value list std stddev
+stddev_pop stddev_samp var variance var_pop var_samp bool_and bool_or bit_and bit_or bit_xor fsum favg
+geomean histogram"""
+_WITH_ARGUMENT = "string_agg quantile quantile_cont quantile_disc arg_max arg_min"
 
 
 class DuckDb(DbConnection):
@@ -68,7 +76,7 @@ def _on_default_connection(call: Call) -> Any:
     return DuckDb(_IN_MEMORY).invoke(call)
 
 
-DuckDb.methods("install_extension load_extension checkpoint unregister")(shows)
+DuckDb.methods("install_extension load_extension checkpoint unregister register_filesystem interrupt")(shows)
 
 
 @DuckDb.methods("sql query from_query")
@@ -115,15 +123,26 @@ def _to_frame(source: Any, call: Call) -> Any:
     return _FRAMES[call.name](relation_of(source, call))
 
 
-_Query.methods("limit execute")(unchanged)
-_Query.methods("show explain describe close")(shows)
+@DuckDb.methods("fetchnumpy")
+@_Query.methods("fetchnumpy")
+def _to_arrays(source: Any, call: Call) -> Any:
+    return columns_as_lists(relation_of(source, call), call)
+
+
+_Query.methods("limit offset head sample execute materialize")(unchanged)
+_Query.methods("show preview explain describe close sql_query")(shows)
+_Query.properties("types dtypes description type")(shows)
+_Query.properties("shape")(shape)
 _Query.methods("fetchall fetchmany")(lambda query, call: all_rows(query.rows, call))
 _Query.methods("fetchone")(lambda query, call: one_row(query.rows, call))
-_Query.methods("__select__")(
-    lambda query, call: query.picks(None if call.args[0] == "*" else call.args[0], call)
-)
 _Query.methods("__getitem__")(lambda query, call: query.with_fields(query.picks(call.args[0], call)))
-_Query.properties("columns")(lambda query, call: names_of(query.rows))
+_Query.properties("columns")(column_names)
+_Query.methods("select_dtypes select_types")(
+    lambda query, call: query.with_fields(algebra.of_some_type(query.rows, call))
+)
+_Query.methods("unique")(
+    lambda query, call: query.query(sql_of("DISTINCT ", call.given[0], call=call), "", call)
+)
 _CLAUSES = {"filter": "WHERE ", "order": "ORDER BY ", "sort": "ORDER BY "}
 
 
@@ -153,13 +172,34 @@ def _aggregate(query: _Query, call: Call) -> Any:
     )
 
 
-@_Query.methods("sum min max mean avg count median")
+@_Query.methods(f"{_SUMMARIES} {_WITH_ARGUMENT}")
 def _summarize(query: _Query, call: Call) -> Any:
-    groups, shown = call.arg(1, "groups"), call.kwargs.get("projected_columns")
-    summary = sql_of(
-        *([shown, ", "] if shown else []), f"{call.name}(", call.arg(0, "column"), ")", call=call
+    count = 2 if call.name in _WITH_ARGUMENT.split() else 1
+    columns = call.given[: 2 if call.name.startswith("arg_") else 1]
+    groups, window = call.arg(count, "groups"), call.arg(count + 1, "window_spec") or ""
+    shown = call.arg(count + 2, "projected_columns")
+    function = "sum" if count == 2 and len(columns) == 1 else call.name  # its other argument is a constant
+    opening = [shown, ", "] if shown else []
+    summary = sql_of(*opening, f"{function}(", call.method(", ", "join", columns), ") ", window, call=call)
+    return query.query(summary, "", call) if window else _aggregate(query, call.having(summary, groups))
+
+
+@_Query.methods("value_counts")
+def _value_counts(query: _Query, call: Call) -> Any:
+    return _summarize(query, call.having(call.given[0], projected_columns=call.given[0]).named("count"))
+
+
+@_Query.methods("row_number rank dense_rank rank_dense percent_rank cume_dist")
+def _number(query: _Query, call: Call) -> Any:
+    shown = call.arg(1, "projected_columns")
+    return query.query(
+        sql_of(*([shown, ", "] if shown else []), "rank() ", call.given[0], call=call), "", call
     )
-    return _aggregate(query, call.having(summary, groups))
+
+
+@_Query.methods("map")
+def _map(query: _Query, call: Call) -> Any:
+    return _relation(relation_of(call.apply(call.given[0], PandasFrame(query.rows)), call), query.endpoint)
 
 
 _Query.methods("distinct")(lambda query, call: query.query("DISTINCT *", "", call))
@@ -198,6 +238,11 @@ def _set_operation(query: _Query, call: Call) -> Any:
     )
 
 
+@_Query.methods("union_by_name")
+def _union_by_name(query: _Query, call: Call) -> Any:
+    return _relation(algebra.union_by_name([query.rows, relation_of(call.given[0], call)]), query.endpoint)
+
+
 @_Query.methods("query")
 def _query(query: _Query, call: Call) -> Any:
     databases.add_view(query.endpoint, call.arg(0, "virtual_table_name"), query.rows, call)
@@ -226,14 +271,50 @@ def _write_file(query: _Query, call: Call) -> None:
 
 
 class _DuckDbColumn(Expression):
-    def other_method(self, call: Call) -> Any:
-        if call.name == "alias":
-            return self.each(lambda each: algebra.placed(each, algebra.label(call.args[0]), call.at))
-        return self if call.name in ("asc", "desc") else self.verb(verbs.computes, call.given, call)
+    pass
+
+
+class _DuckDbCase(_DuckDbColumn, Case):
+    pass
+
+
+_DuckDbColumn.methods("alias")(alias)
+_DuckDbColumn.methods("asc desc nulls_first nulls_last")(lambda column, call: column)
+_DuckDbCase.methods("otherwise")(lambda case, call: case.then(call.given[0], call, names=True))
+functions("duckdb.CaseExpression")(lambda call: _when(_DuckDbCase([], [], call), call))
+
+
+@_DuckDbCase.methods("when")
+def _when(case: _DuckDbCase, call: Call) -> Any:
+    return case.when(call.having(call.given[0])).then(call.given[1], call, names=True)
+
+
+@_DuckDbColumn.methods("cast isin isnotin isnull isnotnull between collate")
+def _computed(column: _DuckDbColumn, call: Call) -> Any:
+    return column.verb(verbs.computes, call.given, call)
 
 
 @functions("duckdb.ColumnExpression duckdb.ConstantExpression")
 def _column(call: Call) -> Any:
-    return _DuckDbColumn(
-        lambda frame: resolved(call.args[-1], frame, call, names=call.name == "ColumnExpression")
-    )
+    is_name = call.name == "ColumnExpression"
+    return _DuckDbColumn(lambda frame: resolved(call.args[-1], frame, call, names=is_name))
+
+
+@functions("duckdb.StarExpression")
+def _star(call: Call) -> Any:
+    def resolve(frame: Frame) -> list[Field]:
+        return frame.dropped([each.name for each in columns_in(call.given, frame, call)]).rows.fields
+
+    return _DuckDbColumn(resolve)
+
+
+@functions("duckdb.FunctionExpression duckdb.CoalesceOperator")
+def _function(call: Call) -> Any:
+    name, *given = call.args if call.name == "FunctionExpression" else ["coalesce", *call.args]
+    verb = verbs.SUMMARIES.get(name, verbs.computes)
+    return _DuckDbColumn(lambda frame: [verb(Field(UNNAMED, {}), resolved(given, frame, call), call.at)])
+
+
+@functions("duckdb.SQLExpression")
+def _sql_expression(call: Call) -> Any:
+    return _DuckDbColumn(lambda frame: _Query(frame.rows).query(call.given[0], "", call).rows.fields)

@@ -127,6 +127,7 @@ def rows_in(content: Any, call: Call) -> Relation:
 
 def write(file: Any, rows: Relation, call: Call, appends: bool = False) -> Any:
     """Write rows to a path or an open file. With neither, give them as text."""
+    rows = algebra.settled(rows, call)
     if file is None:
         return Serialized(rows)
     call.activity.write(

@@ -14,44 +14,69 @@ from headwater.python.libraries.pandas.objects import Matrix, PandasSeries, new_
 from headwater.python.libraries.standard import Callback
 from headwater.python.library import families, functions
 from headwater.python.limits import UnfollowedError
-from headwater.python.values import Data, Each, External, combined, field_of, leaves
+from headwater.python.values import Data, Each, External, combined, computed, field_of, leaves
 
-_ELEMENTWISE = """abs absolute fabs sign sqrt square cbrt exp expm1 exp2 log log1p log2 log10 power floor ceil
-rint trunc round around clip sin cos tan arcsin arccos arctan arctan2 sinh cosh tanh radians degrees deg2rad
-rad2deg hypot add subtract multiply divide true_divide floor_divide mod remainder negative reciprocal maximum
-minimum fmax fmin isnan isinf isfinite isclose isin in1d nan_to_num logical_and logical_or logical_not
-logical_xor invert equal not_equal greater greater_equal less less_equal digitize interp searchsorted float64
-float32 int64 int32 int8 bool_ datetime64 timedelta64 busday_count dot roll diff gradient flip"""
-_SUMMARIES = {"percentile": "quantile", "average": "mean", "amax": "max", "amin": "min", "ptp": "max"}
-_SUMMARIES |= {"count_nonzero": "count", "corrcoef": "corr", "sort": "sort_values"}
-_SAME = "sum mean median min max std var prod quantile any all unique cumsum cumprod argmax argmin argsort"
+_ELEMENTWISE = """abs absolute fabs sign sqrt square cbrt exp expm1 exp2 log log1p log2 log10 logaddexp
+power float_power floor ceil fix rint trunc round round_ around clip sin cos tan arcsin arccos arctan
+arctan2 sinh cosh tanh arcsinh arccosh arctanh radians degrees deg2rad rad2deg hypot add subtract multiply
+divide true_divide floor_divide mod fmod remainder negative reciprocal heaviside copysign maximum minimum
+fmax fmin isnan isnat isinf isneginf isposinf isfinite isclose nan_to_num logical_and logical_or logical_not
+logical_xor bitwise_and bitwise_or bitwise_xor bitwise_not invert equal not_equal greater greater_equal less
+less_equal digitize interp searchsorted polyval float_ float64 float32 float16 int_ int64 int32 int16 int8
+uint8 uint32 uint64 bool_ str_ datetime64 timedelta64 datetime_as_string busday_count busday_offset
+is_busday roll diff ediff1d gradient convolve real"""
+# The functions that are methods of a series, by the names that they have there.
+_SUMMARIES = {"percentile": "quantile", "average": "mean", "ptp": "max", "count_nonzero": "sum"}
+_SUMMARIES |= {"corrcoef": "corr", "sort": "sort_values", "in1d": "isin", "matmul": "dot", "trapezoid": "sum"}
+_SAME = """sum mean median min max amin amax std var prod quantile any all unique cumsum cumprod argmax argmin
+argsort cov isin dot"""
 _SUMMARIES |= {name: name for name in _SAME.split()}
-
 
 _numpy = functions.within("numpy")
 _numpy(_ELEMENTWISE.split())(operators.elementwise)
-families("numpy.char numpy.strings numpy.random")(operators.elementwise)
+families("numpy.char numpy.strings numpy.random numpy.emath")(operators.elementwise)
 
 
-@_numpy("zeros ones full empty arange linspace zeros_like ones_like errstate")
-def _constant(call: Call) -> Any:
+@_numpy("zeros ones empty arange zeros_like ones_like empty_like eye errstate seterr set_printoptions")
+@_numpy("issubdtype isscalar shape size ndim allclose array_equal dtype")
+def _without_values(call: Call) -> Any:
     return External("numpy.array()")
+
+
+@_numpy("full full_like linspace histogram histogram_bin_edges bincount polyfit")
+def _from_all_values(call: Call) -> Any:
+    """An array whose items are not told apart."""
+    return computed(call.given[1:] if call.name.startswith("full") else call.given, call)
+
+
+@functions("numpy.linalg.norm")
+def _norm(call: Call) -> Any:
+    return _summary(call.named("sum"))
 
 
 @_numpy([*_SUMMARIES, *(f"nan{name}" for name in _SUMMARIES)])
 def _summary(call: Call) -> Any:
-    given, name = _array(call.having(call.arg(0, "a"))), _SUMMARIES[call.name.removeprefix("nan")]
+    given, name = call.given[0], _SUMMARIES[call.name.removeprefix("nan")]
+    given = given if isinstance(given, Frame) else _array(call)
     if not isinstance(given, Frame):
         return operators.elementwise(call)
-    others = [each for each in call.given[1:] if isinstance(each, Frame)]
-    return call.method(
+    others = (
+        call.given[1:2] if name in ("isin", "dot") else [e for e in call.given[1:] if isinstance(e, Frame)]
+    )
+    result = call.method(
         given, name, *others, **{key: call.kwargs[key] for key in call.kwargs.keys() & {"axis"}}
     )
+    if name == "unique" and call.kwargs.get("return_counts") is True:
+        return result, call.attribute(call.method(given, "value_counts"), "values")
+    is_listed = name == "quantile" and isinstance(call.arg(1, "q"), list | tuple)
+    return [Each(result, {})] if is_listed and not isinstance(result, Frame) else result
 
 
-@_numpy("array asarray ravel copy fromiter")
+@_numpy("array asarray asanyarray ravel copy fromiter squeeze reshape expand_dims flip repeat tile")
 def _array(call: Call) -> Any:
-    given = call.args[0]
+    given = call.given[0]
+    if isinstance(given, Frame):
+        return call.method(given, "to_numpy")
     if not isinstance(given, list) or not given or not isinstance(given[-1], Each):
         return given
     if isinstance(given[-1].value, Data):
@@ -64,14 +89,35 @@ def _where(call: Call) -> Any:
     conditions, results = call.arg(0, "condition", "condlist"), call.given[1:]
     frame = next((each for each in leaves(call.given) if isinstance(each, Frame)), None)
     if not results:
-        raise UnfollowedError
+        return (_positions(call),)
     if frame is None:
         return merge(results, Choice(combined([conditions], call.at).flow, call.at))
     if not frame.is_column:
         return frame.map_columns(verbs.decides, results, call)
     tests, values = ([frame.aligned(each, call) for each in leaves(part)] for part in ([conditions], results))
-    value = verbs.filters(verbs.computes(Field("", {}), values, call.at), tests, call.at)
+    value = verbs.filters(verbs.combines(values, call.at), tests, call.at)
     return PandasSeries(frame.rows.reshaped([value]))
+
+
+@_numpy("flatnonzero argwhere")
+def _positions(call: Call) -> Any:
+    mask = call.args[0]
+    if not isinstance(mask, Frame):
+        return computed([mask], call)
+    return PandasSeries(mask.shaped(mask.rows.fields, "filter", call).rows.reshaped([Field("", {})]))
+
+
+@_numpy("append union1d")
+def _append(call: Call) -> Any:
+    return _stack(call.having(call.args[:2]))
+
+
+@_numpy("setdiff1d intersect1d")
+def _among(call: Call) -> Any:
+    return call.method(_array(call), "intersection", call.args[1])
+
+
+functions("numpy.c_.__getitem__")(lambda call: _stack(call.named("column_stack")))
 
 
 @_numpy("column_stack concatenate hstack vstack stack")
@@ -86,7 +132,9 @@ def _stack(call: Call) -> Any:
     )
     if not is_wide and (call.name in ("stack", "vstack")) is parts[0].is_column:
         raise UnfollowedError
-    joined = call.apply(External("pandas.concat"), parts, axis=int(is_wide))
+    joined = call.apply(
+        External("pandas.concat"), [call.method(e, "to_numpy") for e in parts], axis=int(is_wide)
+    )
     return call.attribute(joined, "values")
 
 

@@ -79,12 +79,9 @@ class _Scope(Frame):
             self.state["rows"] = Relation([], self.rows.shaping | self.read[table].shaping)
         return self.read[table]
 
-
-_Scope.methods("__select__")(
-    lambda scope, call: [
-        algebra.pick(Relation([f for r in scope.read.values() for f in r.fields]), call.args[0], call)
-    ]
-)
+    def meant_by(self, name: Any, call: Call) -> list[Field]:
+        fields = [each for rows in self.read.values() for each in rows.fields]
+        return [algebra.pick(Relation(fields), name, call, ignore_case=True)]
 
 
 class _Column(Expression):

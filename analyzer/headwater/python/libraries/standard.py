@@ -174,7 +174,7 @@ def _regular_expression(call: Call) -> Any:
     """On names, as in code that tidies columns, the result is worked out."""
     subject = call.arg(2 if call.name == "sub" else 1)
     if isinstance(subject, HiddenName):
-        return HiddenName(is_changed=True) if call.name == "sub" else External()
+        return subject.but(is_changed=True) if call.name == "sub" else External()
     if (
         not all(isinstance(each, str) for each in call.given)
         or not is_known(call.given)

@@ -1,111 +1,96 @@
 """Groups, windows and resampling."""
 
-from copy import copy
 from typing import Any
 
 from headwater.flow.relations import Field, Relation
 from headwater.model.edges import STAR
 from headwater.python.calls import Call
 from headwater.python.frames import algebra, verbs
-from headwater.python.frames.frame import Frame, for_any_row, pipe, shows
-from headwater.python.frames.rows import DataRow
-from headwater.python.libraries.pandas.indexers import levels
+from headwater.python.frames.frame import Frame, for_any_row, mapped, pipe, shows
+from headwater.python.frames.groups import Groups
+from headwater.python.frames.names import name_in_code, open_label
+from headwater.python.frames.rows import DataRow, fields_of
+from headwater.python.language.functions import Function
+from headwater.python.libraries.pandas.computing import RUNNING
+from headwater.python.libraries.pandas.index import levels
+from headwater.python.libraries.pandas.indexers import is_one_label
 from headwater.python.libraries.pandas.objects import (
     PandasFrame,
     PandasObject,
     PandasSeries,
+    other_keywords,
     pandas_functions,
 )
-from headwater.python.libraries.pandas.values import RUNNING, SUMMARIES, function_name, summarized
-from headwater.python.values import Each, Value, field_of
+from headwater.python.libraries.pandas.summaries import SUMMARIES, function_name, functions_in, summarized
+from headwater.python.values import NO_SOURCES, Value, field_of
 
 _DESCRIBED = ("count", "mean", "std", "min", "25%", "50%", "75%", "max")
 
 
 class _Grouper(Value):
-    def __init__(self, key: Any, level: Any, has_frequency: bool) -> None:
-        self.key, self.level, self.has_frequency = key, level, has_frequency
+    def __init__(self, call: Call) -> None:
+        self.key, self.level = call.arg(0, "key"), call.kwargs.get("level", 0)
+        self.has_frequency = "freq" in call.kwargs
 
 
-pandas_functions("Grouper")(
-    lambda call: _Grouper(call.arg(0, "key"), call.kwargs.get("level", 0), "freq" in call.kwargs)
-)
+pandas_functions("Grouper")(_Grouper)
 pandas_functions("NamedAgg")(lambda call: (call.arg(0, "column"), call.arg(1, "aggfunc")))
 
 
-class Groups(Value):
-    """A frame in groups. With `is_window`, each row keeps its place and gets its own window's result."""
+class _PandasGroups(Groups):
+    """With `is_window`, each row keeps its place and gets its own window's result."""
+
+    frame: PandasObject
 
     def __init__(self, frame: PandasObject, keys: list[Field], as_index: bool = True) -> None:
-        self.frame, self.keys, self.as_index = frame, keys, as_index
+        super().__init__(frame, keys)
+        self.as_index = as_index
         self.chosen: list[Field] | None = None
-        self.is_one = frame.is_column
+        self.is_one = frame.is_column  # it gives a series
         self.is_window = False
         self.has_keys = True  # in the index of what `apply` gives
         self.order: list[Field] = []  # of a window, where a column gives it
-
-    def but(self, **changes: Any) -> "Groups":
-        changed = copy(self)
-        changed.__dict__.update(changes)
-        return changed
 
     @property
     def columns(self) -> list[Field]:
         if self.chosen is not None or self.frame.is_column:
             return self.chosen or self.frame.rows.fields
-        plain = [
-            key.name
-            for key in self.keys
-            if all(s.role == "identity" for s in key.flow) or algebra.exactly(self.frame.rows, key.name)
-        ]
-        return algebra.drop(self.frame.rows, plain).fields
-
-    def field(self, at: int) -> Field:
-        return self.frame.field(at)
-
-    def unfollowed(self, flow: Any) -> Any:
-        return self.frame.unfollowed(flow)
+        return super().columns
 
     def other_attribute(self, call: Call) -> Any:
         return _choose(self, call.having(call.name))
 
-    def elements(self, call: Call) -> list[Any]:
-        keys = tuple(self.frame.scalar(each, call) for each in self.keys)
-        shaping = self.frame.rows.shaping | algebra.shaping_of(self.keys, "group_by", call.at)
-        return [Each((keys[0] if len(keys) == 1 else keys, self.members(call)), shaping)]
+    def key(self, call: Call) -> Any:
+        keys = super().key(call)
+        return keys[0] if len(keys) == 1 else keys
 
     def members(self, call: Call) -> PandasObject:
-        """The rows of any one group."""
-        frame = self.frame.shaped(self.keys, "group_by", call)
-        return (
-            frame
-            if self.chosen is None
-            else frame.series(self.chosen[0])
-            if self.is_one
-            else frame.frame(self.chosen)
-        )
+        return self.chosen_of(self.frame.shaped(self.keys, "group_by", call))
 
-    def summary(self, fields: list[Field], call: Call, is_one: bool) -> PandasObject:
-        """One row for each group."""
+    def chosen_of(self, frame: PandasObject) -> PandasObject:
+        if self.chosen is None:
+            return frame
+        return frame.series(self.chosen[0]) if self.is_one else frame.frame(self.chosen)
+
+    def summary(self, fields: list[Field], call: Call) -> PandasObject:
         if self.is_window:
-            result = self.along(fields, call, is_one)
-            return (
-                result.having(result.rows, Relation([*self.keys, *result.index.fields]))
-                if self.keys
-                else result
-            )
+            result = self.along(fields, call)
+            return result.having(result.rows, Relation([*self.keys, *result.index.fields]))
         rows = algebra.shaped(self.frame.rows, self.keys, "group_by", call.at)
         if not self.as_index:
-            return PandasFrame(rows.reshaped([*self.keys, *fields]))
-        return (PandasSeries if is_one else PandasFrame)(rows.reshaped(fields), Relation(self.keys))
+            names = {each.name for each in fields}
+            return PandasFrame(rows.reshaped([*(key for key in self.keys if key.name not in names), *fields]))
+        return (PandasSeries if self.is_one else PandasFrame)(rows.reshaped(fields), Relation(self.keys))
 
-    def along(self, fields: list[Field], call: Call, is_one: bool) -> PandasObject:
+    def along(self, fields: list[Field], call: Call) -> PandasObject:
         """One result for each row, from its group."""
         placed = [verbs.orders(each, [*self.keys, *self.order], call.at) for each in fields]
-        return self.frame.series(placed[0]) if is_one else self.frame.frame(placed)
+        return self.frame.series(placed[0]) if self.is_one else self.frame.frame(placed)
 
 
-Groups.methods("pipe")(pipe)
+_PandasGroups.methods("pipe")(pipe)
+_PandasGroups.methods("hist boxplot plot __len__")(shows)
+_PandasGroups.properties("ngroups groups indices plot")(shows)
 
 
 def _keys(frame: PandasObject, given: Any, call: Call) -> list[Field]:
@@ -114,175 +99,188 @@ def _keys(frame: PandasObject, given: Any, call: Call) -> list[Field]:
         if isinstance(each, _Grouper):
             found = frame.pick(each.key, call) if each.key else levels(frame, each.level, call)[0]
             keys.append(verbs.computes(found, [], call.at) if each.has_frequency else found)
+        elif isinstance(each, Function):
+            keys.append(mapped(frame.levels[0], each, call))
         else:
-            keys += frame.keys([each] if isinstance(each, Each) else each, call)
+            keys += frame.keys([each] if isinstance(given, list) else each, call)
     return keys
 
 
 @PandasObject.methods("groupby")
-def _group(frame: PandasObject, call: Call) -> Groups:
+def _group(frame: PandasObject, call: Call) -> _PandasGroups:
     level = call.option(None, "level")
     keys = _keys(frame, call.arg(0, "by"), call) if level is None else levels(frame, level, call)
-    groups = Groups(frame, keys, call.option(None, "as_index", default=True))
+    groups = _PandasGroups(frame, keys, call.option(None, "as_index", default=True))
     return groups.but(has_keys=groups.as_index and call.option(None, "group_keys", default=True))
 
 
+@PandasFrame.methods("dissolve")
+def _dissolve(frame: PandasFrame, call: Call) -> Any:
+    return _summarize(_group(frame, call), call.having().named("first"))
+
+
 @PandasObject.methods("rolling expanding ewm resample")
-def _window(frame: PandasObject, call: Call) -> Groups:
-    return _window_in_groups(Groups(frame, []), call)
+def _window(frame: PandasObject, call: Call) -> _PandasGroups:
+    return _window_in_groups(_PandasGroups(frame, []), call)
 
 
-@Groups.methods("rolling expanding ewm resample")
-def _window_in_groups(groups: Groups, call: Call) -> Groups:
+@_PandasGroups.methods("rolling expanding ewm resample")
+def _window_in_groups(groups: _PandasGroups, call: Call) -> _PandasGroups:
     frame, on = groups.frame, call.kwargs.get("on")
     is_timed = call.name == "resample" or isinstance(call.arg(0, "window"), str)
     times = frame.picks(on, call) if on else frame.index.fields[-1:] if is_timed else []
-    if call.name == "resample":
-        return groups.but(
-            keys=[*groups.keys, *(verbs.computes(each, [], call.at) for each in times)], as_index=True
-        )
-    return groups.but(is_window=True, order=times)
+    if call.name != "resample":
+        return groups.but(is_window=True, order=times)
+    return groups.but(
+        keys=[*groups.keys, *(verbs.computes(each, [], call.at) for each in times)], as_index=True
+    )
 
 
-@Groups.methods("__getitem__")
-def _choose(groups: Groups, call: Call) -> Groups:
+@_PandasGroups.methods("__getitem__")
+def _choose(groups: _PandasGroups, call: Call) -> _PandasGroups:
     key = call.args[0]
-    return groups.but(chosen=groups.frame.picks(key, call), is_one=isinstance(key, str | int))
+    is_one = is_one_label(key) and not isinstance(key, tuple)
+    return groups.but(chosen=groups.frame.picks(key, call), is_one=is_one)
 
 
-@Groups.methods([*SUMMARIES, "idxmax", "idxmin", "unique"])
-def _summarize(groups: Groups, call: Call) -> Any:
-    if call.name == "size":
-        name = "size" if not groups.as_index else groups.columns[0].name if groups.is_one else ""
-        return groups.summary([verbs.counted(groups.frame.rows.shaping, call.at).named(name)], call, True)
+@_PandasGroups.methods([*SUMMARIES, "idxmax", "idxmin", "unique"])
+def _summarize(groups: _PandasGroups, call: Call) -> Any:
     columns = groups.columns
     if call.kwargs.get("numeric_only") is True and groups.chosen is None:
         columns = algebra.of_some_type(groups.frame.rows.reshaped(columns), call)
-    return groups.summary(
-        [summarized(call.name, each, groups.frame, call) for each in columns], call, groups.is_one
-    )
+    others = [groups.frame.aligned(each, call) for each in call.given if isinstance(each, Frame)]
+    fields = [summarized(call.name, each, groups.frame, call) for each in columns]
+    return groups.summary([verbs.aggregates(each, others, call.at) for each in fields], call)
 
 
-@Groups.methods("agg aggregate")
-def _aggregate(groups: Groups, call: Call) -> Any:
-    how, frame = call.arg(0, "func"), groups.frame
-    wanted: list[tuple[Any, Field, Any]] = []  # each result's name, its column and its function
-    name: Any
-    if how is None:
-        for name, given in call.kwargs.items():
-            column, function = (
-                (frame.pick(given[0], call), given[1])
-                if isinstance(given, tuple)
-                else (groups.columns[0], given)
-            )
-            wanted.append((name, column, function))
+@_PandasGroups.methods("size")
+def _size(groups: _PandasGroups, call: Call) -> Any:
+    name = "size" if not groups.as_index else groups.columns[0].name if groups.is_one else ""
+    return groups.but(is_one=True).summary([groups.size(name, call)], call)
+
+
+@_PandasGroups.methods("agg aggregate")
+def _aggregate(groups: _PandasGroups, call: Call) -> Any:
+    how = call.arg(0, "func")
+    fields = _named_results(groups, call) if how is None else _results(groups, how, call)
+    is_one = groups.is_one and how is not None and not isinstance(how, list | dict)
+    if groups.as_index or not groups.frame.frame(fields).has_levels:
+        return groups.but(is_one=is_one).summary(fields, call)
+    return call.method(groups.but(as_index=True, is_one=False).summary(fields, call), "reset_index")
+
+
+def _named_results(groups: _PandasGroups, call: Call) -> list[Field]:
+    fields = []
+    for name, given in call.kwargs.items():
+        is_pair = isinstance(given, tuple)
+        column = groups.frame.pick(given[0], call) if is_pair else groups.columns[0]
+        value = summarized(given[1] if is_pair else given, column, groups.frame, call)
+        fields.append(algebra.placed(value, name, call.at))
+    if call.is_open:
+        fields.append(algebra.lost_column(groups.frame.rows, STAR, call))
+    return fields
+
+
+def _results(groups: _PandasGroups, how: Any, call: Call) -> list[Field]:
+    """Where a column has a list of functions, the name of each function is a second level of its name."""
+    if isinstance(how, dict):
+        wanted = [(groups.frame.pick(name, call), given) for name, given in how.items()]
     else:
-        pairs = (
-            [(frame.pick(n, call), f) for n, f in how.items()]
-            if isinstance(how, dict)
-            else [(c, how) for c in groups.columns]
-        )
-        has_levels = any(isinstance(functions, list | tuple) for _, functions in pairs)
-        for column, functions in pairs:
-            for each in functions if isinstance(functions, list | tuple) else [functions]:
-                title, function = each if isinstance(each, tuple) else (function_name(each), each)
-                name = (
-                    column.name
-                    if not has_levels or column.name == STAR
-                    else title
-                    if groups.is_one
-                    else (column.name, title)
-                )
-                wanted.append((name, column, function))
-    fields = [algebra.placed(summarized(f, c, frame, call), algebra.label(n), call.at) for n, c, f in wanted]
-    result = groups.summary(
-        fields, call, groups.is_one and how is not None and not isinstance(how, list | dict)
+        wanted = [(column, how) for column in groups.columns]
+    has_levels = any(isinstance(given, list | tuple) for _, given in wanted)
+    fields = []
+    for column, given in wanted:
+        for each in functions_in(given):
+            title, function = each if isinstance(each, tuple) else (function_name(each), each)
+            name = title if groups.is_one else open_label((name_in_code(column), title))
+            value = summarized(function, column, groups.frame, call)
+            fields.append(algebra.placed(value, name if has_levels else column.name, call.at))
+    return fields
+
+
+@_PandasGroups.methods("describe")
+def _describe(groups: _PandasGroups, call: Call) -> Any:
+    return _aggregate(
+        groups, call.having([(name, "quantile" if "%" in name else name) for name in _DESCRIBED])
     )
-    if not groups.as_index and any(isinstance(name, tuple) for name, _, _ in wanted):
-        return call.method(groups.but(as_index=True).summary(fields, call, False), "reset_index")
-    return result
 
 
-@Groups.methods("transform")
-def _transform(groups: Groups, call: Call) -> Any:
-    fields = [summarized(call.arg(0, "func"), each, groups.frame, call) for each in groups.columns]
-    return groups.along(fields, call, groups.is_one)
+@_PandasGroups.methods("transform")
+def _transform(groups: _PandasGroups, call: Call) -> Any:
+    function = call.arg(0, "func")
+    return groups.along([summarized(function, each, groups.frame, call) for each in groups.columns], call)
 
 
-@Groups.methods([*RUNNING, "fillna"])
-def _running(groups: Groups, call: Call) -> Any:
+@_PandasGroups.methods([*RUNNING, "fillna", "asfreq"])
+def _running(groups: _PandasGroups, call: Call) -> Any:
     verb = RUNNING.get(call.name, verbs.computes)
-    return groups.along([verb(each, [], call.at) for each in groups.columns], call, groups.is_one)
+    return groups.along([verb(each, [], call.at) for each in groups.columns], call)
 
 
-@Groups.methods("cumcount ngroup")
-def _number(groups: Groups, call: Call) -> Any:
-    return groups.along([Field("", {})], call, is_one=True)
+@_PandasGroups.methods("cumcount ngroup")
+def _number(groups: _PandasGroups, call: Call) -> Any:
+    return groups.but(is_one=True).along([NO_SOURCES], call)
 
 
-@Groups.methods("head tail nth sample get_group")
-def _some_rows(groups: Groups, call: Call) -> Any:
-    frame = groups.frame.shaped(groups.keys, "filter", call)
-    return (
-        frame
-        if groups.chosen is None
-        else frame.series(groups.chosen[0])
-        if groups.is_one
-        else frame.frame(groups.chosen)
-    )
+@_PandasGroups.methods("head tail nth sample take get_group")
+def _some_rows(groups: _PandasGroups, call: Call) -> Any:
+    return groups.chosen_of(groups.frame.shaped(groups.keys, "filter", call))
 
 
-@Groups.methods("nlargest nsmallest")
-def _extremes(groups: Groups, call: Call) -> Any:
+@_PandasGroups.methods("nlargest nsmallest")
+def _extremes(groups: _PandasGroups, call: Call) -> Any:
     series = groups.members(call).shaped(groups.columns, "sort", call)
     return series.having(series.rows, Relation([*groups.keys, *series.index.fields]))
 
 
-@Groups.methods("filter")
-def _filter(groups: Groups, call: Call) -> Any:
+@_PandasGroups.methods("filter")
+def _filter(groups: _PandasGroups, call: Call) -> Any:
     kept = field_of(for_any_row(call.arg(0, "func"), {}, call, groups.members(call)), call.at)
     return _some_rows(groups, call).shaped([kept], "filter", call)
 
 
-@Groups.methods("apply")
-def _apply(groups: Groups, call: Call) -> Any:
+@_PandasGroups.methods("apply progress_apply")
+def _apply(groups: _PandasGroups, call: Call) -> Any:
     function = call.arg(0, "func")
-    if groups.is_one and (groups.is_window or function_name(function) in SUMMARIES):
-        return groups.summary([summarized(function, groups.columns[0], groups.frame, call)], call, True)
-    keywords = {
-        name: value for name, value in call.kwargs.items() if name not in ("func", "include_groups", "meta")
-    }
+    if groups.is_window or (groups.is_one and not isinstance(function, Function)):
+        return groups.summary(
+            [summarized(function, each, groups.frame, call) for each in groups.columns], call
+        )
     members = groups.members(call)
     if call.kwargs.get("include_groups") is False:
         members = members.with_fields(groups.columns)
-    result = for_any_row(function, {}, call, members, *call.args[1:], **keywords)
+    group = members.copy()
+    group.state["key"] = groups.key(call)
+    keywords = other_keywords(call, "func include_groups meta")
+    result = for_any_row(function, {}, call, group, *call.args[1:], **keywords)
     if isinstance(result, Frame):
-        return result.having(
-            result.rows, Relation([*groups.keys, *result.index.fields]) if groups.has_keys else None
-        )
+        keys = groups.keys if groups.has_keys else []
+        return result.having(result.rows, Relation([*keys, *result.index.fields]))
+    is_row = isinstance(result, DataRow)
     name = groups.columns[0].name if groups.is_one else ""
-    fields = result.rows.fields if isinstance(result, DataRow) else [field_of(result, call.at).named(name)]
+    fields = fields_of(result, call) if is_row else [Field(name, field_of(result, call.at).flow)]
     fields = [verbs.aggregates(members.within(each), [], call.at) for each in fields]
-    return groups.summary(fields, call, not isinstance(result, DataRow))
+    return groups.but(is_one=not is_row).summary(fields, call)
+
+
+@PandasFrame.properties("name")
+def _name_of_group(frame: PandasFrame, call: Call) -> Any:
+    """The frame that `apply` hands on has its group's key under this name."""
+    return frame.state["key"] if "key" in frame.state else frame.column(call.name, call)
 
 
 @PandasObject.methods("value_counts")
 def _value_counts(frame: PandasObject, call: Call) -> Any:
     keys = frame.picks(None if frame.is_column else call.arg(0, "subset"), call)
-    return _count_values(Groups(frame, []).but(chosen=keys), call)
+    return _count_values(_PandasGroups(frame, []).but(chosen=keys), call)
 
 
-@Groups.methods("value_counts")
-def _count_values(groups: Groups, call: Call) -> Any:
-    count = verbs.counted(groups.frame.rows.shaping, call.at)
+pandas_functions("value_counts")(lambda call: call.method(call.args[0], "value_counts"))
+
+
+@_PandasGroups.methods("value_counts")
+def _count_values(groups: _PandasGroups, call: Call) -> Any:
     name = "proportion" if call.option(None, "normalize") else "count"
-    return groups.but(keys=[*groups.keys, *groups.columns]).summary([count.named(name)], call, is_one=True)
-
-
-@Groups.methods("describe")
-def _describe(groups: Groups, call: Call) -> Any:
-    named = [(name, "quantile" if "%" in name else name) for name in _DESCRIBED]
-    return _aggregate(groups, call.having(named))
-
-
-Groups.properties("ngroups groups indices")(shows)
+    return groups.but(keys=[*groups.keys, *groups.columns], is_one=True).summary(
+        [groups.size(name, call)], call
+    )

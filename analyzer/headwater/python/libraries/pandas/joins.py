@@ -6,31 +6,30 @@ from headwater.flow.relations import Field, Relation, either
 from headwater.model.edges import STAR
 from headwater.python.alternatives import members
 from headwater.python.calls import Call
-from headwater.python.frames import algebra, verbs
+from headwater.python.frames import algebra, reshaping, verbs
 from headwater.python.frames.frame import NO_INDEX, Frame
-from headwater.python.frames.rows import DataRow, relation_of
+from headwater.python.frames.names import listed, open_label
+from headwater.python.frames.rows import DataRow
 from headwater.python.libraries.pandas.objects import (
     PandasFrame,
     PandasObject,
+    PandasRow,
     PandasSeries,
+    as_pandas,
     is_by_columns,
     pandas_functions,
 )
-
-
-def as_frame(value: Any, call: Call) -> PandasObject:
-    """A frame that came from where it cannot be seen has unknown columns."""
-    return value if isinstance(value, PandasObject) else PandasFrame(relation_of(value, call))
+from headwater.python.library import functions
 
 
 @pandas_functions("merge merge_asof merge_ordered")
 def _merge_function(call: Call) -> Any:
-    return _merge(as_frame(call.arg(0, "left"), call), call.having(*call.args[1:], **call.kwargs))
+    return _merge(as_pandas(call.arg(0, "left"), call), call.having(*call.args[1:], **call.kwargs))
 
 
 @PandasObject.methods("merge")
 def _merge(left: PandasObject, call: Call) -> Any:
-    right = as_frame(call.arg(0, "right"), call)
+    right = as_pandas(call.arg(0, "right"), call)
     default = {"merge_asof": "left", "merge_ordered": "outer"}.get(call.name, "inner")
     how = call.option(1, "how", default=default)
     ours, theirs = _keys(left, right, how, call)
@@ -41,7 +40,7 @@ def _merge(left: PandasObject, call: Call) -> Any:
     ]
     shared = {name for name, _ in merged}
     conditions = [
-        *left.keys([k for k in ours if k not in shared], call),
+        *left.keys([key for key in ours if key not in shared], call),
         *right.keys([k for k in theirs if k not in shared], call),
     ]
     by_index = [bool(call.option(None, f"{side}_index")) for side in ("left", "right")]
@@ -57,7 +56,7 @@ def _merge(left: PandasObject, call: Call) -> Any:
     ]
     first, second = call.option(None, "suffixes", default=("_x", "_y"))
     suffixes = (first or "", second or "")
-    rows = algebra.join(sides[0], sides[1], call, how, merged, conditions, suffixes)
+    rows = reshaping.join(sides[0], sides[1], call, how, merged, conditions, suffixes)
     if indicator := call.option(None, "indicator"):
         keys = [*conditions, *left.picks(list(shared), call), *right.picks(list(shared), call)]
         found = Field("_merge" if indicator is True else indicator, {})
@@ -68,29 +67,18 @@ def _merge(left: PandasObject, call: Call) -> Any:
 
 
 def _keys(left: PandasObject, right: PandasObject, how: str, call: Call) -> tuple[list[Any], list[Any]]:
-    def listed(*names: str) -> list[Any]:
-        given = [call.arg(2 if name == "on" else None, name) for name in names]
-        return [
-            key
-            for each in given
-            for key in (
-                [each]
-                if isinstance(each, Frame)
-                else each
-                if isinstance(each, list)
-                else algebra.labels(each, call)
-            )
-        ]
+    def given(*names: str) -> list[Any]:
+        keys = (key for name in names for key in listed(call.arg(2 if name == "on" else None, name), call))
+        return [key if isinstance(key, Frame) else open_label(key) for key in keys]
 
-    ours, theirs = listed("by", "left_by", "on", "left_on"), listed("by", "right_by", "on", "right_on")
+    ours, theirs = given("by", "left_by", "on", "left_on"), given("by", "right_by", "on", "right_on")
     if ours or theirs or how == "cross" or call.kwargs.get("left_index"):
         return ours, theirs
     if left.rows.stars or right.rows.stars:
         hidden = either([*left.rows.stars, *right.rows.stars]).flow
         algebra.unnamed(hidden, "The frames are joined on the columns that they share", call)
-    shared = [
-        each.name for each in left.rows.fields if each.name != STAR and algebra.exactly(right.rows, each.name)
-    ]
+    names = dict.fromkeys(each.name for each in (*left.rows.fields, *right.rows.fields) if each.name != STAR)
+    shared = [name for name in names if all(algebra.has(side.rows, name, call) for side in (left, right))]
     return shared, shared
 
 
@@ -108,24 +96,29 @@ def _join(left: PandasFrame, call: Call) -> Any:
     how = call.option(2, "how", default="left")
     suffixes = (call.option(3, "lsuffix", default=""), call.option(4, "rsuffix", default=""))
     for right in (
-        as_frame(each, call) for each in (members(given, call) if isinstance(given, list) else [given])
+        as_pandas(each, call) for each in (members(given, call) if isinstance(given, list) else [given])
     ):
         ours = left.index.fields if on is None else left.keys(on, call)
-        keys = [] if ours == right.index.fields else [*ours, *right.index.fields]
-        rows = algebra.join(left.rows, right.rows, call, how, (), keys, suffixes)
+        keys = [] if on is None and left.has_index_of(right) else [*ours, *right.index.fields]
+        rows = reshaping.join(left.rows, right.rows, call, how, (), keys, suffixes)
         left = PandasFrame(rows, _joined_index(left, right, how) if on is None else left.index)
     return left
 
 
 @pandas_functions("concat")
 def _concat(call: Call) -> Any:
-    given = call.arg(0, "objs")
-    parts = members(call.method(given, "values") if isinstance(given, dict) else given, call)
-    frames = [PandasFrame(each.rows) if isinstance(each, DataRow) else as_frame(each, call) for each in parts]
-    if not frames:
+    given, keys = call.arg(0, "objs"), call.kwargs.get("keys")
+    if isinstance(given, dict):
+        given, keys = call.method(given, "values"), call.method(given, "keys")
+    parts = members(given, call)
+    if not parts:
         return PandasFrame(Relation([]))
     if is_by_columns(call, 1):
-        return _side_by_side(frames, call)
+        columns = [each.as_series() if isinstance(each, PandasRow) else each for each in parts]
+        return _side_by_side([as_pandas(each, call) for each in columns], keys, call)
+    frames = [
+        PandasFrame(each.rows) if isinstance(each, DataRow) else as_pandas(each, call) for each in parts
+    ]
     is_series = all(each.is_column for each in frames)
     relations = [
         each.rows.reshaped([each.value.named(frames[0].value.name)]) if is_series else each.rows
@@ -134,7 +127,7 @@ def _concat(call: Call) -> Any:
     rows = algebra.union_by_name(relations)
     if call.kwargs.get("join") == "inner":
         rows = rows.reshaped(
-            [f for f in rows.fields if all(each.rows.pick(f.name, call.at) for each in frames)]
+            [f for f in rows.fields if all(algebra.lookup(each.rows, f.name) for each in frames)]
         )
     index = (
         NO_INDEX
@@ -144,19 +137,46 @@ def _concat(call: Call) -> Any:
     return (PandasSeries if is_series else PandasFrame)(rows, index)
 
 
-def _side_by_side(frames: list[PandasObject], call: Call) -> PandasFrame:
-    first = frames[0]
-    fields = [each for frame in frames for each in frame.rows.fields]
-    rows = Relation(fields, {source: at for frame in frames for source, at in frame.rows.shaping.items()})
-    if any(frame.index.fields != first.index.fields for frame in frames):
-        rows = algebra.shaped(
-            rows, [each for frame in frames for each in frame.index.fields], "join", call.at
-        )
-    if (keys := call.kwargs.get("keys")) is not None and all(each.is_column for each in frames):
-        rows = algebra.by_position(rows, algebra.labels(keys, call), call)
-    return PandasFrame(rows, algebra.union_by_name([each.index for each in frames]))
+def _side_by_side(frames: list[PandasObject], keys: Any, call: Call) -> PandasFrame:
+    are_series = all(each.is_column for each in frames)
+    frames = [
+        each.with_fields([each.value.named(str(n))]) if each.is_column and not each.value.name else each
+        for n, each in enumerate(frames)
+    ]
+    rows = reshaping.side_by_side([each.rows for each in frames])
+    if not all(each.has_index_of(frames[0]) for each in frames):
+        rows = algebra.shaped(rows, [key for each in frames for key in each.index.fields], "join", call.at)
+    result = PandasFrame(rows, algebra.union_by_name([each.index for each in frames]))
+    return result.named_in_order(keys, call) if keys is not None and are_series else result
 
 
-@PandasObject.methods("append _append")
+@PandasObject.methods("align")
+def _align(frame: PandasObject, call: Call) -> Any:
+    other = as_pandas(call.arg(0, "other"), call)
+    keys = [] if call.arg(2, "axis") in (1, "columns") else [*frame.index.fields, *other.index.fields]
+    return frame.shaped(keys, "join", call), other.shaped(keys, "join", call)
+
+
+@functions("geopandas.sjoin geopandas.sjoin_nearest geopandas.overlay")
+def _spatial_join(call: Call) -> Any:
+    left = as_pandas(call.arg(0, "left_df", "df1"), call)
+    return _join_shapes(left, call.having(*call.args[1:], **call.kwargs))
+
+
+@PandasFrame.methods("sjoin sjoin_nearest overlay")
+def _join_shapes(left: PandasObject, call: Call) -> Any:
+    right = as_pandas(call.arg(0, "df", "right_df", "right", "df2"), call)
+    how = "outer" if call.name == "overlay" else call.option(1, "how", default="inner")
+    suffixes = (call.option(None, "lsuffix", default="left"), call.option(None, "rsuffix", default="right"))
+    suffixes = ("_1", "_2") if call.name == "overlay" else (f"_{suffixes[0]}", f"_{suffixes[1]}")
+    rows = reshaping.join(left.rows, right.rows, call, how, [("geometry", "geometry")], (), suffixes)
+    shapes = [each.pick("geometry", call) for each in (left, right)]
+    new = [verbs.combines(shapes, call.at, name) for name in listed(call.kwargs.get("distance_col"), call)]
+    return left.having(rows).assigned([*new, Field("index_right", right.index.row(call.at).flow)])
+
+
+@PandasObject.methods("append _append union")
 def _append(frame: PandasObject, call: Call) -> Any:
-    return _concat(call.having([frame, call.arg(0, "other")], **call.kwargs))
+    other = call.arg(0, "other", "to_append")
+    is_frames = isinstance(other, list) and any(isinstance(each, Frame) for each in other)
+    return _concat(call.having([frame, *(other if is_frames else [other])], **call.kwargs))

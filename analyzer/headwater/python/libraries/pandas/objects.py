@@ -1,15 +1,21 @@
 """pandas' frames and series. The other modules give them their methods."""
 
+from collections.abc import Callable
 from typing import Any
 
 from headwater.flow.relations import Field, Relation, either
 from headwater.python.calls import Call
-from headwater.python.frames import algebra
+from headwater.python.frames import algebra, verbs
 from headwater.python.frames.frame import NO_INDEX, Frame
-from headwater.python.frames.names import names_of
-from headwater.python.frames.rows import DataRow, all_rows
+from headwater.python.frames.names import levels_of, listed, names_of, open_label
+from headwater.python.frames.rows import DataRow, all_rows, one_row, relation_of
+from headwater.python.language.functions import Function
 from headwater.python.library import functions
-from headwater.python.values import Each, External, Value
+from headwater.python.values import Data, Each, External, Value
+
+# The libraries that have pandas' names.
+MODULES = ("pandas", "geopandas", "dask", "modin", "cudf", "pyspark.pandas", "databricks.koalas")
+pandas_functions = functions.within(*MODULES)
 
 
 class PandasObject(Frame):
@@ -24,13 +30,10 @@ class PandasObject(Frame):
 
     def pick(self, name: Any, call: Call) -> Field:
         """A level of the index is found by its name too."""
-        wanted = algebra.label(name)
-        if not algebra.exactly(self.rows, wanted):
-            found = algebra.exactly(self.index, wanted) or algebra.exactly(
-                self.rows, algebra.label((wanted, ""))
-            )
-            if found:
-                return found.used("identity", call.at)
+        wanted = open_label(name)
+        found = algebra.exactly(self.index, wanted) or algebra.exactly(self.rows, open_label((wanted, "")))
+        if found and not algebra.exactly(self.rows, wanted):
+            return found.used("identity", call.at)
         return algebra.pick(self.rows, wanted, call)
 
     def series(self, value: Field) -> "PandasSeries":
@@ -39,14 +42,24 @@ class PandasObject(Frame):
     def frame(self, fields: list[Field], index: Relation | None = None) -> "PandasFrame":
         return PandasFrame(self.rows.reshaped(fields), self.index if index is None else index)
 
+    def row(self, fields: list[Field], call: Call) -> "PandasRow":
+        """One row, or one result for each column."""
+        return PandasRow(one_row(self.rows.reshaped(fields), call).rows.fields, self.label(call))
+
     def label(self, call: Call) -> Any:
         """That of any one row."""
         labels = tuple(self.scalar(each, call) for each in self.index.fields)
         return labels[0] if len(labels) == 1 else labels or External("?label")
 
-    def labelled(self, row: DataRow, call: Call) -> DataRow:
-        row.label = self.label(call)
-        return row
+    @property
+    def levels(self) -> list[Field]:
+        """Those of its index. One that only numbers the rows has no sources."""
+        return self.index.fields or [Field("index", {})]
+
+    @property
+    def has_levels(self) -> bool:
+        """Whether the names of its columns have several."""
+        return any(levels_of(each.name) for each in self.rows.fields)
 
     def with_index(self) -> Relation:
         """Its rows with the index as their first columns."""
@@ -54,24 +67,15 @@ class PandasObject(Frame):
 
     def keys(self, given: Any, call: Call) -> list[Field]:
         """Columns by name, or series, as `groupby` and its like take them."""
-        return [
-            self.aligned(each, call)
-            if isinstance(each, Frame | Each) and not _is_name(each)
-            else self.pick(each, call)
-            for each in (given if isinstance(given, list) else [] if given is None else _listed(given, call))
-        ]
+        keys = []
+        for each in [given] if isinstance(given, tuple) and self.has_levels else listed(given, call):
+            is_data = isinstance(each, Frame) or (isinstance(each, Each) and isinstance(each.value, Data))
+            keys += [self.aligned(each, call)] if is_data else self.picks([each], call)
+        return keys
 
-
-def _is_name(value: Any) -> bool:
-    return isinstance(value, Each) and not hasattr(value.value, "value")
-
-
-def _listed(given: Any, call: Call) -> list[Any]:
-    return (
-        call.method(given, "__names__")
-        if isinstance(given, Value) and "__names__" in given.methods
-        else [given]
-    )
+    def evaluated(self, given: Any, call: Call) -> Any:
+        """An argument, or what it makes of this frame if it is a function."""
+        return call.apply(given, self) if isinstance(given, Function | ColumnExpression) else given
 
 
 class PandasFrame(PandasObject):
@@ -90,11 +94,15 @@ class PandasFrame(PandasObject):
 
 
 class PandasSeries(PandasObject):
-    """Also a numpy array of one dimension."""
+    """Also an index, and a numpy array of one dimension."""
 
     is_column = True
     has_names = False
     parent: tuple[PandasFrame, object] | None = None  # the frame that it is a column of, and its own state
+
+    def other_attribute(self, call: Call) -> Any:
+        """Such as the parts of the times in an index, and the measures of shapes."""
+        return self.map_columns(verbs.computes, [], call)
 
     def elements(self, call: Call) -> list[Any]:
         return self.cells(call)
@@ -102,12 +110,12 @@ class PandasSeries(PandasObject):
     def become(self, other: Frame, call: Call) -> None:
         """Before pandas 3, a change to a column in place is one to its frame too."""
         if self.parent and self.parent[1] is self.state and other.value.name == self.value.name:
-            frame, changed = self.parent[0], either([self.value, other.value])
-            frame.become(frame.having(algebra.assign(frame.rows, [changed])), call)
+            frame = self.parent[0]
+            frame.become(frame.assigned([either([self.value, other.value])]), call)
         super().become(other, call)
 
-    def named(self, name: str, call: Call) -> "PandasSeries":
-        return self.with_fields([algebra.placed(self.value, name, call.at)])
+    def named(self, name: Any, call: Call) -> "PandasSeries":
+        return self.with_fields([algebra.placed(self.value, open_label(name), call.at)])
 
 
 class Matrix(PandasFrame):
@@ -119,14 +127,71 @@ class Matrix(PandasFrame):
         return all_rows(self.rows, call)
 
 
+class PandasRow(DataRow):
+    """A series whose labels are the names of columns: a row of a frame, or a result for each column."""
+
+    def __init__(self, fields: list[Field], label: Any = None) -> None:
+        super().__init__(fields)
+        self.label = label
+
+    def field(self, at: int) -> Field:
+        return verbs.combines(self.rows.fields, at)
+
+    def as_series(self) -> PandasSeries:
+        """Its values as one column, in which they are no longer told apart."""
+        return PandasSeries(Relation([Field("0", either(self.rows.fields).flow if self.rows.fields else {})]))
+
+    def other_method(self, call: Call) -> Any:
+        return self.as_series().invoke(call)
+
+
+class ColumnExpression(Value):
+    """What `pd.col` gives. It is a function of a frame, and so is all that is done to it."""
+
+    truth = None
+    precedence = 9
+
+    def __init__(self, function: Callable[[PandasObject], Any]) -> None:
+        self.function = function
+
+    def other_attribute(self, call: Call) -> Any:
+        return ColumnExpression(lambda frame: call.run.attribute(self.function(frame), call))
+
+    def other_method(self, call: Call) -> Any:
+        if call.name == "__call__":
+            return self.function(call.args[0])
+        return ColumnExpression(lambda frame: call.run.invoke(self.function(frame), _given(call, frame)))
+
+    def operator(self, call: Call) -> Any:
+        return ColumnExpression(lambda frame: self.function(frame).operator(_given(call, frame)))
+
+
+def _given(call: Call, frame: PandasObject) -> Call:
+    def known(each: Any) -> Any:
+        return each.function(frame) if isinstance(each, ColumnExpression) else each
+
+    return call.having(*map(known, call.args), **{name: known(each) for name, each in call.kwargs.items()})
+
+
+pandas_functions("col")(
+    lambda call: ColumnExpression(lambda frame: frame.series(frame.pick(call.args[0], call)))
+)
+
+
+def as_pandas(value: Any, call: Call) -> PandasObject:
+    """Rows in any form. Those that came from where they cannot be seen have unknown columns."""
+    return value if isinstance(value, PandasObject) else PandasFrame(relation_of(value, call))
+
+
 def new_series(value: Field, like: Frame) -> PandasSeries:
-    return PandasSeries(
-        like.rows.reshaped([value]), like.index if isinstance(like, PandasObject) else NO_INDEX
-    )
+    index = like.index if isinstance(like, PandasObject) else NO_INDEX
+    return PandasSeries(like.rows.reshaped([value]), index)
 
 
 def is_by_columns(call: Call, position: int | None = None) -> bool:
     return call.option(position, "axis") in (1, "columns")
 
 
-pandas_functions = functions.within("pandas", "geopandas", "dask", "modin")
+def other_keywords(call: Call, own: str) -> dict[str, Any]:
+    """The keywords that a method hands on to the program's function."""
+    return {name: value for name, value in call.kwargs.items() if name not in own.split()}

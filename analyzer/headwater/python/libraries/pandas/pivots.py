@@ -5,40 +5,52 @@ from typing import Any
 from headwater.flow.relations import Field, Relation, either
 from headwater.model.edges import STAR
 from headwater.python.calls import Call
-from headwater.python.frames import algebra, verbs
+from headwater.python.frames import algebra, reshaping, verbs
 from headwater.python.frames.frame import NO_INDEX
-from headwater.python.libraries.pandas.indexers import levels
+from headwater.python.frames.names import ANY_NAME, open_label
+from headwater.python.libraries.pandas.index import levels
 from headwater.python.libraries.pandas.objects import (
     PandasFrame,
     PandasObject,
     PandasSeries,
+    as_pandas,
     pandas_functions,
 )
-from headwater.python.libraries.pandas.values import summarized
+from headwater.python.libraries.pandas.summaries import summarized
 from headwater.python.limits import UnfollowedError
 
 
 @pandas_functions("melt pivot pivot_table get_dummies")
 def _as_method(call: Call) -> Any:
-    return call.method(call.arg(0, "data", "frame"), call.name, *call.args[1:], **call.kwargs)
+    return call.method(
+        as_pandas(call.arg(0, "data", "frame"), call), call.name, *call.args[1:], **call.kwargs
+    )
 
 
 @PandasFrame.methods("melt")
 def _melt(frame: PandasFrame, call: Call) -> Any:
-    kept, melted = (
-        algebra.labels(call.arg(n, name), call) for n, name in enumerate(("id_vars", "value_vars"))
-    )
+    kept, melted = frame.keys(call.arg(0, "id_vars"), call), frame.keys(call.arg(1, "value_vars"), call)
     names = (call.option(2, "var_name") or "variable", call.option(3, "value_name", default="value"))
     index = frame.index if call.kwargs.get("ignore_index") is False else NO_INDEX
-    return PandasFrame(algebra.melt(frame.rows, kept, melted, names, call), index)
+    return PandasFrame(reshaping.melt(frame.rows, kept, melted, names, call), index)
 
 
 def _wide(
-    frame: PandasObject, index: list[Field], keys: list[Field], values: list[Field], call: Call
+    frame: PandasObject,
+    index: list[Field],
+    keys: list[Field],
+    values: list[Field],
+    call: Call,
+    has_levels: bool = False,
 ) -> PandasFrame:
-    """The new columns are named by the data, so a star stands for them."""
+    """The data names the new columns. Where the values come from several, their names are a first level."""
     rows = algebra.shaped(frame.rows, index, "group_by", call.at)
-    return PandasFrame(rows.reshaped([algebra.pivoted(either(values), keys, STAR, call.at)]), Relation(index))
+    fields = [reshaping.pivoted(either(values), keys, STAR, call.at)]
+    if has_levels and algebra.is_closed(Relation(values)):
+        fields = [
+            reshaping.pivoted(each, keys, open_label((each.name, ANY_NAME)), call.at) for each in values
+        ]
+    return PandasFrame(rows.reshaped(fields), Relation(index))
 
 
 @PandasFrame.methods("pivot pivot_table")
@@ -61,7 +73,10 @@ def _pivot(frame: PandasFrame, call: Call) -> Any:
         values = [
             summarized(f, v, frame, call) for v, fs in pairs for f in (fs if isinstance(fs, list) else [fs])
         ]
-    return _wide(frame, index, keys, values, call)
+    has_levels = not isinstance(call.arg(order.index("values"), "values"), str)
+    return _wide(
+        frame, index, keys, values, call, has_levels and not isinstance(call.arg(3, "aggfunc"), list)
+    )
 
 
 @pandas_functions("crosstab")
@@ -83,7 +98,7 @@ def _crosstab(call: Call) -> Any:
 def _unstack(frame: PandasObject, call: Call) -> Any:
     keys = levels(frame, call.option(0, "level", default=-1), call)
     index = [each for each in frame.index.fields if each.name not in {key.name for key in keys}]
-    return _wide(frame, index, keys, frame.rows.fields, call)
+    return _wide(frame, index, keys, frame.rows.fields, call, not frame.is_column and not frame.has_levels)
 
 
 @PandasFrame.methods("stack")
@@ -100,16 +115,22 @@ def _transpose(frame: PandasFrame, call: Call) -> Any:
         return PandasFrame(row)
     if not frame.rows.fields:
         raise UnfollowedError
-    value = algebra.pivoted(either(frame.rows.fields), frame.index.fields, STAR, call.at)
+    value = reshaping.pivoted(either(frame.rows.fields), frame.index.fields, STAR, call.at)
     return frame.frame([value], NO_INDEX)
 
 
 @PandasObject.methods("get_dummies")
 def _dummies(frame: PandasObject, call: Call) -> Any:
-    names = call.kwargs.get("columns")
-    if names is None and not frame.is_column:
-        coded = kept = algebra.of_some_type(frame.rows, call)
-    else:
-        coded = frame.picks(names, call)
-        kept = algebra.drop(frame.rows, [each.name for each in coded]).fields
-    return frame.frame([*kept, *(Field(STAR, verbs.computes(each, [], call.at).flow) for each in coded)])
+    names, prefix = call.kwargs.get("columns"), call.arg(0, "prefix")
+    separator = call.option(1, "prefix_sep", default="_")
+    is_by_type = names is None and not frame.is_column
+    coded = algebra.of_some_type(frame.rows, call) if is_by_type else frame.picks(names, call)
+    if isinstance(prefix, dict):
+        prefix = [prefix[each.name] for each in coded]
+    elif not isinstance(prefix, list):
+        prefix = [each.name if prefix is None and not frame.is_column else prefix for each in coded]
+    made = [
+        reshaping.dummies(each, start and open_label(start) + separator, call)
+        for each, start in zip(coded, prefix, strict=True)
+    ]
+    return frame.frame([*frame.dropped([each.name for each in coded]).rows.fields, *made])

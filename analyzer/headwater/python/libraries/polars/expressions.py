@@ -5,34 +5,53 @@ from typing import Any
 from headwater.flow.relations import Field, Relation, members_of
 from headwater.model.edges import STAR
 from headwater.python.calls import Call
-from headwater.python.frames import algebra, verbs
-from headwater.python.frames.expressions import Case, applied, arguments, field_from, resolved, struct
-from headwater.python.frames.frame import Frame, for_any_row, pipe
-from headwater.python.frames.names import HiddenName
+from headwater.python.frames import algebra, reshaping, verbs
+from headwater.python.frames.expressions import (
+    LITERAL,
+    Case,
+    alias,
+    applied,
+    arguments,
+    columns_in,
+    field_from,
+    resolved,
+    struct,
+)
+from headwater.python.frames.frame import Frame, for_any_row, mapped, pipe
+from headwater.python.frames.names import ANY_NUMBER, group_names, is_open, open_labels
+from headwater.python.language.functions import Function
 from headwater.python.libraries import databases
-from headwater.python.libraries.polars.objects import PolarsExpression, PolarsSeries, polars_functions
+from headwater.python.libraries.polars.objects import (
+    PolarsExpression,
+    PolarsFrame,
+    PolarsSeries,
+    polars_functions,
+)
 from headwater.python.library import constants
-from headwater.python.values import External, Value, leaves
+from headwater.python.values import External, Value, combined, leaves
 
-_OF_VALUES = verbs.table_of(
+# In the arguments of these, a string is a value.
+_OF_VALUES = verbs.SUMMARIES | verbs.table_of(
     {
         verbs.keeps: "head tail limit slice reverse rechunk set_sorted shrink_dtype sample shuffle"
-        " gather_every inspect clone",
-        verbs.computes: "cast arccosh arcsinh arctanh cot search_sorted rle abs round round_sig_figs floor"
-        " ceil sqrt cbrt exp log log10 log1p pow sign sin cos tan arcsin arccos arctan sinh cosh tanh"
-        " radians degrees neg not_ add sub mul truediv floordiv mod eq ne lt le gt ge eq_missing ne_missing"
-        " and_ or_ xor is_null is_not_null is_nan is_not_nan is_finite is_infinite is_in is_close fill_null"
-        " fill_nan replace replace_strict map_dict cut qcut to_physical reinterpret shift diff pct_change"
-        " forward_fill backward_fill interpolate is_duplicated is_unique is_first_distinct is_last_distinct"
-        " rle_id peak_max peak_min append extend_constant reshape",
+        " gather_every take_every inspect clone",
+        verbs.computes: "abs round round_sig_figs truncate floor ceil sqrt cbrt exp log log10 log1p sign"
+        " erf erfc sin cos tan cot arcsin arccos arctan sinh cosh tanh arcsinh arccosh arctanh radians"
+        " degrees neg not_ is_not add sub mul truediv floordiv truncdiv mod eq ne lt le gt ge eq_missing"
+        " ne_missing and_ or_ xor is_null is_not_null is_nan is_not_nan is_finite is_infinite is_close"
+        " fill_null fill_nan clip_min clip_max cut qcut bin_intervals bin_quantiles bin_ranks to_physical"
+        " reinterpret diff pct_change forward_fill backward_fill interpolate is_duplicated is_unique"
+        " is_first_distinct is_last_distinct is_first is_last rle rle_id peak_max peak_min append extend"
+        " extend_constant reshape search_sorted bitwise_count_ones bitwise_count_zeros shift_and_fill",
+        verbs.extracts: "cast shift",
         verbs.hashes: "hash",
-        verbs.aggregates: "sum mean median min max std var rolling_skew rolling_kurtosis approx_quantile"
-        " ewm_sum product quantile first last any all mode implode skew kurtosis entropy nan_max nan_min"
-        " cum_sum cum_prod cum_min cum_max cumsum rolling_sum rolling_mean rolling_min rolling_max"
-        " rolling_std rolling_var rolling_median rolling_quantile ewm_mean ewm_std ewm_var value_counts"
-        " top_k bottom_k item has_nulls",
-        verbs.counts: "count len n_unique approx_n_unique null_count cum_count unique_counts",
-        verbs.ranks: "rank rolling_rank arg_true arg_unique arg_sort arg_max arg_min",
+        verbs.aggregates: "approx_quantile implode entropy nan_max nan_min top_k bottom_k item has_nulls"
+        " hist cum_sum cum_prod cum_min cum_max cumsum cumprod cummin cummax cumulative_eval bitwise_and"
+        " bitwise_or bitwise_xor rolling_sum rolling_mean rolling_min rolling_max rolling_std rolling_var"
+        " rolling_median rolling_quantile rolling_skew rolling_kurtosis rolling_map rolling_apply ewm_mean"
+        " ewm_std ewm_var ewm_sum",
+        verbs.counts: "len approx_n_unique null_count cum_count cumcount unique_counts",
+        verbs.ranks: "rank rolling_rank arg_true arg_unique arg_sort arg_max arg_min index_of",
         verbs.explodes: "explode flatten",
         verbs.narrows("distinct"): "unique",
         verbs.narrows("conditional"): "drop_nulls drop_nans",
@@ -42,22 +61,34 @@ _OF_VALUES = verbs.table_of(
 # In the arguments of these, a string names a column.
 _OF_COLUMNS = verbs.table_of(
     {
-        verbs.computes: "clip is_between repeat_by interpolate_by",
+        verbs.computes: "clip is_between repeat_by interpolate_by pow",
         verbs.aggregates: "dot",
-        verbs.filters: "filter where gather get",
-        verbs.orders: "over sort_by",
-        verbs.picks_by: "top_k_by rolling_median_by rolling_var_by rolling_quantile_by bottom_k_by max_by"
-        " min_by rolling_sum_by rolling_mean_by rolling_min_by rolling_max_by rolling_std_by ewm_mean_by",
+        verbs.filters: "filter where gather take get",
+        verbs.orders: "over sort_by rolling",
+        verbs.picks_by: "max_by min_by top_k_by bottom_k_by rolling_sum_by rolling_mean_by rolling_median_by"
+        " rolling_min_by rolling_max_by rolling_std_by rolling_var_by rolling_quantile_by rolling_rank_by"
+        " ewm_mean_by ewm_sum_by",
     }
 )
-_COLUMN_KEYWORDS = {"by", "order_by", "partition_by", "lower_bound", "upper_bound", "other"}
+_COLUMN_ARGUMENTS = {"is_between": 2, "rolling": 1, "sort_by": None}  # how many, where that is not all
+_COLUMN_KEYWORDS = {"by", "order_by", "partition_by", "index_column", "lower_bound", "upper_bound", "other"}
+# The methods of namespaces in whose arguments a string names a column.
+_OF_COLUMNS_IN = {
+    "str": {"slice", "head", "tail", "zfill"},
+    "dt": {"combine", "add_business_days", "replace"},
+    "list": {"concat", "get", "gather", "slice", "head", "tail", "shift", "set_union", "set_difference"},
+}
+_OF_COLUMNS_IN["list"] |= {"set_intersection", "set_symmetric_difference"}
+_NAME_METHODS = {"to_lowercase": "lower", "to_uppercase": "upper", "replace": "replace"}
+_NAME_METHODS |= {"strip_prefix": "removeprefix", "strip_suffix": "removesuffix"}
+_TAKE_ITEMS = {"get", "first", "last", "head", "tail", "slice", "reverse", "sort", "unique", "__getitem__"}
 _ACROSS = verbs.table_of(
     {
         verbs.computes: "concat_str concat_list concat_arr coalesce sum_horizontal mean_horizontal"
         " min_horizontal max_horizontal all_horizontal any_horizontal date datetime time duration from_epoch"
-        " arctan2 int_ranges date_ranges business_day_count",
+        " arctan2 int_ranges date_ranges datetime_ranges business_day_count date_diff cum_sum_horizontal",
         verbs.aggregates: "corr cov rolling_corr rolling_cov",
-        verbs.ranks: "arg_sort_by",
+        verbs.ranks: "arg_sort_by arg_where",
     }
 )
 
@@ -69,11 +100,7 @@ def _of_values(expression: PolarsExpression, call: Call) -> Any:
 
 @PolarsExpression.methods(_OF_COLUMNS)
 def _of_columns(expression: PolarsExpression, call: Call) -> Any:
-    given = call.args[
-        : {"is_between": 2}.get(
-            call.name, 1 if call.name.endswith("_by") and call.name != "sort_by" else None
-        )
-    ]
+    given = call.args[: _COLUMN_ARGUMENTS.get(call.name, 1 if call.name.endswith("_by") else None)]
     given += [value for name, value in call.kwargs.items() if name in _COLUMN_KEYWORDS]
     given += list(call.kwargs) if call.name == "filter" else []
     return expression.verb(_OF_COLUMNS[call.name], given, call, names=True)
@@ -82,16 +109,45 @@ def _of_columns(expression: PolarsExpression, call: Call) -> Any:
 PolarsExpression.methods("pipe")(pipe)
 
 
-@PolarsExpression.methods("alias rename")
-def _alias(expression: PolarsExpression, call: Call) -> Any:
-    name = algebra.label(call.arg(0, "name"))
-    return expression.each(lambda each: algebra.placed(each, name, call.at))
+PolarsExpression.methods("alias rename")(alias)
+
+
+@PolarsExpression.methods("is_in")
+def _is_in(expression: PolarsExpression, call: Call) -> Any:
+    other = call.arg(0, "other")
+    return expression.verb(verbs.computes, [other], call, names=isinstance(other, str))
+
+
+@PolarsExpression.methods("replace replace_strict map_dict")
+def _replace(expression: PolarsExpression, call: Call) -> Any:
+    """With a dict of data, it is a lookup in that."""
+    mapping = call.arg(0, "old", "remapping")
+    if not isinstance(mapping, dict) or not combined([mapping], call.at).flow:
+        return expression.verb(verbs.computes, call.given, call)
+    found = expression.each(lambda each: mapped(each, mapping, call))
+    fallback = expression if call.name == "replace" else call.kwargs.get("default")
+    return found if fallback is None else found.verb(verbs.computes, [fallback], call)
+
+
+@PolarsExpression.methods("zip_with set")
+def _zip_with(expression: PolarsExpression, call: Call) -> Any:
+    return expression.verb(verbs.chooses, call.given, call)
+
+
+@PolarsExpression.methods("value_counts")
+def _value_counts(expression: PolarsExpression, call: Call) -> Any:
+    def resolve(frame: Frame) -> list[Field]:
+        count = verbs.counted(frame.rows.shaping, call.at).named(call.option(None, "name", default="count"))
+        values = [verbs.narrows("group_by")(each, [], call.at) for each in expression.fields(frame)]
+        return [struct([each, count], call.at) for each in values]
+
+    return expression.having(resolve)
 
 
 @PolarsExpression.methods("exclude")
 def _exclude(expression: PolarsExpression, call: Call) -> Any:
     def resolve(frame: Frame) -> list[Field]:
-        gone = [each.name for each in resolved(call.given, frame, call)]
+        gone = [each.name for each in columns(call.given, call).fields(frame)]
         return algebra.drop(Relation(expression.fields(frame)), gone).fields
 
     return expression.having(resolve)
@@ -118,52 +174,86 @@ class _Namespace(Value):
         self.expression, self.name = expression, name
 
     def other_method(self, call: Call) -> Any:
-        expression = self.expression
+        expression, name = self.expression, call.name
         if self.name == "name":
             return _renamed(expression, call)
-        if self.name == "struct" and call.name in ("field", "__getitem__", "unnest", "rename_fields"):
+        if self.name == "struct" and name in (
+            "field",
+            "__getitem__",
+            "unnest",
+            "rename_fields",
+            "with_fields",
+        ):
             return expression.having(
-                lambda frame: [m for each in expression.fields(frame) for m in _members(each, call)]
+                lambda frame: [
+                    part for each in expression.fields(frame) for part in _members(each, frame, call)
+                ]
             )
-        joins_rows = self.name == "str" and call.name in ("join", "concat")
-        verb = (
-            verbs.aggregates if joins_rows else verbs.explodes if call.name == "explode" else verbs.computes
+        if parts := _names_of_parts(call):
+            return expression.each(lambda each: _split(each, parts, call))
+        given = [] if name in ("eval", "filter", "agg") else call.given
+        return expression.verb(self._verb(name), given, call, names=name in _OF_COLUMNS_IN.get(self.name, ()))
+
+    def _verb(self, method: str) -> verbs.Verb:
+        if self.name == "str":
+            return verbs.aggregates if method in ("join", "concat") else verbs.computes
+        return (
+            verbs.explodes
+            if method == "explode"
+            else verbs.extracts
+            if method in _TAKE_ITEMS
+            else verbs.computes
         )
-        return expression.verb(verb, [] if call.name in ("eval", "filter", "agg") else call.given, call)
 
 
 @PolarsExpression.properties("str dt list arr cat bin struct name")
 def _namespace(expression: PolarsExpression, call: Call) -> _Namespace:
-    return _Namespace(expression, call.name)
+    return _Namespace(expression, "list" if call.name == "arr" else call.name)
 
 
-def _members(value: Field, call: Call) -> list[Field]:
-    names = algebra.labels(list(leaves(call.args)), call)
+def _names_of_parts(call: Call) -> list[str]:
+    """The fields of the struct that a method makes of a string or a list, if it does."""
+    if call.name == "extract_groups":
+        return group_names(call.option(0, "pattern"), 1)
+    if call.name == "to_struct" and isinstance(names := call.arg(0, "fields"), list):
+        return open_labels(names, call)
+    if call.name in ("split_exact", "splitn") and isinstance(count := call.arg(1, "n"), int):
+        return [f"field_{n}" for n in range(min(count, 100) + (call.name == "split_exact"))]
+    return [f"field_{ANY_NUMBER}"] if call.name == "to_struct" else []
+
+
+def _split(value: Field, names: list[str], call: Call) -> Field:
+    part = verbs.computes(value, [], call.at)
+    return struct([part.named(each) for each in names], call.at).named(value.name)
+
+
+def _members(value: Field, frame: Frame, call: Call) -> list[Field]:
+    if call.name == "with_fields":
+        scope = frame.assigned(members_of(value).fields)
+        return [
+            struct(algebra.assign(members_of(value), arguments(scope, call)).fields, call.at).named(
+                value.name
+            )
+        ]
+    names = algebra.labels(list(leaves(call.given)), call)
     if call.name == "rename_fields":
         return [struct(algebra.by_position(members_of(value), names, call).fields, call.at).named(value.name)]
     if not names or names == [STAR]:
-        return (value.members or Relation([Field(STAR, value.flow)])).fields
-    return [value.member(name, call.at) for name in names]
+        return reshaping.members(value, call.at)
+    return [
+        algebra.lookup(value.members or Relation([]), name) or value.member(name, call.at) for name in names
+    ]
 
 
+@PolarsExpression.methods("prefix suffix keep_name map_alias")
 def _renamed(expression: PolarsExpression, call: Call) -> Any:
     def new_name(name: Any) -> Any:
-        if call.name == "map":
-            return call.apply(call.args[0], name)
+        if call.name in ("map", "map_alias"):
+            return call.apply(call.given[0], name)
         if call.name in ("prefix", "suffix"):
-            affix = call.option(0, call.name)
-            return (
-                None
-                if isinstance(name, HiddenName)
-                else affix + name
-                if call.name == "prefix"
-                else name + affix
-            )
-        return (
-            name
-            if call.name == "keep"
-            else call.method(name, call.name.removeprefix("to_").removesuffix("case"))
-        )
+            return call.method("", "join", [call.given[0], name][:: 1 if call.name == "prefix" else -1])
+        method = _NAME_METHODS.get(call.name)
+        return call.method(name, method, *call.args) if method else name
 
     return expression.having(
         lambda frame: algebra.rename_each(Relation(expression.fields(frame)), new_name, call).fields
@@ -173,7 +263,7 @@ def _renamed(expression: PolarsExpression, call: Call) -> Any:
 def columns(given: Any, call: Call) -> PolarsExpression:
     if any(isinstance(each, External) and each.path.startswith("polars.") for each in leaves(given)):
         return PolarsExpression(lambda frame: algebra.of_some_type(frame.rows, call))
-    return PolarsExpression(lambda frame: resolved(given, frame, call))
+    return PolarsExpression(lambda frame: columns_in(given, frame, call))
 
 
 class _Col(Value):
@@ -187,7 +277,7 @@ class _Col(Value):
 
 
 constants("polars.col")(lambda call: _Col())
-polars_functions("col")(_Col().other_method)
+polars_functions("col field")(_Col().other_method)
 
 
 @polars_functions("lit")
@@ -195,10 +285,31 @@ def _literal(call: Call) -> Any:
     return PolarsExpression(lambda frame: resolved(call.arg(0, "value"), frame, call, names=False))
 
 
-@polars_functions("int_range arange repeat element date_range datetime_range ones zeros row_index")
+@polars_functions("int_range arange element ones zeros row_index")
 def _generated(call: Call) -> Any:
     """Only the number of its values may come from the data."""
-    return PolarsExpression(lambda frame: [Field("literal", {})])
+    return _eager(PolarsExpression(lambda frame: [Field(LITERAL, {})]), call)
+
+
+@polars_functions("repeat date_range datetime_range time_range linear_space")
+def _between(call: Call) -> Any:
+    given = call.given[: 1 if call.name == "repeat" else 2]
+    names = call.name != "repeat"
+    values = PolarsExpression(
+        lambda frame: [verbs.combines(resolved(given, frame, call, names), call.at, LITERAL)]
+    )
+    return _eager(values, call)
+
+
+def _eager(expression: PolarsExpression, call: Call) -> Any:
+    if call.kwargs.get("eager") is not True:
+        return expression
+    return PolarsSeries(Relation(expression.fields(PolarsFrame(Relation([])))))
+
+
+@polars_functions("select")
+def _select_from_nothing(call: Call) -> Any:
+    return PolarsFrame(Relation([])).invoke(call)
 
 
 @polars_functions(
@@ -233,32 +344,22 @@ def _len(call: Call) -> Any:
     return PolarsExpression(lambda frame: [verbs.counted(frame.rows.shaping, call.at).named(call.name)])
 
 
-@polars_functions(" ".join(_ACROSS) + " format fold reduce")
+@polars_functions(" ".join(_ACROSS) + " format fold reduce map_batches")
 def _across(call: Call) -> Any:
     """One column from several. It is named after the first."""
-    is_folded = call.name in ("fold", "reduce")
-    given = (
-        call.args[1:]
-        if call.name == "format"
-        else [each for each in call.args if not hasattr(each, "closure")]
+    is_time = call.name in ("date", "datetime", "time", "duration")
+    given = [each for each in call.args if not isinstance(each, Function)]
+    given = given[1:] if call.name == "format" else given[:1] if call.name == "from_epoch" else given
+    wanted = (
+        call.kwargs.keys() - {"time_unit", "time_zone", "ambiguous"}
+        if is_time
+        else ("exprs", "acc", "start", "end")
     )
-    takes_all = call.name in ("date", "datetime", "time", "duration")
-    given += [
-        v
-        for k, v in call.kwargs.items()
-        if k in ("exprs", "acc") or (takes_all and k not in ("time_unit", "time_zone"))
-    ]
-    given = given[:1] if call.name == "from_epoch" else given
+    given += [value for name, value in call.kwargs.items() if name in wanted]
 
     def resolve(frame: Frame) -> list[Field]:
-        fields = resolved(given, frame, call) or [Field("literal", {})]
-        name = (
-            call.name
-            if takes_all
-            else "literal"
-            if is_folded and fields[0].name == "literal"
-            else fields[0].name
-        )
+        fields = resolved(given, frame, call) or [Field(LITERAL, {})]
+        name = call.name if is_time else LITERAL if is_open(fields[0]) else str(fields[0].name)
         return [_ACROSS.get(call.name, verbs.computes)(Field(name, {}), fields, call.at)]
 
     return PolarsExpression(resolve)

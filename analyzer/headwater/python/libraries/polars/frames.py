@@ -6,22 +6,48 @@ from headwater.flow.relations import Field, Relation, either
 from headwater.model.edges import STAR
 from headwater.python.alternatives import members
 from headwater.python.calls import Call
-from headwater.python.frames import algebra, verbs
-from headwater.python.frames.expressions import Expression, arguments, resolved, shaped_by
-from headwater.python.frames.frame import Frame, for_any_row, length, pipe, shows, unchanged
-from headwater.python.frames.names import names_of
-from headwater.python.frames.rows import DataRow, fields_of, relation_of
+from headwater.python.frames import algebra, reshaping, verbs
+from headwater.python.frames.expressions import Expression, arguments, columns_in, resolved, shaped_by, struct
+from headwater.python.frames.frame import (
+    Frame,
+    column_names,
+    for_any_row,
+    length,
+    pipe,
+    shape,
+    shows,
+    unbound,
+    unchanged,
+    width,
+)
+from headwater.python.frames.names import listed, name_in_code, names_of, open_labels
+from headwater.python.frames.rows import DataRow, as_frame, fields_of, present
+from headwater.python.frames.schemas import Schema, field_name
 from headwater.python.libraries.polars.objects import PolarsFrame, PolarsSeries, polars_functions
+from headwater.python.library import families
 from headwater.python.limits import UnfollowedError
-from headwater.python.values import Each, External, Value, leaves
+from headwater.python.values import Each, External, is_known
 
-_SAME = "lazy collect collect_async clone cache rechunk head tail limit slice sample reverse fetch set_sorted"
-PolarsFrame.methods(f"{_SAME} gather_every shrink_to_fit inspect")(unchanged)
-PolarsFrame.methods("pipe map_batches")(pipe)
-PolarsFrame.methods("glimpse explain show_graph show estimated_size is_empty equals profile")(shows)
-PolarsFrame.properties("dtypes plot style flags")(shows)
+PolarsFrame.methods(
+    "lazy collect collect_async clone cache rechunk head tail limit slice sample reverse fetch set_sorted"
+    " gather_every take_every gather first last shrink_to_fit inspect clear upsample"
+)(unchanged)
+PolarsFrame.methods("pipe map_batches map")(pipe)
+PolarsFrame.methods("glimpse explain show_graph show estimated_size is_empty equals frame_equal profile")(
+    shows
+)
+PolarsFrame.methods("n_chunks is_sorted write_clipboard")(shows)
+PolarsFrame.properties("plot style flags")(shows)
+PolarsFrame.properties("dtypes")(lambda frame, call: [Each(External("?type"), {})])
+PolarsFrame.properties("columns")(column_names)
 PolarsFrame.properties("height")(length)
-PolarsSeries.properties("dtype")(shows)
+PolarsFrame.properties("width")(width)
+PolarsFrame.properties("shape")(shape)
+PolarsSeries.properties("shape")(shape)
+PolarsSeries.properties("dtype plot flags")(shows)
+PolarsSeries.properties("name")(lambda series, call: name_in_code(series.value))
+PolarsSeries.methods("is_empty is_sorted equals describe estimated_size n_chunks")(shows)
+families("polars.DataFrame polars.LazyFrame polars.Expr")(unbound)
 
 _FOR_ALL = verbs.table_of(
     {
@@ -41,7 +67,7 @@ def _select(frame: PolarsFrame, call: Call) -> Any:
 def _with_columns(frame: PolarsFrame, call: Call) -> Any:
     if call.name == "hstack" and isinstance(call.args[0], PolarsFrame):
         return _concat(call.having([frame, call.args[0]], how="horizontal"))
-    return frame.having(algebra.assign(frame.rows, arguments(frame, call)))
+    return frame.assigned(arguments(frame, call))
 
 
 @PolarsFrame.methods("insert_column replace_column")
@@ -57,14 +83,12 @@ def _insert_column(frame: PolarsFrame, call: Call) -> Any:
 @PolarsFrame.methods("filter remove")
 def _filter(frame: PolarsFrame, call: Call) -> Any:
     wanted = resolved(list(call.kwargs.values()), frame, call, names=False)
-    return frame.shaped([*resolved([*call.args, *call.kwargs], frame, call), *wanted], "filter", call)
+    return frame.shaped([*columns_in([*call.args, *call.kwargs], frame, call), *wanted], "filter", call)
 
 
 @PolarsFrame.methods("sort top_k bottom_k")
 def _sort(frame: PolarsFrame, call: Call) -> Any:
-    return shaped_by(
-        frame, [*call.args[call.name != "sort" :], *filter(None, [call.kwargs.get("by")])], "sort", call
-    )
+    return shaped_by(frame, [*call.args[call.name != "sort" :], call.kwargs.get("by")], "sort", call)
 
 
 @PolarsFrame.methods("unique drop_nulls drop_nans")
@@ -77,55 +101,46 @@ def _thin(frame: PolarsFrame, call: Call) -> Any:
 
 @PolarsFrame.methods("drop")
 def _drop(frame: PolarsFrame, call: Call) -> Any:
-    is_strict = call.kwargs.get("strict") is not False
-    given = [*call.args, *filter(None, [call.kwargs.get("columns")])]
-    gone = (
-        resolved(given, frame, call)
-        if is_strict
-        else [Field(name, {}) for name in algebra.labels(list(leaves(given)), call)]
-    )
-    doubted = {each.name for each in gone if any(source.assumed for source in each.flow)}
-    left = algebra.drop(
-        frame.rows, [each.name for each in gone if each.name not in doubted or each.name == STAR]
-    )
-    return frame.having(
-        algebra.keeping(left, [each.doubted() if each.name in doubted else each for each in left.fields])
-    )
+    given = [each for part in (*call.args, call.kwargs.get("columns")) for each in listed(part, call)]
+    names = open_labels([each for each in given if not isinstance(each, Expression)], call)
+    if call.kwargs.get("strict") is not False:
+        frame.picks([name for name in names if is_known(name)], call)
+    selected = resolved([each for each in given if isinstance(each, Expression)], frame, call)
+    return frame.dropped([*names, *(each.name for each in selected)])
 
 
 @PolarsFrame.methods("drop_in_place")
 def _pop(frame: PolarsFrame, call: Call) -> Any:
     column = frame.series(frame.pick(call.arg(0, "name"), call))
-    frame.become(frame.having(algebra.drop(frame.rows, [column.value.name])), call)
+    frame.become(frame.dropped([column.value.name]), call)
     return column
 
 
 PolarsFrame.methods("get_columns iter_columns")(PolarsFrame.elements)
 
 
-@PolarsFrame.methods("rename")
-def _rename(frame: PolarsFrame, call: Call) -> Any:
-    names = call.arg(0, "mapping")
-    if not isinstance(names, dict):
-        return frame.having(algebra.rename_each(frame.rows, lambda name: call.apply(names, name), call))
-    pairs = {algebra.label(old): algebra.label(new) for old, new in names.items()}
-    return frame.having(
-        algebra.rename(frame.rows, {old: new for old, new in pairs.items() if old != STAR}, call)
-    )
-
-
-@PolarsFrame.methods("__setattr__")
-def _set_names(frame: PolarsFrame, call: Call) -> None:
-    frame.become(
-        frame.having(algebra.by_position(frame.rows, algebra.labels(call.args[1], call), call)), call
-    )
+PolarsFrame.methods("rename")(lambda frame, call: frame.renamed(call.arg(0, "mapping"), call))
+PolarsFrame.methods("__setattr__")(
+    lambda frame, call: frame.become(frame.named_in_order(call.args[1], call), call)
+)
+PolarsFrame.methods("get_column_index")(
+    lambda frame, call: call.method(names_of(frame.rows), "index", *call.given)
+)
 
 
 @PolarsFrame.methods("cast")
 def _cast(frame: PolarsFrame, call: Call) -> Any:
     types = call.arg(0, "dtypes")
-    fields = resolved(list(types), frame, call) if isinstance(types, dict) else frame.rows.fields
-    return frame.having(algebra.assign(frame.rows, [verbs.computes(each, [], call.at) for each in fields]))
+    if not isinstance(types, dict | Schema):
+        return frame.changed(frame.rows.fields, verbs.computes, call)
+    return frame.changed(
+        call.apply(External("polars.col"), listed(types, call)).fields(frame), verbs.extracts, call
+    )
+
+
+@PolarsFrame.methods("match_to_schema")
+def _match_to_schema(frame: PolarsFrame, call: Call) -> Any:
+    return frame.with_fields(present(frame.rows, open_labels(call.arg(0, "schema"), call), call))
 
 
 @PolarsFrame.methods(_FOR_ALL)
@@ -135,11 +150,25 @@ def _for_all(frame: PolarsFrame, call: Call) -> Any:
 
 
 @PolarsFrame.methods(
-    "sum_horizontal mean_horizontal min_horizontal max_horizontal hash_rows is_duplicated is_unique"
+    "sum_horizontal mean_horizontal min_horizontal max_horizontal hash_rows is_duplicated is_unique fold"
 )
 def _across(frame: PolarsFrame, call: Call) -> Any:
     verb = verbs.hashes if call.name == "hash_rows" else verbs.computes
     return frame.series(verb(Field(call.name.partition("_")[0], {}), frame.rows.fields, call.at))
+
+
+@PolarsFrame.methods("to_struct")
+def _to_struct(frame: PolarsFrame, call: Call) -> Any:
+    return frame.series(struct(frame.rows.fields, call.at).named(call.option(0, "name", default="")))
+
+
+@PolarsFrame.methods("corr transpose")
+def _mix(frame: PolarsFrame, call: Call) -> Any:
+    if call.name == "corr":
+        return frame.with_fields(
+            [verbs.aggregates(each, frame.rows.fields, call.at) for each in frame.rows.fields]
+        )
+    return frame.with_fields([reshaping.pivoted(either(frame.rows.fields), [], STAR, call.at)])
 
 
 @PolarsFrame.methods("n_unique")
@@ -152,73 +181,67 @@ def _count_distinct(frame: PolarsFrame, call: Call) -> Any:
 @PolarsFrame.methods("with_row_index with_row_count")
 def _with_row_index(frame: PolarsFrame, call: Call) -> Any:
     name = call.option(0, "name", default="index" if call.name == "with_row_index" else "row_nr")
-    return frame.with_fields([Field(name, {}), *algebra.drop(frame.rows, [name]).fields])
+    return frame.with_fields([Field(name, {}), *frame.dropped([name]).rows.fields])
 
 
 @PolarsFrame.methods("explode")
 def _explode(frame: PolarsFrame, call: Call) -> Any:
-    arrays = resolved([*call.args, *filter(None, [call.kwargs.get("columns")])], frame, call)
-    rows = algebra.shaped(frame.rows, arrays, "expands", call.at)
-    return frame.having(algebra.assign(rows, [each.used("transformation", call.at) for each in arrays]))
+    return frame.exploded(columns_in([call.args, call.kwargs.get("columns")], frame, call), call)
 
 
 @PolarsFrame.methods("unnest")
 def _unnest(frame: PolarsFrame, call: Call) -> Any:
-    structs = {each.name: each for each in resolved(call.given, frame, call)}
-    parts = {
-        name: (each.members or Relation([Field(STAR, each.flow)])).fields for name, each in structs.items()
-    }
-    fields = [part for each in frame.rows.fields for part in parts.pop(each.name, [each])]
-    return frame.with_fields(
-        [*algebra.drop(Relation(fields), list(parts)).fields, *(p for e in parts.values() for p in e)]
-    )
+    structs = columns_in([call.args, call.kwargs.get("columns")], frame, call)
+    parts = {each.name: Relation(reshaping.members(each, call.at)) for each in structs}
+    if separator := call.option(None, "separator"):
+        parts = {name: _prefixed(rows, name + separator, call) for name, rows in parts.items()}
+    rows = algebra.spelled_out(frame.rows, parts)
+    pieces = [parts.get(each.name) or Relation([each]) for each in rows.fields]
+    return frame.with_fields(reshaping.side_by_side(pieces).fields)
+
+
+def _prefixed(rows: Relation, prefix: str, call: Call) -> Relation:
+    return algebra.rename_each(rows, lambda name: call.method("", "join", [prefix, name]), call)
 
 
 @PolarsFrame.methods("join join_asof")
 def _join(left: PolarsFrame, call: Call) -> Any:
-    right = _as_frame(call.arg(0, "other"), call)
-    how = (
-        "left"
-        if call.name == "join_asof"
-        else call.option(2, "how", default="inner").replace("outer", "full")
-    )
-    on, by = call.arg(1, "on"), call.kwargs.get("by")
-    ours, theirs = (
-        [
-            each
-            for given in (on, call.kwargs.get(f"{side}_on"), by, call.kwargs.get(f"by_{side}"))
-            if given is not None
-            for each in leaves(given)
-        ]
-        for side in ("left", "right")
-    )
-    pairs = list(zip(resolved(ours, left, call), resolved(theirs, right, call), strict=True))
-    are_plain = all(
-        source.role == "identity"
-        for each in ours + theirs
-        if isinstance(each, Expression)
-        for f in each.fields(left if each in ours else right)
-        for source in f.flow
-    )
-    coalesces = call.option(None, "coalesce", default=None)
-    merges = are_plain and (how != "full" if coalesces is None else coalesces)
-    suffixes = ("", call.option(None, "suffix", default="_right"))
-    names = [(a.name, b.name) for a, b in pairs if call.name == "join" or a.name == b.name] if merges else []
-    if how == "right" and names:  # the keys keep their names and places on the right
-        rest = algebra.drop(left.rows, [name for name, _ in names])
-        return left.having(
-            algebra.join(rest, right.rows, call, how, (), [k for pair in pairs for k in pair], suffixes)
-        )
-    return left.having(
-        algebra.join(left.rows, right.rows, call, how, names, [k for pair in pairs for k in pair], suffixes)
-    )
+    right = as_frame(call.arg(0, "other"), PolarsFrame, call)
+    how = call.option(2, "how", default="inner") if call.name == "join" else "left"
+    ours, theirs = _keys(left, "left", call), _keys(right, "right", call)
+    coalesces = call.option(None, "coalesce")
+    merges = how not in ("full", "outer") if coalesces is None else coalesces
+    names = [
+        (one.name, other.name)
+        for one, other in zip(ours, theirs, strict=True)
+        if merges and _is_column(one, left) and _is_column(other, right)
+        if call.name == "join" or one.name == other.name
+    ]
+    rows, suffixes = left.rows, ("", call.option(None, "suffix", default="_right"))
+    if how == "right":  # the keys keep their names and places on the right
+        rows, names = algebra.drop(rows, [name for name, _ in names]), []
+    how = "full" if how.startswith("outer") else how
+    return left.having(reshaping.join(rows, right.rows, call, how, names, [*ours, *theirs], suffixes))
+
+
+def _keys(frame: PolarsFrame, side: str, call: Call) -> list[Field]:
+    names = (f"{side}_on", "by", f"by_{side}")
+    return columns_in([call.arg(1, "on"), *(call.kwargs.get(name) for name in names)], frame, call)
+
+
+def _is_column(key: Field, frame: PolarsFrame) -> bool:
+    """Whether a key is one of the frame's columns as it stands, and no expression over them."""
+    column = algebra.lookup(frame.rows, key.name)
+    return column is not None and {s.role for s in key.flow} <= {s.role for s in column.flow}
 
 
 @PolarsFrame.methods("join_where")
 def _join_where(left: PolarsFrame, call: Call) -> Any:
     suffixes = ("", call.option(None, "suffix", default="_right"))
     joined = left.having(
-        algebra.join(left.rows, _as_frame(call.args[0], call).rows, call, "inner", suffixes=suffixes)
+        reshaping.join(
+            left.rows, as_frame(call.args[0], PolarsFrame, call).rows, call, "inner", suffixes=suffixes
+        )
     )
     return shaped_by(joined, call.args[1:], "join", call)
 
@@ -226,27 +249,23 @@ def _join_where(left: PolarsFrame, call: Call) -> Any:
 @PolarsFrame.methods("update")
 def _update(frame: PolarsFrame, call: Call) -> Any:
     other, names = call.arg(0, "other"), algebra.labels(call.arg(1, "on"), call)
-    given = [
-        each for each in algebra.drop(other.rows, names).fields if algebra.exactly(frame.rows, each.name)
-    ]
+    given = [each for each in other.dropped(names).rows.fields if algebra.lookup(frame.rows, each.name)]
     new = [verbs.computes(frame.pick(each.name, call), [each], call.at) for each in given]
     keys = [*frame.picks(names, call), *other.picks(names, call)]
-    return frame.having(algebra.assign(algebra.join(frame.rows, other.rows, call, "semi", (), keys), new))
-
-
-def _as_frame(value: Any, call: Call) -> Frame:
-    return value if isinstance(value, Frame) else PolarsFrame(relation_of(value, call))
+    return frame.having(reshaping.join(frame.rows, other.rows, call, "semi", (), keys)).assigned(new)
 
 
 @polars_functions("concat union")
 def _concat(call: Call) -> Any:
-    frames = [_as_frame(each, call) for each in members(call.arg(0, "items"), call)]
+    parts = members(call.arg(0, "items"), call)
+    if parts and isinstance(parts[0], Expression):
+        return parts[0].having(lambda frame: [either(resolved(parts, frame, call))])
+    frames = [each if isinstance(each, Frame) else as_frame(each, PolarsFrame, call) for each in parts]
     how = call.option(None, "how", default="vertical")
     if how.startswith("align"):
         raise UnfollowedError("it joins on the columns that the frames share")
-    if how == "horizontal":
-        shaping = {source: at for each in frames for source, at in each.rows.shaping.items()}
-        return PolarsFrame(Relation([field for each in frames for field in each.rows.fields], shaping))
+    if how == "horizontal" or not frames:
+        return PolarsFrame(reshaping.side_by_side([each.rows for each in frames]))
     return frames[0].having(algebra.union_by_name([each.rows for each in frames]))
 
 
@@ -269,15 +288,15 @@ def _unpivot(frame: PolarsFrame, call: Call) -> Any:
         call.arg(0 if call.name == "melt" else None, "index", "id_vars"),
         call.arg(int(call.name == "melt"), "on", "value_vars"),
     )
-    kept, melted = ([each.name for each in resolved(part or [], frame, call)] for part in given)
+    kept, melted = (columns_in(part, frame, call) for part in given)
     names = call.option(None, "variable_name") or "variable", call.option(None, "value_name") or "value"
-    return frame.having(algebra.melt(frame.rows, kept, melted, names, call))
+    return frame.having(reshaping.melt(frame.rows, kept, melted, names, call))
 
 
 @PolarsFrame.methods("pivot")
 def _pivot(frame: PolarsFrame, call: Call) -> Any:
     given = call.arg(0, "on", "columns"), call.kwargs.get("index"), call.kwargs.get("values")
-    keys, index, values = (resolved([] if each is None else each, frame, call) for each in given)
+    keys, index, values = (columns_in(each, frame, call) for each in given)
     rest = algebra.drop(frame.rows, [each.name for each in (*keys, *index, *values)]).fields
     index, values = index or rest, values or rest
     how = call.kwargs.get("aggregate_function")
@@ -286,23 +305,25 @@ def _pivot(frame: PolarsFrame, call: Call) -> Any:
         if how is None
         else (verbs.counts if how == "len" else verbs.aggregates)(either(values), [], call.at)
     )
-    listed = call.arg(1, "on_columns")
-    names = algebra.labels(listed, call) if isinstance(listed, list) and len(values) == 1 else [STAR]
-    return frame.with_fields([*index, *(algebra.pivoted(value, keys, n, call.at) for n in names)]).shaped(
+    wanted = call.arg(1, "on_columns")
+    names = open_labels(wanted, call) if isinstance(wanted, list) and len(values) == 1 else [STAR]
+    return frame.with_fields([*index, *(reshaping.pivoted(value, keys, n, call.at) for n in names)]).shaped(
         index, "group_by", call
     )
 
 
 @PolarsFrame.methods("to_dummies")
-def _dummies(frame: PolarsFrame, call: Call) -> Any:
-    coded = resolved(call.arg(0, "columns", default=STAR), frame, call)
-    kept = algebra.drop(frame.rows, [each.name for each in coded]).fields
-    return frame.with_fields(
-        [*kept, *(Field(STAR, verbs.computes(each, [], call.at).flow) for each in coded)]
+@PolarsSeries.methods("to_dummies")
+def _dummies(frame: Frame, call: Call) -> Any:
+    coded = columns_in(call.arg(0, "columns") or STAR, frame, call)
+    separator = call.option(None, "separator", default="_")
+    made = [reshaping.dummies(each, each.name + separator, call) for each in coded]
+    return PolarsFrame(
+        frame.rows.reshaped([*frame.dropped([each.name for each in coded]).rows.fields, *made])
     )
 
 
-@PolarsFrame.methods("map_rows")
+@PolarsFrame.methods("map_rows apply")
 def _map_rows(frame: PolarsFrame, call: Call) -> Any:
     result = for_any_row(call.args[0], {}, call, DataRow(frame.rows.fields))
     fields = fields_of(result, call)
@@ -312,34 +333,12 @@ def _map_rows(frame: PolarsFrame, call: Call) -> Any:
     )
 
 
-@PolarsFrame.properties("columns")
-def _columns(frame: PolarsFrame, call: Call) -> Any:
-    return names_of(frame.rows)
-
-
-class _Schema(Value):
-    def __init__(self, frame: Frame) -> None:
-        self.frame = frame
-
-    def elements(self, call: Call) -> list[Any]:
-        return names_of(self.frame.rows)
-
-    def other_method(self, call: Call) -> Any:
-        if call.name == "items":
-            return [
-                Each((n.value, External()), {}) if isinstance(n, Each) else (n, External())
-                for n in self.elements(call)
-            ]
-        return self.elements(call) if call.name in ("names", "keys") else External()
-
-
 @PolarsFrame.properties("schema")
 @PolarsFrame.methods("collect_schema")
-def _schema(frame: PolarsFrame, call: Call) -> Any:
-    return _Schema(frame)
+def _schema(frame: PolarsFrame, call: Call) -> Schema:
+    return Schema(names_of(frame.rows), by_name=True)
 
 
-@PolarsFrame.properties("shape width")
-def _shape(frame: PolarsFrame, call: Call) -> Any:
-    width = External("?width") if frame.rows.stars else len(frame.rows.fields)
-    return width if call.name == "width" else (length(frame, call), width)
+@polars_functions("Schema")
+def _new_schema(call: Call) -> Schema:
+    return Schema(map(field_name, listed(call.arg(0, "schema"), call)), by_name=True)

@@ -2,95 +2,82 @@
 
 from typing import Any
 
-from headwater.flow.relations import Field, Relation
 from headwater.python.calls import Call
-from headwater.python.frames import algebra, verbs
-from headwater.python.frames.expressions import arguments, resolved, shaped_by
+from headwater.python.frames import verbs
+from headwater.python.frames.expressions import arguments, columns_in, shaped_by
 from headwater.python.frames.frame import for_any_row
+from headwater.python.frames.groups import Groups
 from headwater.python.libraries.polars.objects import PolarsFrame, PolarsSeries
-from headwater.python.values import Each, Value
+from headwater.python.values import Each
 
 
-class _Groups(Value):
-    def __init__(self, frame: PolarsFrame, keys: list[Field]) -> None:
-        self.frame, self.keys = frame, keys
-
-    def field(self, at: int) -> Field:
-        return self.frame.field(at)
-
-    def unfollowed(self, flow: Any) -> Any:
-        return self.frame.unfollowed(flow)
-
-    def others(self) -> Relation:
-        return algebra.drop(self.frame.rows, [each.name for each in self.keys])
-
-    def summary(self, fields: list[Field], call: Call) -> PolarsFrame:
-        return self.frame.with_fields([*self.keys, *fields]).shaped(self.keys, "group_by", call)
-
-    def elements(self, call: Call) -> list[Any]:
-        members = self.frame.shaped(self.keys, "group_by", call)
-        return [
-            Each((tuple(members.scalar(each, call) for each in self.keys), members), members.rows.shaping)
-        ]
+class _PolarsGroups(Groups):
+    pass
 
 
 @PolarsFrame.methods("group_by groupby")
-def _group(frame: PolarsFrame, call: Call) -> _Groups:
-    return _Groups(frame, arguments(frame, call, skip=("maintain_order",)))
+def _group(frame: PolarsFrame, call: Call) -> _PolarsGroups:
+    return _PolarsGroups(
+        frame,
+        [
+            *columns_in(call.kwargs.get("by"), frame, call),
+            *arguments(frame, call, skip=("maintain_order", "by")),
+        ],
+    )
 
 
-@PolarsFrame.methods("group_by_dynamic rolling")
-def _group_by_time(frame: PolarsFrame, call: Call) -> _Groups:
-    times = resolved(call.arg(0, "index_column"), frame, call)
-    times = [verbs.computes(each, [], call.at) for each in times] if call.name != "rolling" else times
-    return _Groups(frame, [*resolved(call.arg(None, "group_by", "by", default=[]), frame, call), *times])
+@PolarsFrame.methods("group_by_dynamic groupby_dynamic rolling group_by_rolling groupby_rolling")
+def _group_by_time(frame: PolarsFrame, call: Call) -> _PolarsGroups:
+    times = columns_in(call.arg(0, "index_column"), frame, call)
+    times = [verbs.computes(each, [], call.at) for each in times] if call.name.endswith("dynamic") else times
+    return _PolarsGroups(frame, [*columns_in(call.arg(None, "group_by", "by"), frame, call), *times])
 
 
 @PolarsFrame.methods("partition_by")
 def _partition(frame: PolarsFrame, call: Call) -> Any:
-    (group,) = _Groups(frame, resolved(call.args, frame, call)).elements(call)
+    (group,) = _PolarsGroups(frame, columns_in([call.args, call.kwargs.get("by")], frame, call)).elements(
+        call
+    )
     return dict([group.value]) if call.kwargs.get("as_dict") else [Each(group.value[1], group.shaping)]
 
 
-@_Groups.methods("agg")
-def _aggregate(groups: _Groups, call: Call) -> Any:
+@_PolarsGroups.methods("agg")
+def _aggregate(groups: _PolarsGroups, call: Call) -> Any:
     """What is not summed up is gathered into a list. A selection of all columns leaves out the keys."""
     names = {each.name for each in groups.keys}
     fields = [each for each in arguments(groups.frame, call) if each.name not in names]
     return groups.summary([verbs.aggregates(each, [], call.at) for each in fields], call)
 
 
-@_Groups.methods("sum mean median min max first last quantile all n_unique")
-def _summarize(groups: _Groups, call: Call) -> Any:
+@_PolarsGroups.methods("sum mean median min max first last quantile all n_unique")
+def _summarize(groups: _PolarsGroups, call: Call) -> Any:
     verb = verbs.counts if call.name == "n_unique" else verbs.aggregates
-    return groups.summary([verb(each, [], call.at) for each in groups.others().fields], call)
+    return groups.summary([verb(each, [], call.at) for each in groups.columns], call)
 
 
-@_Groups.methods("len count")
-def _count(groups: _Groups, call: Call) -> Any:
-    name = call.option(0, "name") or call.name
-    return groups.summary([verbs.counted(groups.frame.rows.shaping, call.at).named(name)], call)
+@_PolarsGroups.methods("len count")
+def _count(groups: _PolarsGroups, call: Call) -> Any:
+    return groups.summary([groups.size(call.option(0, "name") or call.name, call)], call)
 
 
-@_Groups.methods("head tail")
-def _some_rows(groups: _Groups, call: Call) -> Any:
-    return groups.frame.with_fields([*groups.keys, *groups.others().fields]).shaped(
-        groups.keys, "filter", call
-    )
+@_PolarsGroups.methods("head tail")
+def _some_rows(groups: _PolarsGroups, call: Call) -> Any:
+    return groups.frame.with_fields([*groups.keys, *groups.columns]).shaped(groups.keys, "filter", call)
 
 
-@_Groups.methods("map_groups")
-def _map_groups(groups: _Groups, call: Call) -> Any:
-    return for_any_row(call.args[0], {}, call, groups.frame.shaped(groups.keys, "group_by", call))
+@_PolarsGroups.methods("map_groups apply")
+def _map_groups(groups: _PolarsGroups, call: Call) -> Any:
+    return for_any_row(call.args[0], {}, call, groups.members(call))
 
 
-@_Groups.methods("having")
-def _having(groups: _Groups, call: Call) -> Any:
-    return _Groups(shaped_by(groups.frame, call.args, "filter", call), groups.keys)
+@_PolarsGroups.methods("having")
+def _having(groups: _PolarsGroups, call: Call) -> Any:
+    return _PolarsGroups(shaped_by(groups.frame, call.args, "filter", call), groups.keys)
 
 
 @PolarsSeries.methods("value_counts")
 def _value_counts(series: PolarsSeries, call: Call) -> Any:
     return _count(
-        _Groups(PolarsFrame(series.rows), series.rows.fields), call.having(call.kwargs.get("name", "count"))
+        _PolarsGroups(PolarsFrame(series.rows), series.rows.fields),
+        call.having(call.kwargs.get("name", "count")),
     )

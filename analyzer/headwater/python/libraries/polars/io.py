@@ -3,10 +3,10 @@
 from typing import Any
 
 from headwater.flow.relations import Field, Relation
-from headwater.model.edges import Operation
 from headwater.python.calls import Call
 from headwater.python.frames import algebra
-from headwater.python.frames.frame import Frame, shows
+from headwater.python.frames.frame import Frame, in_batches
+from headwater.python.frames.names import listed, open_labels
 from headwater.python.frames.rows import (
     all_rows,
     as_dict,
@@ -15,12 +15,14 @@ from headwater.python.frames.rows import (
     one_row,
     relation_of_columns,
 )
+from headwater.python.frames.schemas import field_name
 from headwater.python.libraries import databases, files
+from headwater.python.libraries.pandas.io import WRITES
 from headwater.python.libraries.pandas.objects import PandasFrame, PandasSeries
 from headwater.python.libraries.polars.objects import PolarsFrame, PolarsSeries, polars_functions
-from headwater.python.values import Each, External, Value
+from headwater.python.values import Each, External, Value, is_known
 
-_FORMATS = (
+_FORMATS = [
     "csv",
     "parquet",
     "json",
@@ -32,19 +34,18 @@ _FORMATS = (
     "ods",
     "delta",
     "iceberg",
-)
-_WRITES: dict[str, Operation] = {"fail": "create", "replace": "create", "append": "insert"}
+    "lines",
+]
 
 
 @polars_functions("DataFrame LazyFrame from_dict from_dicts from_records from_pandas from_arrow from_numpy")
-@polars_functions("from_dataframe json_normalize")
+@polars_functions("from_dataframe json_normalize scan_pyarrow_dataset")
 def _frame(call: Call) -> Any:
     given = call.arg(0, "data")
     if isinstance(given, list) and given and all(isinstance(each, PolarsSeries) for each in given):
         given = {each.value.name: each for each in given}
-    names = call.arg(1, "schema")
-    if isinstance(names, list):
-        names = [each[0] if isinstance(each, tuple) else each for each in names]
+    names = [field_name(each) for each in listed(call.arg(1, "schema", "columns"), call)]
+    names = [] if any(isinstance(each, External) for each in names) else names
     return PolarsFrame(frame_rows(given, names, call))
 
 
@@ -62,13 +63,18 @@ def _read_file(call: Call) -> Any:
     if isinstance(wanted, list) and all(isinstance(each, int) for each in wanted):
         rows = rows.reshaped([algebra.pick_at(rows, each, call) for each in wanted])
     elif wanted is not None:
-        rows = algebra.select(rows, algebra.labels(wanted, call), call)
-    rows = files.named_columns(rows, algebra.labels(call.kwargs.get("new_columns"), call), call)
-    index = algebra.labels(call.kwargs.get("row_index_name"), call)
+        rows = algebra.select(rows, open_labels(wanted, call), call)
+    names = open_labels(call.kwargs.get("new_columns"), call)
+    if not names and call.kwargs.get("has_header") is False and not rows.stars:
+        names = [f"column_{n + 1}" for n in range(len(rows.fields))]
+    rows = files.named_columns(rows, names if is_known(names) else [], call)
+    index = algebra.labels(
+        [*filter(None, map(call.kwargs.get, ("row_index_name", "include_file_paths")))], call
+    )
     return PolarsFrame(rows.reshaped([*(Field(name, {}) for name in index), *rows.fields]) if index else rows)
 
 
-@polars_functions("read_database read_database_uri")
+@polars_functions("read_database read_database_uri read_sql scan_database")
 def _read_database(call: Call) -> Any:
     endpoint = databases.endpoint_of(call.arg(1, "connection", "uri"), call)
     frame = PolarsFrame(databases.read_query_or_table(endpoint, call.arg(0, "query"), call))
@@ -83,8 +89,8 @@ def _write_file(frame: PolarsFrame, call: Call) -> Any:
 
 @PolarsFrame.methods("write_database")
 def _write_database(frame: PolarsFrame, call: Call) -> Any:
-    operation = _WRITES.get(call.arg(None, "if_table_exists", "if_exists", default="fail"), "write")
-    endpoint = databases.endpoint_of(call.arg(1, "connection"), call)
+    operation = WRITES.get(call.arg(None, "if_table_exists", "if_exists", default="fail"), "write")
+    endpoint = databases.endpoint_of(call.arg(1, "connection", "connection_uri"), call)
     databases.write_table(endpoint, call.arg(0, "table_name"), frame.rows, operation, call)
     return External("?rows")
 
@@ -128,7 +134,7 @@ def _sql_in_scope(call: Call) -> Any:
 def _get(frame: PolarsFrame, call: Call) -> Any:
     key = call.arg(0, "name", "index", default=0)
     rows, columns = key if isinstance(key, tuple) and not isinstance(key[0], str) else (slice(None), key)
-    if isinstance(key, int | slice) and call.name == "__getitem__":
+    if isinstance(key, int | slice | PolarsSeries) and call.name == "__getitem__":
         return frame.copy()
     if isinstance(columns, list | tuple | slice):
         return frame.with_fields(
@@ -161,14 +167,14 @@ def _row(frame: PolarsFrame, call: Call) -> Any:
     return as_dict(row, call) if call.kwargs.get("named") else row
 
 
-@PolarsFrame.methods("iter_slices")
-def _slices(frame: PolarsFrame, call: Call) -> Any:
-    return [Each(frame, {})]
+PolarsFrame.methods("iter_slices collect_batches")(in_batches)
 
 
 @PolarsFrame.methods("to_dict")
 def _to_dict(frame: PolarsFrame, call: Call) -> Any:
-    return columns_as_lists(frame.rows, call)
+    if call.kwargs.get("as_series") is False or frame.rows.stars:
+        return columns_as_lists(frame.rows, call)
+    return {each.name: frame.series(each) for each in frame.rows.fields}
 
 
 @PolarsSeries.methods("to_list")
@@ -178,7 +184,7 @@ def _to_list(series: PolarsSeries, call: Call) -> Any:
 
 @PolarsSeries.methods("to_frame")
 def _to_frame(series: PolarsSeries, call: Call) -> Any:
-    return PolarsFrame(algebra.by_position(series.rows, algebra.labels(call.arg(0, "name"), call), call))
+    return PolarsFrame(series.rows).named_in_order(call.arg(0, "name"), call)
 
 
 @PolarsFrame.methods("to_pandas to_numpy")
@@ -186,6 +192,3 @@ def _to_frame(series: PolarsSeries, call: Call) -> Any:
 def _to_pandas(frame: Frame, call: Call) -> Any:
     found = (PandasSeries if frame.is_column else PandasFrame)(frame.rows)
     return call.method(found, "to_numpy") if call.name == "to_numpy" else found
-
-
-PolarsSeries.methods("is_empty")(shows)

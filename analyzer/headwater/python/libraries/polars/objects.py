@@ -3,14 +3,17 @@
 from typing import Any
 
 from headwater.flow.relations import Field
-from headwater.model.edges import STAR
 from headwater.python.calls import Call
-from headwater.python.frames import algebra
+from headwater.python.frames import algebra, verbs
 from headwater.python.frames.expressions import Expression
-from headwater.python.frames.frame import Frame
+from headwater.python.frames.frame import Frame, FrameView
+from headwater.python.frames.names import HiddenName
 from headwater.python.language import strings
 from headwater.python.library import functions
 from headwater.python.values import Value
+
+polars_functions = functions.within("polars")
+_GIVE_ONE_VALUE = {*verbs.SUMMARIES, "null_count", "len", "arg_max", "arg_min", "dot", "has_nulls"} - {"mode"}
 
 
 class PolarsExpression(Expression):
@@ -22,6 +25,12 @@ class PolarsFrame(Frame):
 
     def series(self, value: Field) -> "PolarsSeries":
         return PolarsSeries(self.rows.reshaped([value]))
+
+    def meant_by(self, name: str | HiddenName, call: Call) -> list[Field]:
+        if isinstance(name, str) and name.startswith("^") and name.endswith("$"):
+            pattern = strings.safe_pattern(name)
+            return algebra.matching(self.rows, lambda each: bool(pattern.search(each)))
+        return super().meant_by(name, call)
 
     def elements(self, call: Call) -> list[Any]:
         return [self.series(each) for each in self.rows.fields]
@@ -46,33 +55,17 @@ class PolarsSeries(Frame):
         return PolarsExpression(lambda frame: self.rows.fields)
 
 
-class _OnSeries(Value):
-    def __init__(self, series: PolarsSeries, receiver: Any) -> None:
-        self.series, self.receiver = series, receiver
+class _OnSeries(FrameView):
+    """A series' expression or one of its namespaces, whose results are worked out at once."""
+
+    def __init__(self, series: PolarsSeries, receiver: Value) -> None:
+        super().__init__(series)
+        self.receiver = receiver
 
     def other_method(self, call: Call) -> Any:
-        series = self.series
-        fields = call.run.invoke(self.receiver, call).fields(series)
-        if self.receiver.__class__ is PolarsExpression and call.name in _GIVE_ONE_VALUE:
-            return series.scalar(fields[0], call)
-        return series.with_fields(fields[:1])
-
-
-_GIVE_ONE_VALUE = {"sum", "mean", "median", "min", "max", "std", "var", "quantile", "n_unique", "null_count"}
-_GIVE_ONE_VALUE |= {"any", "all", "count", "len", "first", "last", "product"}
-
-
-@PolarsFrame.methods("__select__")
-@PolarsSeries.methods("__select__")
-def _select(frame: Frame, call: Call) -> list[Field]:
-    """What a name means in `col`: a column, all of them, or those that match a pattern."""
-    name = call.args[0]
-    if name == STAR:
-        return frame.rows.fields
-    if isinstance(name, str) and name.startswith("^") and name.endswith("$"):
-        pattern = strings.safe_pattern(name)
-        return algebra.matching(frame.rows, lambda each: bool(pattern.search(each)))
-    return [frame.pick(name, call)]
-
-
-polars_functions = functions.within("polars")
+        fields = call.run.invoke(self.receiver, call).fields(self.frame)
+        if isinstance(self.receiver, Expression) and call.name in _GIVE_ONE_VALUE:
+            return self.frame.scalar(fields[0], call)
+        if call.name == "unnest":
+            return PolarsFrame(self.frame.rows.reshaped(fields))
+        return self.frame.with_fields(fields[:1])

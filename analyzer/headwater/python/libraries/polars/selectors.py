@@ -9,10 +9,11 @@ from headwater.python.calls import Call
 from headwater.python.frames import algebra
 from headwater.python.frames.expressions import resolved
 from headwater.python.frames.frame import Frame
+from headwater.python.frames.names import is_possible
 from headwater.python.language import strings
 from headwater.python.libraries.polars.objects import PolarsExpression
 from headwater.python.library import families, functions
-from headwater.python.values import leaves
+from headwater.python.values import External, leaves
 
 _TESTS: dict[str, Callable[[str, str], bool]] = {
     "starts_with": str.startswith,
@@ -20,9 +21,7 @@ _TESTS: dict[str, Callable[[str, str], bool]] = {
     "contains": str.__contains__,
     "matches": lambda name, pattern: bool(strings.safe_pattern(pattern).search(name)),
 }
-_TYPES = (
-    "numeric string float integer boolean temporal date datetime time duration categorical decimal by_dtype"
-)
+_OF_WHOLE_NAMES = {"alpha": str.isalpha, "digit": str.isdigit, "alphanumeric": str.isalnum}
 
 
 class _Selector(PolarsExpression):
@@ -41,17 +40,14 @@ class _Selector(PolarsExpression):
             left = frame.rows.fields if call.name == "~" else call.args[0].fields(frame)
             right = call.args[-1].fields(frame)
             if call.name in ("-", "~"):
-                sure = [
-                    each.name for each in right if each.name == STAR or not any(s.assumed for s in each.flow)
-                ]
-                return [
-                    e.doubted() if any(e.name == r.name for r in right) else e
-                    for e in algebra.drop(Relation(left), sure).fields
-                ]
-            names = {each.name for each in right}
+                return algebra.drop(Relation(left), [each.name for each in right]).fields
             if call.name == "&":
-                return [each for each in left if each.name in names]
-            return [*(each for each in left if each.name not in names), *right]
+                both = [(one, other) for one in left for other in right if one.name == other.name]
+                return [other if is_possible(other.name) else one for one, other in both]
+            united = {
+                each.name: each for each in sorted([*left, *right], key=lambda e: not is_possible(e.name))
+            }
+            return [united[name] for name in dict.fromkeys(each.name for each in (*left, *right))]
 
         return _Selector(resolve)
 
@@ -72,7 +68,23 @@ def _by_name(call: Call) -> _Selector:
     return _Selector(lambda frame: resolved(call.args or STAR, frame, call))
 
 
-@_selectors(_TYPES.split())
+@_selectors(_OF_WHOLE_NAMES)
+def _by_letters(call: Call) -> _Selector:
+    return _Selector(lambda frame: algebra.matching(frame.rows, _OF_WHOLE_NAMES[call.name]))
+
+
+@_selectors("by_index first last")
+def _by_position(call: Call) -> _Selector:
+    positions = {"first": [0], "last": [-1]}.get(call.name) or list(leaves(call.args))
+    return _Selector(lambda frame: [algebra.pick_at(frame.rows, each, call) for each in positions])
+
+
+@_selectors("exclude")
+def _all_but(call: Call) -> Any:
+    return call.apply(External("polars.exclude"), *call.args)
+
+
+@_selectors("numeric string float integer boolean temporal date datetime time duration list struct by_dtype")
 @families("polars.selectors")
 def _by_type(call: Call) -> _Selector:
     return _Selector(lambda frame: algebra.of_some_type(frame.rows, call))

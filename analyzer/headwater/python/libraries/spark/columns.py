@@ -1,160 +1,227 @@
 """Spark's columns, its functions and its windows."""
 
-import re
 from typing import Any
 
-from headwater.flow.relations import UNNAMED, Field, Relation, either
+from headwater.flow.relations import UNNAMED, Field, Relation, either, members_of
 from headwater.model.edges import STAR
 from headwater.python.calls import Call
-from headwater.python.frames import algebra, verbs
-from headwater.python.frames.expressions import Case, applied, field_from, resolved, struct
-from headwater.python.frames.frame import Frame, for_any_row
-from headwater.python.frames.rows import DataRow, fields_of
-from headwater.python.libraries.pandas.objects import PandasSeries
-from headwater.python.libraries.spark.objects import SparkColumn, SparkFrame
+from headwater.python.frames import algebra, reshaping, verbs
+from headwater.python.frames.expressions import Case, applied, columns_in, field_from, resolved, struct
+from headwater.python.frames.frame import Frame, for_any_row, pipe
+from headwater.python.frames.names import ELEMENT, is_open, open_label, open_labels
+from headwater.python.frames.schemas import Schema
+from headwater.python.language.functions import Function
+from headwater.python.libraries.pandas.objects import PandasFrame, PandasSeries
+from headwater.python.libraries.spark.functions import AFTER_A_CONSTANT, VERBS, named_columns
+from headwater.python.libraries.spark.objects import SparkColumn, in_camel_case, unnamed
+from headwater.python.libraries.spark.schemas import schema_names
 from headwater.python.libraries.standard import Callback
-from headwater.python.library import families, functions
+from headwater.python.library import functions
 from headwater.python.limits import UnfollowedError
-from headwater.python.values import External, Value, leaves
+from headwater.python.values import NO_SOURCES, External, Value, leaves
 
-# The functions, by the number of their first arguments in which a string names a column; None is all.
-_COMPUTED: dict[int | None, str] = {
-    0: "current_date current_timestamp now curdate current_user rand randn uuid monotonically_increasing_id"
-    " input_file_name spark_partition_id pi e",
-    1: "lower upper initcap trim ltrim rtrim length reverse substring substring_index split regexp_replace"
-    " regexp_extract translate lpad rpad repeat instr format_number round bround floor ceil ceiling abs sqrt"
-    " exp log10 log2 log1p signum to_date to_timestamp date_format trunc from_unixtime unix_timestamp year"
-    " month dayofmonth dayofweek dayofyear day hour minute second quarter weekofyear last_day next_day"
-    " isnull isnan isnotnull size array_contains array_distinct array_join array_max array_min array_sort"
-    " sort_array array_position array_remove element_at slice flatten map_keys map_values get_json_object"
-    " to_json to_csv base64 unbase64 encode decode hex unhex ascii soundex"
-    " from_utc_timestamp to_utc_timestamp lag lead nth_value window session_window conv json_tuple",
-    None: "concat coalesce greatest least datediff date_diff months_between date_add date_sub add_months"
-    " array create_map map_from_arrays arrays_zip array_union array_intersect array_except pow power log"
-    " nanvl nvl ifnull nullif levenshtein make_date try_divide try_add replace split_part contains"
-    " startswith endswith left right timestamp_seconds timestamp_millis sin cos tan asin acos atan atan2"
-    " radians degrees pmod",
+_functions = functions.within("pyspark.sql.functions", "snowflake.snowpark.functions")
+_TITLES = {"mean": "avg({})", "countDistinct": "count(DISTINCT {})", "count_distinct": "count(DISTINCT {})"}
+_TITLES |= {"sumDistinct": "sum(DISTINCT {})", "sum_distinct": "sum(DISTINCT {})"}
+_COLUMN_KEYWORDS = {
+    "col",
+    "col1",
+    "col2",
+    "start",
+    "end",
+    "date",
+    "date1",
+    "date2",
+    "timestamp",
+    "str",
+    "src",
 }
-_AFTER_A_CONSTANT = "concat_ws format_string date_trunc locate timestamp_diff"
-_OTHERS = verbs.table_of(
-    {
-        verbs.hashes: "md5 sha sha1 sha2 hash xxhash64 crc32",
-        verbs.aggregates: "sum avg mean min max first last first_value last_value any_value collect_list"
-        " collect_set array_agg stddev stddev_pop stddev_samp std variance var_pop var_samp median mode"
-        " skewness kurtosis percentile percentile_approx approx_percentile corr covar_pop covar_samp"
-        " sum_distinct sumDistinct product bool_and bool_or every some",
-        verbs.counts: "count countDistinct count_distinct approx_count_distinct count_if",
-        verbs.picks_by: "max_by min_by",
-        verbs.explodes: "explode explode_outer",
-        verbs.keeps: "asc desc asc_nulls_first asc_nulls_last desc_nulls_first desc_nulls_last",
-    }
-)
-_ONE_COLUMN = {"sha2", "first", "last", "percentile", "percentile_approx", "approx_count_distinct"}
-_WIDTH = {name: width for width, names in _COMPUTED.items() for name in names.split()}
-_WIDTH |= dict.fromkeys(_ONE_COLUMN, 1)
+_MAP = ("key", "value")  # the members of a map that the program builds
 
 
-_functions = functions.within("pyspark.sql.functions")
-
-
-@_functions([*_WIDTH, *_OTHERS, *_AFTER_A_CONSTANT.split()])
-@families("pyspark.sql.functions")
+@_functions(VERBS)
 def _function(call: Call) -> Any:
-    """In a function that is not listed, a string is a column's name if the frame has such a column."""
-    name = call.name
-    given = call.args[1:] if name in _AFTER_A_CONSTANT.split() else call.args or call.given[:1]
-    is_listed = name in _WIDTH or name in _OTHERS or name in _AFTER_A_CONSTANT.split()
-    width = _WIDTH.get(name, None if is_listed else 1)
+    name, verb, width = call.name, VERBS[call.name], named_columns(call.name)
+    given = call.args[name in AFTER_A_CONSTANT :]
+    given += [value for key, value in call.kwargs.items() if key in _COLUMN_KEYWORDS]
+    constants = [
+        *(given[width:] if width else ()),
+        *(call.kwargs[k] for k in call.kwargs.keys() - _COLUMN_KEYWORDS),
+    ]
 
     def resolve(frame: Frame) -> list[Field]:
         if name == "count" and (given == [STAR] or not either(resolved(given, frame, call)).flow):
             return [verbs.counted(frame.rows.shaping, call.at).named("count(1)")]
-        rest = [] if width is None else [*given[width:], *call.kwargs.values()]
-        named = [each for each in rest if not is_listed and isinstance(each, str) and frame.rows.find(each)]
-        fields = [*resolved([given[:width], named], frame, call), *resolved(rest, frame, call, names=False)]
-        first, *others = fields or [Field("", {})]
-        verb = _OTHERS.get(name, verbs.computes)
-        title = {verbs.keeps: first.name, verbs.explodes: "col"}.get(
-            verb, "window" if name == "window" else None
-        )
-        return [verb(first, others, call.at).named(title or f"{name.replace('mean', 'avg')}({first.name})")]
+        subjects = columns_in(given[:1], frame, call)
+        others = [
+            *resolved(given[1:width], frame, call),
+            *(f for each in constants for f in resolved(each, frame, call, names=False)),
+        ]
+        if len(given[:width]) == 1 and subjects and all(each.name == STAR for each in subjects):
+            return [verb(each, others, call.at) for each in subjects]
+        first, *others = [*subjects, *others] or [NO_SOURCES]
+        title = first.name if verb is verbs.keeps else _title(name, given, [first, *others])
+        return [algebra.placed(verb(first, others, call.at), title, call.at)]
 
     return SparkColumn(resolve)
+
+
+def _title(function: str, given: list[Any], fields: list[Field]) -> str:
+    """The name that Spark gives to a result, where it is a plain one."""
+    if len(given) != len(fields) or any(is_open(each) or each.name == UNNAMED for each in fields):
+        return UNNAMED
+    shown = (
+        str(each) if type(each) in (int, float) else f.name for each, f in zip(given, fields, strict=True)
+    )
+    return _TITLES.get(function, f"{function}({{}})").format(", ".join(shown))
 
 
 @_functions("col column")
 def _col(call: Call) -> Any:
-    return SparkColumn(lambda frame: resolved(call.given, frame, call))
+    return SparkColumn(lambda frame: columns_in(call.given, frame, call))
 
 
-@_functions("lit row_number rank dense_rank percent_rank cume_dist ntile")
+class _Literal(SparkColumn):
+    def __init__(self, constant: Any, call: Call) -> None:
+        super().__init__(lambda frame: resolved(constant, frame, call, names=False))
+        self.constant = constant
+
+
+@_functions("lit row_number rank dense_rank percent_rank cume_dist ntile raise_error schema_of_json")
 def _literal(call: Call) -> Any:
-    return SparkColumn(lambda frame: resolved(call.arg(0), frame, call, names=False))
+    return _Literal(call.arg(0, "col"), call)
 
 
-@_functions("expr")
+@_functions("expr sql_expr")
 def _expr(call: Call) -> Any:
     return SparkColumn(lambda frame: call.method(frame, "selectExpr", call.args[0]).rows.fields)
 
 
-@_functions("broadcast")
-def _broadcast(call: Call) -> Any:
-    return call.args[0]
+_functions("broadcast")(lambda call: call.args[0])
 
 
-@_functions("struct")
+def _built(parts: Any, call: Call, name: str = UNNAMED) -> SparkColumn:
+    """A struct of the fields that a function makes of a frame."""
+    return SparkColumn(lambda frame: [struct(parts(frame), call.at).named(name)])
+
+
+@_functions("struct arrays_zip")
 def _struct(call: Call) -> Any:
-    return SparkColumn(lambda frame: [struct(resolved(call.args, frame, call), call.at).named(UNNAMED)])
+    return _built(lambda frame: columns_in(call.args, frame, call), call)
 
 
-@_functions("from_json from_csv")
+@_functions("named_struct")
+def _named_struct(call: Call) -> Any:
+    given = [_col(call.having(each)) for each in call.args[1::2]]
+    names = [getattr(each, "constant", External()) for each in call.args[::2]]
+    return _struct(call.having(*map(_alias, given, map(call.having, names))))
+
+
+@_functions("create_map map_from_arrays")
+def _map(call: Call) -> Any:
+    def parts(frame: Frame) -> list[Field]:
+        given = resolved(call.given, frame, call)
+        return [verbs.combines(given[n::2], call.at, name) for n, name in enumerate(_MAP)]
+
+    return SparkColumn(lambda frame: [_Map.of(parts(frame), call)])
+
+
+class _Map(Field):
+    """A map that the program builds. Only what explodes it at once tells its keys from its values."""
+
+    __slots__ = ("entry",)
+    entry: list[Field]
+
+    @classmethod
+    def of(cls, entry: list[Field], call: Call) -> "_Map":
+        found = cls(UNNAMED, verbs.combines(entry, call.at).flow)
+        found.entry = entry
+        return found
+
+
+@_functions("window session_window")
+def _time_window(call: Call) -> Any:
+    def parts(frame: Frame) -> list[Field]:
+        return [
+            verbs.combines(columns_in(call.given[0], frame, call), call.at, name) for name in ("start", "end")
+        ]
+
+    return _built(parts, call, call.name)
+
+
+@_functions("from_json from_csv from_xml")
 def _parsed(call: Call) -> Any:
     """A schema that the code spells out names the fields."""
-    schema = call.arg(1, "schema")
-    names = schema_names(schema, call) if isinstance(schema, str | _StructType) else []
+    names = schema_names(call.arg(1, "schema"), call)
 
-    def resolve(frame: Frame) -> list[Field]:
-        text = either(resolved(call.arg(0, "col"), frame, call))
+    def parse(text: Field) -> Field:
         value = verbs.computes(text, [], call.at)
         parsed = struct([value.named(each) for each in names], call.at) if names else value
-        return [parsed.named(f"{call.name}({text.name})")]
+        return parsed.named(f"{call.name}({text.name})")
+
+    return _col(call.having(call.arg(0, "col"))).each(parse)
+
+
+@_functions("json_tuple")
+def _json_tuple(call: Call) -> Any:
+    names = [f"c{n}" for n in range(len(call.args) - 1)]
+    return SparkColumn(
+        lambda frame: [verbs.combines(columns_in(call.args[0], frame, call), call.at, name) for name in names]
+    )
+
+
+@_functions("explode explode_outer posexplode posexplode_outer inline inline_outer")
+def _explode(call: Call) -> Any:
+    def resolve(frame: Frame) -> list[Field]:
+        array = either(columns_in(call.given[0], frame, call))
+        item = verbs.explodes(array, [], call.at)
+        if isinstance(array, _Map):
+            items = [
+                each.used("identity", call.at, algebra.shaping_of([array], "expands", call.at))
+                for each in array.entry
+            ]
+        else:
+            items = (
+                reshaping.members(item, call.at) if call.name.startswith("inline") else [item.named(ELEMENT)]
+            )
+        return [Field("pos", item.flow), *items] if call.name.startswith("pos") else items
 
     return SparkColumn(resolve)
 
 
-def schema_names(schema: Any, call: Call) -> list[str]:
-    """The columns of a schema, in DDL or as an object."""
-    if not isinstance(schema, str):
-        return [] if isinstance(schema, External) else algebra.labels(schema, call)
-    flat = re.sub(r"(?is)^\s*(?:array\s*<\s*)?struct\s*<(.*?)[>\s]*$", r"\1", schema)
-    names, depth = [""], 0
-    for character in flat:
-        depth += (character in "(<") - (character in ")>")
-        if character == "," and not depth:
-            names.append("")
-        else:
-            names[-1] += character
-    found = (re.match(r"\s*(?:`([^`]+)`|(\w+))[\s:]", each) for each in names)
-    return [each[1] or each[2] for each in found if each]
+@_functions("stack")
+def _stack(call: Call) -> Any:
+    """The values fill the rows one after another. Their number is a column of a constant."""
+
+    def resolve(frame: Frame) -> list[Field]:
+        values, count = resolved(call.args[1:], frame, call), getattr(call.args[0], "constant", None)
+        if not isinstance(count, int) or count < 1:
+            raise UnfollowedError("the number of rows that stack makes is not known")
+        width = -(-len(values) // count)
+        return [either(values[n::width]).named(f"col{n}") for n in range(width)]
+
+    return SparkColumn(resolve)
 
 
-@_functions("posexplode posexplode_outer")
-def _posexplode(call: Call) -> Any:
-    values = _function(call.named("explode"))
-    return values.having(lambda frame: [Field("pos", {}), *values.fields(frame)])
-
-
-@_functions("transform filter exists forall aggregate zip_with transform_values map_filter")
+@_functions("transform filter exists forall aggregate reduce zip_with array_sort")
+@_functions("transform_keys transform_values map_filter map_zip_with map_entries map_from_entries")
 def _higher_order(call: Call) -> Any:
-    """Its function may name other columns too."""
-    arrays = _col(call.having([each for each in call.args if not hasattr(each, "closure")]))
-    element = arrays.having(lambda frame: [either(arrays.fields(frame))])
-    results = [call.apply(f, *[element] * len(f.parameters)) for f in call.given if hasattr(f, "closure")]
-    return element.verb(verbs.computes, results, call)
+    """Its function is given any item, and may name other columns too."""
+    arrays = _col(call.having([each for each in call.given if not isinstance(each, Function)]))
+    item = arrays.having(lambda frame: [either(arrays.fields(frame)).used("transformation", call.at)])
+    results = [
+        call.apply(each, *[item] * len(each.parameters)) for each in call.given if isinstance(each, Function)
+    ]
+    if call.name == "transform":
+        return unnamed(item.of(results[0], call).verb(verbs.extracts, [], call))
+    return unnamed(
+        item.verb(verbs.extracts if call.name in ("filter", "array_sort") else verbs.computes, results, call)
+    )
 
 
 class _When(SparkColumn, Case):
-    pass
+    def fields(self, frame: Frame) -> list[Field]:
+        return [each if each.name == STAR else each.named(UNNAMED) for each in super().fields(frame)]
 
 
 @_functions("when")
@@ -172,47 +239,66 @@ def _otherwise(case: _When, call: Call) -> Any:
     return case.then(call.arg(0, "value"), call)
 
 
-@_functions("udf pandas_udf")
-def _udf(call: Call) -> Any:
-    function = call.arg(0, "f")
-    if isinstance(function, str | None) or (isinstance(function, External) and ".types." in function.path):
-        return Callback(lambda decorating: _udf(decorating.named(call.name)))
+@_functions("udf pandas_udf arrow_udf")
+def user_function(call: Call) -> Any:
+    """A function of the program, which gets the values of columns or, as a `pandas_udf`, their series."""
+    function, returns = call.arg(0, "f", "func"), call.arg(1, "returnType", "return_type")
+    is_type = isinstance(function, External) and ".types." in function.path
+    if is_type or isinstance(function, str | Schema | None):
+        return Callback(
+            lambda later: user_function(later.having(later.args[0], function or returns).named(call.name))
+        )
+    names = schema_names(returns, call)
 
     def use(later: Call) -> SparkColumn:
         def resolve(frame: Frame) -> list[Field]:
             inputs = resolved(later.args, frame, later)
+            name = STAR if [each.name for each in inputs] == [STAR] else UNNAMED
             if call.name == "udf":
-                return [applied(function, inputs, UNNAMED, later)]
-            series = [PandasSeries(Relation([each])) for each in inputs]
-            return [field_from(for_any_row(function, {}, later, *series), UNNAMED, later)]
+                return [applied(function, inputs, name, later, names)]
+            given = [PandasFrame(e.members) if e.members else PandasSeries(Relation([e])) for e in inputs]
+            return [field_from(for_any_row(function, {}, later, *given), name, later)]
 
         return SparkColumn(resolve)
 
     return Callback(use)
 
 
-@SparkColumn.methods("alias name")
+@SparkColumn.methods("alias name as_")
 def _alias(column: SparkColumn, call: Call) -> Any:
-    names = algebra.labels(call.args, call)
+    names = open_labels(call.args, call)
 
     def resolve(frame: Frame) -> list[Field]:
         fields = column.fields(frame)
-        fields = fields * len(names) if len(fields) == 1 else fields
+        if len(names) == 1:
+            return renamed(fields, names[0], call)
+        fields = fields + fields[-1:] * (len(names) - len(fields))  # as the key and the value of a map are
         return [algebra.placed(each, name, call.at) for each, name in zip(fields, names, strict=False)]
 
-    return column.having(resolve)
+    return SparkColumn(resolve)
 
 
-@SparkColumn.methods(
-    "cast astype try_cast isNull isNotNull isNaN isin between like rlike ilike contains startswith"
-)
-@SparkColumn.methods("endswith substr eqNullSafe bitwiseAND bitwiseOR bitwiseXOR withField dropFields")
+def renamed(fields: list[Field], name: str, call: Call) -> list[Field]:
+    """The results of one expression under a name. A hidden name has one for each star."""
+    if name == STAR:
+        return algebra.by_position(
+            Relation([e.named(STAR) for e in fields]), [name] * len(fields), call
+        ).fields
+    return [algebra.placed(either(fields), name, call.at)] if fields else []
+
+
+@SparkColumn.methods("isNull isNotNull isNaN isin in_ between like rlike ilike contains startswith endswith")
+@SparkColumn.methods("substr eqNullSafe bitwiseAND bitwiseOR bitwiseXOR")
 def _computed(column: SparkColumn, call: Call) -> Any:
-    return column.verb(verbs.computes, call.given, call)
+    return unnamed(column.verb(verbs.computes, call.given, call))
 
 
-@SparkColumn.methods("asc desc asc_nulls_first asc_nulls_last desc_nulls_first desc_nulls_last")
-def _direction(column: SparkColumn, call: Call) -> Any:
+SparkColumn.methods("cast astype try_cast")(lambda column, call: column.verb(verbs.computes, [], call))
+SparkColumn.methods("transform")(pipe)
+
+
+@SparkColumn.methods("asc desc asc_nulls_first asc_nulls_last desc_nulls_first desc_nulls_last outer")
+def _same_values(column: SparkColumn, call: Call) -> Any:
     return column
 
 
@@ -221,52 +307,47 @@ def _member(column: SparkColumn, call: Call) -> Any:
     key = call.args[0]
     if isinstance(key, str):
         return column.each(lambda each: each.member(key, call.at))
-    return column.verb(verbs.computes, [key], call)
+    return unnamed(column.verb(verbs.extracts, [key], call))
+
+
+@SparkColumn.methods("withField dropFields")
+def _change_struct(column: SparkColumn, call: Call) -> Any:
+    def parts(frame: Frame) -> list[Field]:
+        rows = members_of(either(column.fields(frame)))
+        if call.name == "dropFields":
+            return algebra.drop(rows, open_labels(call.args, call), ignore_case=True).fields
+        new = renamed(resolved(call.arg(1, "col"), frame, call), open_label(call.arg(0, "fieldName")), call)
+        return algebra.assign(rows, new, ignore_case=True).fields
+
+    return _built(parts, call)
 
 
 class _Window(Value):
+    other_method = in_camel_case
+
     def __init__(self, keys: list[Any]) -> None:
         self.keys = keys
 
-    def other_method(self, call: Call) -> Any:
-        return _Window([*self.keys, *call.args]) if call.name in ("partitionBy", "orderBy") else self
+
+_WINDOW = "partitionBy orderBy rowsBetween rangeBetween"
 
 
-@functions("pyspark.Window pyspark.partitionBy pyspark.orderBy pyspark.rowsBetween pyspark.rangeBetween")
+@_Window.methods(_WINDOW)
+def _with_keys(window: _Window, call: Call) -> _Window:
+    return _Window([*window.keys, *leaves(call.args)]) if call.name.endswith("By") else window
+
+
+@functions.within("pyspark", "snowflake")(f"{_WINDOW} partition_by order_by")
 def _window(call: Call) -> Any:
-    return _Window([]).other_method(call)
+    return _Window([]).invoke(call)
+
+
+functions("pyspark.Window snowflake.Window")(lambda call: _Window([]))
 
 
 @SparkColumn.methods("over")
 def _over(column: SparkColumn, call: Call) -> Any:
-    window = call.arg(0, "window")
+    window = call.arg(0, "window", default=_Window([]))
     if not isinstance(window, _Window):
         raise UnfollowedError("its window is not known")
-    return column.verb(verbs.orders, window.keys, call, names=True)
-
-
-class _StructType(Value):
-    """A schema, of which only the names matter."""
-
-    def __init__(self, names: list[Any]) -> None:
-        self.names = names
-
-    def other_attribute(self, call: Call) -> Any:
-        return self.names if call.name == "names" else External()
-
-    def other_method(self, call: Call) -> Any:
-        if call.name == "add":
-            self.names.append(call.arg(0, "field"))
-        return self.names if call.name in ("__names__", "fieldNames") else self
-
-
-_StructType.methods("__names__")(_StructType.other_method)
-functions("pyspark.StructType")(lambda call: _StructType(call.elements(call.arg(0, "fields"))))
-functions("pyspark.StructField")(lambda call: call.arg(0, "name"))
-functions("pyspark.Row")(lambda call: DataRow(fields_of(call.kwargs or call.args, call)))
-families("pyspark.sql.types")(lambda call: External(f"{call.path}()"))
-
-
-@SparkFrame.properties("schema")
-def _schema(frame: SparkFrame, call: Call) -> Any:
-    return _StructType(list(leaves(call.attribute(frame, "columns"))))
+    return unnamed(column.verb(verbs.orders, [_col(call.having(window.keys))], call))

@@ -2,60 +2,62 @@
 
 from typing import Any
 
-from headwater.flow.relations import UNNAMED, Field, Relation
+from headwater.flow.relations import Field, Relation, either
 from headwater.model.edges import STAR
 from headwater.python.calls import Call
-from headwater.python.frames import algebra, verbs
-from headwater.python.frames.expressions import Expression, arguments, refuse_unknown, resolved, shaped_by
-from headwater.python.frames.frame import Frame, for_any_row, length, pipe, shows, unchanged
-from headwater.python.frames.names import names_of
-from headwater.python.frames.rows import relation_of
+from headwater.python.frames import algebra, reshaping, verbs
+from headwater.python.frames.expressions import Expression, arguments, columns_in, resolved, shaped_by
+from headwater.python.frames.frame import FrameView, column_names, length, pipe, shows, unbound, unchanged
+from headwater.python.frames.names import listed, names_of, open_label, open_labels
+from headwater.python.frames.rows import as_frame, present
+from headwater.python.frames.schemas import names_and_types, schema_of
 from headwater.python.language import strings
 from headwater.python.libraries import databases
 from headwater.python.libraries.databases import ROWS
-from headwater.python.libraries.pandas.objects import PandasFrame
+from headwater.python.libraries.spark.columns import renamed
 from headwater.python.libraries.spark.objects import SparkColumn, SparkFrame
-from headwater.python.library import functions
-from headwater.python.values import Each, External, Value, leaves
+from headwater.python.libraries.spark.schemas import schema_names
+from headwater.python.library import families
+from headwater.python.values import Each, any_one, is_known, leaves
 
 SparkFrame.methods(
-    "cache persist unpersist checkpoint localCheckpoint repartition repartitionByRange coalesce hint limit"
-    " offset sample withWatermark withMetadata observe"
+    "cache persist unpersist checkpoint localCheckpoint cacheResult repartition repartitionByRange coalesce"
+    " hint limit offset sample withWatermark withMetadata observe"
 )(unchanged)
-SparkFrame.methods("show printSchema explain display isEmpty")(shows)
+SparkFrame.methods("show printSchema explain display isEmpty isLocal inputFiles sameSemantics semanticHash")(
+    shows
+)
+SparkFrame.properties("isStreaming storageLevel is_cached plot")(shows)
 SparkFrame.methods("transform")(pipe)
 SparkFrame.methods("count")(length)
+SparkFrame.properties("columns")(column_names)
+SparkFrame.properties("schema")(schema_of)
+SparkFrame.properties("dtypes")(lambda frame, call: names_and_types(names_of(frame.rows)))
+SparkFrame.methods("select")(lambda frame, call: frame.selected(arguments(frame, call)))
+SparkFrame.methods("toDF")(lambda frame, call: frame.named_in_order(_flat(call.args, call), call))
+SparkFrame.methods("randomSplit")(lambda frame, call: [Each(frame.copy(), {})])
+families("pyspark.sql.DataFrame pyspark.sql.dataframe.DataFrame pyspark.sql.Column")(unbound)
 
 
-def _selected(frame: SparkFrame, fields: list[Field]) -> SparkFrame:
-    """A result that is given no name is named by its position."""
-    named = [
-        each.named(f"{UNNAMED}{n}") if each.name in ("", UNNAMED, "literal") else each
-        for n, each in enumerate(fields)
-    ]
-    return frame.with_fields(named)
-
-
-@SparkFrame.methods("select")
-def _select(frame: SparkFrame, call: Call) -> Any:
-    return _selected(frame, arguments(frame, call))
+def _flat(given: list[Any], call: Call) -> list[Any]:
+    """Arguments that may be given one by one or as a list."""
+    return [each for part in given for each in listed(part, call)]
 
 
 @SparkFrame.methods("selectExpr")
 def _select_sql(frame: SparkFrame, call: Call) -> Any:
-    return frame.having(
-        frame.query("SELECT ", call.method(", ", "join", list(leaves(call.args))), f" FROM {ROWS}", call=call)
-    )
+    text = call.method(", ", "join", [any_one(each) for each in _flat(call.args, call)])
+    return frame.having(frame.query("SELECT ", text, f" FROM {ROWS}", call=call))
 
 
-@SparkFrame.methods("__getitem__")
+@SparkFrame.methods("__getitem__ col")
 def _get(frame: SparkFrame, call: Call) -> Any:
     key = call.args[0]
     if isinstance(key, Expression):
         return _filter(frame, call)
     if isinstance(key, int):
         return SparkColumn(lambda _: [algebra.pick_at(frame.rows, key, call)])
-    return _select(frame, call) if isinstance(key, list | tuple) else frame.column(key, call)
+    return call.method(frame, "select", key) if isinstance(key, list | tuple) else frame.column(key, call)
 
 
 @SparkFrame.methods("colRegex")
@@ -64,66 +66,75 @@ def _by_pattern(frame: SparkFrame, call: Call) -> Any:
     return SparkColumn(lambda _: algebra.matching(frame.rows, lambda name: bool(pattern.fullmatch(name))))
 
 
+@SparkFrame.methods("scalar exists")
+def _subquery(frame: SparkFrame, call: Call) -> Any:
+    rows = frame.with_fields([Field("", {})]) if call.name == "exists" else frame
+    return SparkColumn(lambda _: resolved(rows.scalar(rows.value, call), frame, call))
+
+
+def _pairs(call: Call, *names: str) -> list[tuple[Any, Any]]:
+    """The arguments of a method that takes a dict, two lists, or one name and its value."""
+    first, second = call.arg(0, names[0], "colsMap"), call.arg(1, names[1])
+    if isinstance(first, dict):
+        return list(first.items())
+    return list(zip(first, second, strict=True)) if isinstance(first, list) else [(first, second)]
+
+
 @SparkFrame.methods("withColumn withColumns")
 def _with_columns(frame: SparkFrame, call: Call) -> Any:
-    refuse_unknown(call.given, call)
-    given = (
-        call.args[0].items() if call.name == "withColumns" else [(call.arg(0, "colName"), call.arg(1, "col"))]
-    )
-    new = [
-        algebra.placed(resolved(value, frame, call)[0], algebra.label(name), call.at) for name, value in given
-    ]
-    return frame.having(algebra.assign(frame.rows, new, ignore_case=True))
+    new = []
+    for name, value in _pairs(call, "colName", "col"):
+        fields = columns_in(value, frame, call)
+        is_hidden = open_label(name) == STAR
+        new += (
+            renamed(fields, open_label(name), call)
+            if is_hidden
+            else [frame.new_column(name, either(fields), call)]
+        )
+    return frame.assigned(new)
 
 
-@SparkFrame.methods("withColumnRenamed withColumnsRenamed")
+@SparkFrame.methods("withColumnRenamed withColumnsRenamed rename")
 def _rename(frame: SparkFrame, call: Call) -> Any:
-    given = (
-        call.args[0].items()
-        if call.name == "withColumnsRenamed"
-        else [(call.arg(0, "existing"), call.arg(1, "new"))]
-    )
-    names = {algebra.label(old): algebra.label(new) for old, new in given}
-    rows = algebra.rename(
-        frame.rows, {old: new for old, new in names.items() if old != STAR}, call, ignore_case=True
-    )
-    return frame.having(
-        algebra.drop(rows, [STAR]) if any(getattr(new, "is_changed", False) for _, new in given) else rows
-    )
+    pairs = _pairs(call, "existing", "new")
+    names = {old.fields(frame)[0].name if isinstance(old, Expression) else old: new for old, new in pairs}
+    return frame.renamed(names, call)
 
 
-@SparkFrame.methods("toDF")
-def _name_all(frame: SparkFrame, call: Call) -> Any:
-    return frame.having(algebra.by_position(frame.rows, algebra.labels(call.args, call), call))
+@SparkFrame.methods("to")
+def _to_schema(frame: SparkFrame, call: Call) -> Any:
+    return frame.with_fields(present(frame.rows, schema_names(call.arg(0, "schema"), call) or [STAR], call))
+
+
+@SparkFrame.methods("zipWithIndex")
+def _with_index(frame: SparkFrame, call: Call) -> Any:
+    return frame.assigned([Field(call.option(0, "indexColName", default="index"), {})])
 
 
 @SparkFrame.methods("drop")
 def _drop(frame: SparkFrame, call: Call) -> Any:
     """A name drops every column of that name; a column of one side of a join drops only itself."""
-    names, fields = (
-        algebra.labels([each for each in call.args if not isinstance(each, Expression)], call),
-        frame.rows.fields,
-    )
-    for gone in resolved([each for each in call.args if isinstance(each, Expression)], frame, call):
-        own = [each for each in fields if each.name == gone.name and each.flow.keys() == gone.flow.keys()]
-        hidden = {source.table for source in gone.flow}
+    given, fields = _flat(call.args, call), frame.rows.fields
+    for gone in resolved([each for each in given if isinstance(each, Expression)], frame, call):
+        namesakes = [each for each in fields if each.name.lower() == gone.name.lower()]
+        own = [each for each in namesakes if each.flow.keys() == gone.flow.keys()][-1:]
+        tables = {source.table for source in gone.flow}
         fields = [
-            each.without([gone.name])
-            if each.name == STAR and not own and hidden & {s.table for s in each.flow}
-            else each
+            each.without([gone.name]) if each.name == STAR and tables & {s.table for s in each.flow} else each
             for each in fields
-            if each not in own[-1:]
+            if each not in own
         ]
-    return frame.having(algebra.drop(algebra.keeping(frame.rows, fields), names, ignore_case=True))
+    names = open_labels([each for each in given if not isinstance(each, Expression)], call)
+    return frame.having(algebra.keeping(frame.rows, fields)).dropped(names)
 
 
 @SparkFrame.methods("filter where")
 def _filter(frame: SparkFrame, call: Call) -> Any:
     condition = call.arg(0, "condition")
-    if isinstance(condition, str):
-        found = frame.query(f"SELECT 1 FROM {ROWS} WHERE ", condition, call=call)
-        return frame.having(Relation(frame.rows.fields, found.shaping | frame.rows.shaping))
-    return shaped_by(frame, condition, "filter", call)
+    if not isinstance(condition, str):
+        return shaped_by(frame, condition, "filter", call)
+    found = frame.query(f"SELECT 1 FROM {ROWS} WHERE ", condition, call=call)
+    return frame.having(Relation(frame.rows.fields, found.shaping | frame.rows.shaping, frame.rows.behind))
 
 
 @SparkFrame.methods("orderBy sort sortWithinPartitions")
@@ -131,9 +142,9 @@ def _sort(frame: SparkFrame, call: Call) -> Any:
     return shaped_by(frame, call.args, "sort", call)
 
 
-@SparkFrame.methods("distinct dropDuplicates drop_duplicates dropDuplicatesWithinWatermark")
+@SparkFrame.methods("distinct dropDuplicates dropDuplicatesWithinWatermark")
 def _distinct(frame: SparkFrame, call: Call) -> Any:
-    return shaped_by(frame, call.given or STAR, "distinct", call)
+    return shaped_by(frame, _flat(call.given, call) or STAR, "distinct", call)
 
 
 @SparkFrame.methods("dropna sampleBy")
@@ -145,33 +156,42 @@ def _dropna(frame: SparkFrame, call: Call) -> Any:
 
 @SparkFrame.methods("fillna replace")
 def _fill(frame: SparkFrame, call: Call) -> Any:
-    values, subset = call.arg(0, "value"), call.arg(1 if call.name == "fillna" else 2, "subset")
-    if call.name == "fillna" and isinstance(values, dict):
-        subset = list(values)
-    fields = resolved(subset or STAR, frame, call)
-    return frame.having(
-        algebra.assign(frame.rows, [verbs.computes(each, [], call.at) for each in fields], True)
+    values = call.arg(int(call.name == "replace"), "value")
+    subset = call.arg(1 if call.name == "fillna" else 2, "subset")
+    if not isinstance(values, dict):
+        values = dict.fromkeys(listed(subset or STAR, call), values)
+    return frame.assigned(
+        verbs.computes(column, [frame.aligned(value, call)], call.at)
+        for name, value in values.items()
+        for column in columns_in(name, frame, call)
     )
 
 
-class _Missing(Value):
-    def __init__(self, frame: SparkFrame) -> None:
-        self.frame = frame
+class _Namespace(FrameView):
+    """`na` and `stat`, whose methods the frame has too."""
 
     def other_method(self, call: Call) -> Any:
-        return call.run.invoke(
-            self.frame, call.named({"fill": "fillna", "drop": "dropna"}.get(call.name, call.name))
-        )
+        name = {"fill": "fillna", "drop": "dropna"}.get(call.name, call.name)
+        return self.frame.invoke(call.named(name))
 
 
-SparkFrame.properties("na")(lambda frame, call: _Missing(frame))
-SparkFrame.properties("columns")(lambda frame, call: names_of(frame.rows))
+SparkFrame.properties("na stat")(lambda frame, call: _Namespace(frame))
 
 
-@SparkFrame.properties("dtypes")
-def _types(frame: SparkFrame, call: Call) -> Any:
-    names = names_of(frame.rows)
-    return [Each((n.value, External()), {}) if isinstance(n, Each) else (n, External()) for n in names]
+@SparkFrame.methods("approxQuantile corr cov")
+def _statistic(frame: SparkFrame, call: Call) -> Any:
+    given = call.given[: 1 if call.name == "approxQuantile" else 2]
+    result = frame.scalar(verbs.aggregates(Field("", {}), columns_in(given, frame, call), call.at), call)
+    return [Each(result, {})] if call.name == "approxQuantile" else result
+
+
+@SparkFrame.methods("describe summary freqItems")
+def _describe(frame: SparkFrame, call: Call) -> Any:
+    given = call.args[: 1 if call.name == "freqItems" else None] if call.name != "summary" else []
+    fields = [verbs.aggregates(each, [], call.at) for each in columns_in(given or STAR, frame, call)]
+    if call.name == "freqItems":
+        return frame.with_fields([each.named(f"{each.name}_freqItems") for each in fields])
+    return frame.with_fields([Field("summary", {}), *fields])
 
 
 @SparkFrame.methods("alias")
@@ -181,140 +201,46 @@ def _alias(frame: SparkFrame, call: Call) -> Any:
     return named
 
 
-def _as_frame(value: Any, call: Call) -> SparkFrame:
-    return value if isinstance(value, SparkFrame) else SparkFrame(relation_of(value, call))
-
-
 @SparkFrame.methods("join crossJoin")
 def _join(left: SparkFrame, call: Call) -> Any:
-    right, on = _as_frame(call.arg(0, "other"), call), list(leaves(call.arg(1, "on", default=[])))
-    how = (call.option(2, "how") or "inner").lower().replace("_", "")
+    right = as_frame(call.arg(0, "other", "right"), SparkFrame, call)
+    on = [each for each in leaves(call.arg(1, "on")) if each is not None]
+    how = call.arg(2, "how", "join_type") or "inner"
+    how = how.lower().replace("_", "") if is_known(how) else "full"
     how = "full" if how in ("outer", "full", "fullouter") else how.removesuffix("outer")
-    names = algebra.labels([each for each in on if not isinstance(each, Expression | None)], call)
-    both = left.having(algebra.join(left.rows, right.rows, call, "inner"))
+    names = [each for each in on if isinstance(each, str) and is_known(each)]
+    both = left.having(reshaping.join(left.rows, right.rows, call, "inner"))
     both.aliases = left.aliases | right.aliases
-    conditions = resolved([each for each in on if isinstance(each, Expression)], both, call)
-    rows = algebra.join(left.rows, right.rows, call, how, [(name, name) for name in names], conditions)
-    keys = [algebra.pick(rows, name, call) for name in names]
+    conditions = columns_in([each for each in on if each not in names], both, call)
+    pairs = [(name, name) for name in names]
+    rows = reshaping.join(left.rows, right.rows, call, how, pairs, conditions, ignore_case=True)
+    keys = algebra.picks(rows, names, call, ignore_case=True)
     return both.having(rows.reshaped([*keys, *algebra.drop(rows, [each.name for each in keys]).fields]))
 
 
-@SparkFrame.methods("union unionAll unionByName")
+@SparkFrame.methods("union unionAll unionByName unionAllByName")
 def _union(frame: SparkFrame, call: Call) -> Any:
-    both = [frame.rows, _as_frame(call.arg(0, "other"), call).rows]
-    return frame.having(
-        algebra.union_by_name(both) if call.name == "unionByName" else algebra.union_by_position(both, call)
-    )
+    other = as_frame(call.arg(0, "other"), SparkFrame, call)
+    if not call.name.endswith("ByName"):
+        return frame.having(algebra.union_by_position([frame.rows, other.rows], call))
+    spelled = [each.named((frame.rows.find(each.name) or each).name) for each in other.rows.fields]
+    return frame.having(algebra.union_by_name([frame.rows, other.rows.reshaped(spelled)]))
 
 
-for _name in ("union", "unionAll", "unionByName"):
-    functions(f"pyspark.sql.DataFrame.{_name}")(
-        lambda call: call.method(call.args[0], call.name, *call.args[1:], **call.kwargs)
-    )
+_SET_OPERATIONS = {"intersect": "INTERSECT", "intersectAll": "INTERSECT ALL", "exceptAll": "EXCEPT ALL"}
+_SET_OPERATIONS |= dict.fromkeys(("subtract", "minus", "except_"), "EXCEPT")
 
 
-@SparkFrame.methods("intersect intersectAll subtract exceptAll")
+@SparkFrame.methods(_SET_OPERATIONS)
 def _set_operation(frame: SparkFrame, call: Call) -> Any:
-    operation = {"subtract": "EXCEPT", "exceptAll": "EXCEPT ALL", "intersectAll": "INTERSECT ALL"}.get(
-        call.name, "INTERSECT"
-    )
+    other = as_frame(call.arg(0, "other"), SparkFrame, call)
     return frame.having(
-        databases.set_operation(frame.rows, operation, _as_frame(call.args[0], call).rows, "spark", call)
+        databases.set_operation(frame.rows, _SET_OPERATIONS[call.name], other.rows, "spark", call)
     )
 
 
 @SparkFrame.methods("unpivot melt")
 def _unpivot(frame: SparkFrame, call: Call) -> Any:
-    kept, melted = (
-        [each.name for each in resolved(call.arg(n, name) or [], frame, call)]
-        for n, name in enumerate(("ids", "values"))
-    )
+    kept, melted = columns_in(call.arg(0, "ids"), frame, call), columns_in(call.arg(1, "values"), frame, call)
     names = call.option(2, "variableColumnName"), call.option(3, "valueColumnName")
-    return frame.having(algebra.melt(frame.rows, kept, melted, names, call))
-
-
-@SparkFrame.methods("describe summary")
-def _describe(frame: SparkFrame, call: Call) -> Any:
-    fields = resolved(call.args if call.args and call.name == "describe" else STAR, frame, call)
-    return frame.with_fields(
-        [Field("summary", {}), *(verbs.aggregates(each, [], call.at) for each in fields)]
-    )
-
-
-class _SparkGroups(Value):
-    def __init__(self, frame: SparkFrame, keys: list[Field], pivot: Call | None = None) -> None:
-        self.frame, self.keys, self.pivot = frame, keys, pivot
-
-    def field(self, at: int) -> Field:
-        return self.frame.field(at)
-
-    def unfollowed(self, flow: Any) -> Any:
-        return self.frame.unfollowed(flow)
-
-    def summary(self, fields: list[Field], call: Call) -> SparkFrame:
-        if pivot := self.pivot:
-            by, listed = resolved(pivot.arg(0, "pivot_col"), self.frame, pivot), pivot.arg(1, "values")
-            values = (
-                algebra.labels(listed, pivot)
-                if isinstance(listed, list) and Each not in map(type, listed)
-                else [STAR]
-            )
-            fields = [
-                algebra.pivoted(
-                    each, by, value if len(fields) == 1 or value == STAR else f"{value}_{each.name}", pivot.at
-                )
-                for value in values
-                for each in fields
-            ]
-        return _selected(self.frame, [*self.keys, *fields]).shaped(self.keys, "group_by", call)
-
-
-@SparkFrame.methods("groupBy groupby rollup cube")
-def _group(frame: SparkFrame, call: Call) -> _SparkGroups:
-    return _SparkGroups(frame, arguments(frame, call))
-
-
-SparkFrame.methods("agg")(lambda frame, call: _SparkGroups(frame, []).invoke(call))
-_SparkGroups.methods("pivot")(lambda groups, call: _SparkGroups(groups.frame, groups.keys, call))
-
-
-def _summed(function: str, column: Any, call: Call) -> Any:
-    return call.apply(External(f"pyspark.sql.functions.{function}"), column)
-
-
-@_SparkGroups.methods("agg")
-def _aggregate(groups: _SparkGroups, call: Call) -> Any:
-    refuse_unknown(given := call.args, call)
-    if isinstance(given[0], dict):
-        given = [_summed(function, name, call) for name, function in given[0].items()]
-    return groups.summary(
-        [verbs.aggregates(each, [], call.at) for each in resolved(given, groups.frame, call)], call
-    )
-
-
-@_SparkGroups.methods("sum avg mean min max")
-def _summarize(groups: _SparkGroups, call: Call) -> Any:
-    if call.args:
-        return _aggregate(groups, call.having(*(_summed(call.name, each, call) for each in call.args)))
-    fields = algebra.of_some_type(groups.frame.rows, call)
-    return groups.summary(
-        [verbs.aggregates(f, [], call.at).named(f"{call.name}({f.name})") for f in fields], call
-    )
-
-
-@_SparkGroups.methods("count")
-def _count(groups: _SparkGroups, call: Call) -> Any:
-    return groups.summary([verbs.counted(groups.frame.rows.shaping, call.at)], call)
-
-
-@_SparkGroups.methods("applyInPandas")
-def _apply_in_pandas(groups: _SparkGroups, call: Call) -> Any:
-    rows = PandasFrame(groups.frame.shaped(groups.keys, "group_by", call).rows)
-    function = call.arg(0, "func")
-    given = [External("?key"), rows][-len(getattr(function, "parameters", [None])) :]
-    return SparkFrame(relation_of(for_any_row(function, {}, call, *given), call))
-
-
-@SparkFrame.methods("mapInPandas")
-def _map_in_pandas(frame: Frame, call: Call) -> Any:
-    return SparkFrame(relation_of(call.apply(call.arg(0, "func"), [Each(PandasFrame(frame.rows), {})]), call))
+    return frame.having(reshaping.melt(frame.rows, kept, melted, names, call))

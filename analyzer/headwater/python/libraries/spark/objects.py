@@ -1,71 +1,112 @@
-"""Spark's frames and columns. The other modules give them their methods."""
+"""Spark's frames and columns. The other modules give them their methods.
+
+Snowpark has the same API, with its names also in snake case.
+"""
 
 import re
 from typing import Any
 
-from headwater.flow.relations import Field, Relation, members_of
+from headwater.flow.relations import UNNAMED, Field, Relation
 from headwater.model.edges import STAR
 from headwater.python.activity import Endpoint
 from headwater.python.calls import Call
-from headwater.python.frames import algebra
-from headwater.python.frames.expressions import Expression
+from headwater.python.frames import algebra, reshaping
+from headwater.python.frames.expressions import LITERAL, Expression
 from headwater.python.frames.frame import Frame
+from headwater.python.frames.names import ANY_NAME, HiddenName, open_label
 from headwater.python.libraries import databases
+from headwater.python.limits import UnfollowedError
+from headwater.python.values import Value
 
 SPARK = Endpoint("spark")
+SNOWFLAKE = Endpoint("snowflake")
+_HIDDEN = "_hidden_"  # in SQL, for the name of any column behind a star
+
+
+def in_camel_case(value: Value, call: Call) -> Any:
+    """Call the method whose name Snowpark spells in snake case."""
+    name = re.sub(r"(?<=[a-z])_([a-z])", lambda found: found[1].upper(), call.name)
+    if name not in value.methods:
+        raise UnfollowedError
+    return value.invoke(call.named(name))
 
 
 class SparkColumn(Expression):
+    other_method = in_camel_case
+
     def other_attribute(self, call: Call) -> Any:
         return self.each(lambda each: each.member(call.name, call.at))
 
+    def operator(self, call: Call) -> Any:
+        return unnamed(super().operator(call))
+
+
+def unnamed(column: SparkColumn) -> SparkColumn:
+    """A result that Spark names after its whole expression. A star keeps its name until it gets an alias."""
+    return SparkColumn(
+        lambda frame: [e if e.name == STAR else e.named(UNNAMED) for e in column.fields(frame)]
+    )
+
 
 class SparkFrame(Frame):
-    aliases: dict[str, Relation] = {}  # noqa: RUF012 (of the frames that were joined; never changed in place)
+    ignores_case = True
+    other_method = in_camel_case
+
+    def __init__(self, rows: Relation, endpoint: Endpoint = SPARK) -> None:
+        super().__init__(rows)
+        self.endpoint = endpoint
+        self.aliases: dict[str, Relation] = {}  # of the frames that were joined; never changed in place
 
     def other_attribute(self, call: Call) -> Any:
         return self.column(call.name, call)
 
     def column(self, name: Any, call: Call) -> SparkColumn:
         """A column of this very frame, which stays that after a join."""
-        fields = call.method(self, "__select__", name)
+        fields = self.meant_by(name, call)
         return SparkColumn(lambda frame: list(fields))
 
+    def meant_by(self, name: str | HiddenName, call: Call) -> list[Field]:
+        """A column, a column of an alias, a member of a struct, or all of any of these."""
+        text, rows = open_label(name), self.rows
+        if text == STAR or ("." not in text and "`" not in text) or rows.find(text):
+            return super().meant_by(name if text == STAR else text, call)
+        parts = [each.strip("`") for each in re.findall(r"`[^`]*`|[^.]+", text)]
+        if len(parts) > 1 and parts[0].lower() in self.aliases:
+            rows = self.aliases[parts.pop(0).lower()]
+        if parts == [STAR]:
+            return rows.fields
+        found = algebra.picks(rows, [open_label(parts[0])], call, ignore_case=True)
+        for part in parts[1:]:
+            found = reshaping.members(found[0], call.at) if part == STAR else [found[0].member(part, call.at)]
+        return found
+
+    def selected(self, fields: list[Field]) -> "SparkFrame":
+        """A result that is given no name is named by its position."""
+        return self.with_fields(
+            [
+                e.named(f"{UNNAMED}{n}") if e.name in ("", UNNAMED, LITERAL) else e
+                for n, e in enumerate(fields)
+            ]
+        )
+
     def query(self, *parts: Any, call: Call) -> Relation:
-        """The result of SQL in which `databases.ROWS` is this frame."""
+        """The result of SQL in which `databases.ROWS` is this frame. An alias is a struct of its columns."""
         sql = databases.sql_of(*parts, call=call)
-        for alias, rows in self.aliases.items():
-            for name in set(re.findall(rf"(?i)\b{re.escape(alias)}\.(\w+)", sql)):
-                word = f"_{alias}_{name}".lower()
-                sql = call.method(sql, "replace", f"{alias}.{name}", word)
-                hidden = Field(word, algebra.pick(rows, name, call).flow)
-                return _without(
-                    self.with_fields([*self.rows.fields, hidden]).query(sql, call=call), word, name
-                )
-        return databases.query_frame(self.rows, sql, "spark", call)
-
-    def expression(self, text: Any, call: Call) -> list[Field]:
-        return self.query("SELECT ", text, f" FROM {databases.ROWS}", call=call).fields
-
-
-def _without(rows: Relation, word: str, name: str) -> Relation:
-    return rows.reshaped([each.named(name) if each.name == word else each for each in rows.fields])
+        extra = [
+            Field(name, {}, algebra.settled(rows, call))
+            for name, rows in self.aliases.items()
+            if not self.rows.find(name) and re.search(rf"(?i)\b{re.escape(name)}`?\.", sql)
+        ]
+        if ANY_NAME in sql:
+            sql = call.method(sql, "replace", ANY_NAME, _HIDDEN)
+            extra.append(self.pick(ANY_NAME, call).named(_HIDDEN))
+        rows = self.rows.reshaped([*self.rows.fields, *extra])
+        found = databases.query_frame(rows, sql, self.endpoint.platform or "spark", call)
+        structs = {each.name for each in extra} - {_HIDDEN}
+        return found.reshaped([_as_star(e) for e in found.fields if not (e.name in structs and e.members)])
 
 
-@SparkFrame.methods("__select__")
-def _select(frame: SparkFrame, call: Call) -> list[Field]:
-    """What a name means: a column, a column of an alias, a member of a struct, or all of any of these."""
-    name, rows = algebra.label(call.args[0]), frame.rows
-    if name != STAR and (whole := rows.find(name)):
-        return [frame.pick(whole.name, call)]
-    parts = [each.strip("`") for each in re.findall(r"`[^`]*`|[^.]+", name)]
-    if len(parts) > 1 and parts[0].lower() in frame.aliases:
-        rows = frame.aliases[parts.pop(0).lower()]
-    if parts == [STAR]:
-        return rows.fields
-    found = algebra.pick(rows, parts[0], call)
-    for part in parts[1:]:
-        if part == STAR:
-            return members_of(found.used("identity" if found.members else "transformation", call.at)).fields
-        found = found.member(part, call.at)
-    return [found]
+def _as_star(field: Field) -> Field:
+    if _HIDDEN not in field.name:
+        return field
+    return algebra.star_of(field.flow, open_label(field.name.replace(_HIDDEN, ANY_NAME)))

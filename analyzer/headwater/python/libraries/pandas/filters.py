@@ -2,11 +2,10 @@
 
 from typing import Any
 
-from headwater.flow.relations import Field
 from headwater.python.calls import Call
 from headwater.python.frames import algebra, verbs
 from headwater.python.frames.frame import NO_INDEX, unchanged
-from headwater.python.libraries.pandas.indexers import without_index
+from headwater.python.libraries.pandas.index import without_index
 from headwater.python.libraries.pandas.objects import (
     PandasObject,
     PandasSeries,
@@ -27,7 +26,7 @@ def _sample(frame: PandasObject, call: Call) -> Any:
 @PandasObject.methods("dropna")
 def _dropna(frame: PandasObject, call: Call) -> Any:
     if is_by_columns(call, 0):
-        return frame.copy()
+        return frame.copy()  # which columns go depends on the run
     return without_index(frame.shaped(frame.picks(call.kwargs.get("subset"), call), "filter", call), call)
 
 
@@ -35,6 +34,11 @@ def _dropna(frame: PandasObject, call: Call) -> Any:
 def _drop_duplicates(frame: PandasObject, call: Call) -> Any:
     keys = frame.picks(None if frame.is_column else call.arg(0, "subset"), call)
     return without_index(frame.shaped(keys, "distinct", call), call)
+
+
+@PandasSeries.methods("intersection difference")
+def _among(index: PandasSeries, call: Call) -> Any:
+    return index.shaped([index.value, field_of(call.arg(0, "other"), call.at)], "filter", call)
 
 
 @PandasSeries.methods("unique")
@@ -48,13 +52,17 @@ pandas_functions("unique")(lambda call: call.method(call.args[0], "unique"))
 @PandasObject.methods("duplicated")
 def _duplicated(frame: PandasObject, call: Call) -> Any:
     keys = frame.picks(None if frame.is_column else call.arg(0, "subset"), call)
-    return frame.series(verbs.computes(Field("", {}), keys, call.at))
+    return frame.series(verbs.combines(keys, call.at))
 
 
 @PandasObject.methods("sort_values nlargest nsmallest")
 def _sort(frame: PandasObject, call: Call) -> Any:
+    if is_by_columns(call):
+        return frame.copy()
     by = call.arg(0, "by") if call.name == "sort_values" else call.arg(1, "columns")
-    return without_index(frame.shaped(frame.picks(None if frame.is_column else by, call), "sort", call), call)
+    return without_index(
+        frame.shaped(frame.rows.fields if frame.is_column else frame.keys(by, call), "sort", call), call
+    )
 
 
 @PandasObject.methods("sort_index")
@@ -72,6 +80,4 @@ def _by_time(frame: PandasObject, call: Call) -> Any:
 @PandasObject.methods("explode")
 def _explode(frame: PandasObject, call: Call) -> Any:
     arrays = frame.picks(None if frame.is_column else call.arg(0, "column"), call)
-    rows = algebra.shaped(frame.rows, arrays, "expands", call.at)
-    elements = [each.used("transformation", call.at) for each in arrays]
-    return without_index(frame.having(algebra.assign(rows, elements)), call)
+    return without_index(frame.exploded(arrays, call), call)

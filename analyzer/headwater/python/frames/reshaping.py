@@ -1,0 +1,96 @@
+"""Joining relations, and turning their rows into columns and back."""
+
+from collections.abc import Sequence
+
+from headwater.flow.relations import Field, Relation, either, raised
+from headwater.model.edges import STAR
+from headwater.python.calls import Call
+from headwater.python.frames import algebra, verbs
+from headwater.python.frames.names import ANY_NAME
+
+
+def join(
+    left: Relation,
+    right: Relation,
+    call: Call,
+    how: str,
+    merged: Sequence[tuple[str, str]] = (),
+    conditions: Sequence[Field] = (),
+    suffixes: tuple[str, str] = ("", ""),
+    ignore_case: bool = False,
+) -> Relation:
+    """`merged` are pairs of keys that become one column, under the left name.
+
+    As with USING, that comes from the left side, from the right in a right join, and from both in a full one.
+    """
+    keys = [
+        (algebra.pick(left, ours, call, ignore_case), algebra.pick(right, theirs, call, ignore_case))
+        for ours, theirs in merged
+    ]
+    matched = [*conditions, *(each for pair in keys for each in pair)]
+    shaping = left.shaping | right.shaping | algebra.shaping_of(matched, "join", call.at)
+    if "semi" in how or "anti" in how:
+        return Relation(left.fields, shaping)
+    united = [
+        either([ours, theirs])
+        if how in ("outer", "full")
+        else theirs.named(ours.name)
+        if how == "right"
+        else ours
+        for ours, theirs in keys
+    ]
+    sides = [algebra.assign(left, united), algebra.drop(right, [theirs.name for _, theirs in keys])]
+    if any(suffixes):
+        sides = _with_suffixes(sides[0], sides[1], suffixes, call)
+    return Relation(side_by_side(sides).fields, shaping)
+
+
+def _with_suffixes(left: Relation, right: Relation, suffixes: tuple[str, str], call: Call) -> list[Relation]:
+    """A name that both sides have gets their suffixes. One behind a star is settled when it is used."""
+    names = dict.fromkeys(each.name for each in (*left.fields, *right.fields) if each.name != STAR)
+    shared = [name for name in names if algebra.has(left, name, call) and algebra.has(right, name, call)]
+    sides = []
+    for side, other, suffix in zip((left, right), (right, left), suffixes, strict=True):
+        if suffix and (left.stars or right.stars):
+            call.activity.suffixed.append((suffix, side, other))
+        sides.append(algebra.rename(side, {name: name + suffix for name in shared}, call) if suffix else side)
+    return sides
+
+
+def side_by_side(relations: Sequence[Relation]) -> Relation:
+    fields = [each for rows in relations for each in rows.fields]
+    known = [each.name for each in fields if each.name != STAR]
+    return Relation(
+        [
+            algebra.relabelled(each.without(known), each.name) if each.name == STAR else each
+            for each in fields
+        ],
+        algebra.shaping_of_all(relations),
+    )
+
+
+def melt(
+    rows: Relation, kept: list[Field], melted: list[Field], names: tuple[str, str], call: Call
+) -> Relation:
+    """Columns become rows. `names` are those of the column for their names, and for their values."""
+    melted = melted or algebra.drop(rows, [each.name for each in kept]).fields
+    value = Field(names[1], algebra.shaping_of(melted, "identity", call.at))
+    return rows.reshaped([*kept, Field(names[0], {}), value])
+
+
+def pivoted(value: Field, keys: Sequence[Field], name: str, at: int) -> Field:
+    """A column that a pivot makes. Where the data gives the names, a star or a pattern stands for them."""
+    return Field(name, algebra.shaping_of(keys, "conditional", at) | raised(value.flow, "transformation", at))
+
+
+def dummies(column: Field, prefix: str | None, call: Call) -> Field:
+    """The columns that tell which value a column has. Each is named by that value, after the prefix."""
+    flow = verbs.computes(column, [], call.at).flow
+    return Field(STAR if prefix is None or column.name == STAR else prefix + ANY_NAME, flow)
+
+
+def members(struct: Field, at: int) -> list[Field]:
+    """The fields of a struct as columns: a star, where the code does not show them."""
+    if struct.members:
+        return struct.members.fields
+    return [Field(STAR, raised(struct.flow, "transformation", at), None, struct.stored)]

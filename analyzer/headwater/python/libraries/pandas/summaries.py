@@ -1,0 +1,118 @@
+"""Summing up the values of columns."""
+
+from typing import Any
+
+from headwater.flow.relations import Field, Relation
+from headwater.python.calls import Call
+from headwater.python.frames import algebra, verbs
+from headwater.python.frames.frame import NO_INDEX, Frame, for_any_row
+from headwater.python.language.functions import Function
+from headwater.python.libraries.pandas.computing import RUNNING, apply_to_rows
+from headwater.python.libraries.pandas.objects import PandasObject, PandasRow, PandasSeries, is_by_columns
+from headwater.python.limits import UnfollowedError
+from headwater.python.values import NO_SOURCES, field_of
+
+SUMMARIES = verbs.SUMMARIES | verbs.table_of(
+    {verbs.aggregates: "autocorr ohlc corrwith union_all", verbs.ranks: "argmax argmin"}
+)
+_ONLY_IN_AGG = verbs.table_of({verbs.aggregates: "list set tuple unique"})
+
+
+@PandasObject.methods(SUMMARIES)
+def _summary(frame: PandasObject, call: Call) -> Any:
+    verb = SUMMARIES[call.name]
+    if not frame.is_column and is_by_columns(call, 1 if call.name in ("quantile", "corrwith") else 0):
+        across = verbs.hashes if verb is verbs.counts else verbs.computes
+        return frame.series(across(NO_SOURCES, frame.rows.fields, call.at))
+    result = frame.map_columns(verb, [each for each in call.given if isinstance(each, Frame)], call)
+    if call.name == "mode" or (call.name == "quantile" and isinstance(call.arg(0, "q"), list)):
+        return result.having(result.rows, NO_INDEX)
+    if call.name in ("corr", "cov") and not frame.is_column:
+        return frame.frame([verb(each, frame.rows.fields, call.at) for each in frame.rows.fields], NO_INDEX)
+    return _as_one(result, result.rows.fields, call)
+
+
+def _as_one(frame: PandasObject, fields: list[Field], call: Call) -> Any:
+    """A result for each column: of a series, one value."""
+    return (
+        frame.scalar(fields[0], call)
+        if frame.is_column
+        else frame.having(frame.rows, NO_INDEX).row(fields, call)
+    )
+
+
+@PandasRow.methods("sum mean median min max std var prod any all count nunique")
+def _across_row(row: PandasRow, call: Call) -> Any:
+    return PandasSeries(row.rows).scalar(row.field(call.at), call)
+
+
+@PandasObject.methods("describe")
+def _describe(frame: PandasObject, call: Call) -> Any:
+    return frame.having(frame.map_columns(verbs.aggregates, [], call).rows, NO_INDEX)
+
+
+@PandasObject.methods("idxmax idxmin first_valid_index last_valid_index")
+def _label_of_extreme(frame: PandasObject, call: Call) -> Any:
+    if is_by_columns(call, 0):
+        return frame.series(verbs.decides(verbs.combines(frame.rows.fields, call.at), [], call.at))
+    return _as_one(frame, [summarized("idxmax", each, frame, call) for each in frame.rows.fields], call)
+
+
+@PandasSeries.properties("is_unique hasnans has_duplicates is_monotonic_increasing is_monotonic_decreasing")
+def _holds_for_all(series: PandasSeries, call: Call) -> Any:
+    return call.method(series, "all")
+
+
+def summarized(function: Any, value: Field, like: PandasObject, call: Call) -> Field:
+    """One column after an aggregation that is given by its name, or as a function."""
+    name = "" if isinstance(function, Function) else function_name(function)
+    if name in ("size", "len"):
+        return verbs.counted(like.rows.shaping, call.at).named(value.name)
+    if name in ("idxmax", "idxmin"):
+        labels = Field(value.name, like.index.row(call.at).flow)
+        return verbs.picks_by(labels, [value], call.at)
+    if verb := SUMMARIES.get(name) or RUNNING.get(name) or _ONLY_IN_AGG.get(name):
+        return verb(value, [], call.at)
+    if isinstance(function, str):
+        raise UnfollowedError(f"the aggregation {function} is not known")
+    result = for_any_row(function, {}, call, like.series(value))
+    if isinstance(result, Frame):
+        found = algebra.star_of(like.aligned(result, call).flow, value.name)
+        return found if call.name == "transform" else verbs.aggregates(found, [], call.at)
+    found = algebra.star_of(like.within(field_of(result, call.at)).flow, value.name)
+    return verbs.aggregates(found, [], call.at)
+
+
+def function_name(function: Any) -> str:
+    if isinstance(function, str | Function):
+        return function if isinstance(function, str) else function.name
+    return getattr(function, "path", "").rpartition(".")[2] or getattr(function, "name", "")
+
+
+def functions_in(given: Any) -> list[Any]:
+    return list(given) if isinstance(given, list | tuple) else [given]
+
+
+@PandasObject.methods("agg aggregate")
+def _aggregate(frame: PandasObject, call: Call) -> Any:
+    how = call.arg(0, "func")
+    if is_by_columns(call, 1):
+        return call.method(frame, how, axis=1) if isinstance(how, str) else apply_to_rows(frame, how, call)
+    if frame.is_column and not isinstance(how, str | Function):
+        named = call.kwargs if how is None else {function_name(each): each for each in functions_in(how)}
+        fields = [summarized(each, frame.value, frame, call).named(name) for name, each in named.items()]
+        return (
+            frame.row(fields, call) if how is None or isinstance(how, list) else frame.scalar(fields[0], call)
+        )
+    if how is None:
+        wanted = [(frame.pick(name, call), function) for name, function in call.kwargs.values()]
+    elif isinstance(how, dict):
+        wanted = [
+            (frame.pick(name, call), each) for name, given in how.items() for each in functions_in(given)
+        ]
+    else:
+        wanted = [(column, each) for column in frame.rows.fields for each in functions_in(how)]
+    results = [Relation([summarized(function, column, frame, call)]) for column, function in wanted]
+    fields = algebra.union_by_name(results).fields
+    is_frame = how is None or isinstance(how, list) or len(fields) < len(results)
+    return frame.frame(fields, NO_INDEX) if is_frame else _as_one(frame, fields, call)

@@ -1,0 +1,34 @@
+"""Spark's schemas and rows."""
+
+import re
+from typing import Any
+
+from headwater.python.calls import Call
+from headwater.python.frames.names import open_labels
+from headwater.python.frames.rows import DataRow, fields_of
+from headwater.python.frames.schemas import Schema, SchemaField, field_name
+from headwater.python.library import families, functions
+from headwater.python.values import External
+
+_types = functions.within("pyspark", "snowflake")
+_types("StructType")(lambda call: Schema(map(field_name, call.elements(call.arg(0, "fields")))))
+_types("StructField")(lambda call: SchemaField(call.arg(0, "name")))
+_types("Row")(lambda call: DataRow(fields_of(call.kwargs or call.args, call)))
+_types("ArrayType")(lambda call: call.arg(0, "elementType"))  # the fields of its items are all that matters
+families("pyspark.sql.types snowflake.snowpark.types")(lambda call: External(f"{call.path}()"))
+
+
+def schema_names(schema: Any, call: Call) -> list[str]:
+    """The columns of a schema, in DDL or as an object. One that is not known has none."""
+    if not isinstance(schema, str):
+        return open_labels(schema, call) if isinstance(schema, Schema | list | tuple) else []
+    flat = re.sub(r"(?is)^\s*(?:array\s*<\s*)?struct\s*<(.*?)[>\s]*$", r"\1", schema)
+    names, depth = [""], 0
+    for character in flat:
+        depth += (character in "(<") - (character in ")>")
+        if character == "," and not depth:
+            names.append("")
+        else:
+            names[-1] += character
+    found = (re.match(r"\s*(?:`([^`]+)`|(\w+))[\s:]+\w", each) for each in names)
+    return [each[1] or each[2] for each in found if each]
