@@ -41,8 +41,8 @@ class _Tree:
         self._prefix = f"{Dataset.from_key(found.root).namespace}/"
         steps = found.walk.steps
         self._children: dict[int, list[Link]] = defaultdict(list)
-        for step in steps:
-            self._children[step.parent].append(step)
+        for step, parent in zip(steps, found.walk.parents, strict=True):
+            self._children[parent].append(step)
         self._expanded = {(step.direction, _far(step)) for step in steps if step.step in self._children}
         self._expanded |= {(step.direction, (found.root, found.column)) for step in steps[:1]}
         self._proofs, self._dropped = proofs, set(found.dropped)

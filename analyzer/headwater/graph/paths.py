@@ -60,9 +60,10 @@ class Trails:
         missing, step = [], link.step
         while step != ROOT and step not in self._made:
             missing.append(self._walk.steps[step])
-            step = missing[-1].parent
+            step = self._walk.parents[step]
         for each in reversed(missing):
-            before = self._lead_ins.get(each.source) if each.parent == ROOT else self._made[each.parent]
+            parent = self._walk.parents[each.step]
+            before = self._lead_ins.get(each.source) if parent == ROOT else self._made[parent]
             ends, depth = (each.near, each.far), before.depth + 1 if before else 1
             self._made[each.step] = Trail(*ends, each.kind, each.role, self._walk.rows(each), before, depth)
         return self._made[link.step]

@@ -81,7 +81,9 @@ class TagMap:
         given_fields = {(key, str(column).lower()): column for key, column in given}
         origins: list[tuple[str, str | None]] = []  # of each step
         for step in walk.steps:
-            origins.append(_origin(step, given_fields) if step.depth == 1 else origins[step.parent])
+            origins.append(
+                _origin(step, given_fields) if step.depth == 1 else origins[walk.parents[step.step]]
+            )
             key, column = step.far
             name = str(dotted(column, step.far_field)).lower()
             if column and seen.isdisjoint([(key, name), (key, column.lower())]):

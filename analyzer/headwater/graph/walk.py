@@ -4,7 +4,7 @@ import sys
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import count, product, repeat, starmap
+from itertools import chain, count, product, repeat, starmap
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -54,7 +54,6 @@ class Link(NamedTuple):
     role: Role
     depth: int
     step: int  # its place in Walk.steps
-    parent: int  # the step by which its near end was first reached, or ROOT
     details: LinkDetails
 
     @property
@@ -119,7 +118,7 @@ class Walk:
     """A search that runs as it is read: stream `step_levels`, or take `links` for all of it.
 
     `steps` is `links` with the repeats: a `*` edge once for each column that passes through it, and an edge
-    that both directions meet. `parent` points into `steps`, so that every path is a true one.
+    that both directions meet. `parents` point into `steps`, so that every path is a true one.
     """
 
     def __init__(
@@ -155,6 +154,12 @@ class Walk:
         self._finish()
         return self._steps
 
+    @cached_property
+    def parents(self) -> list[int]:
+        """For each step, the step by which its near end was first reached, or ROOT."""
+        self._finish()
+        return [parent for each in self._taken for parent in each.level.parent.tolist()]
+
     @property
     def cut_by(self) -> Literal["depth", "limit"] | None:
         """What stopped the search while there were edges left, if anything did."""
@@ -168,8 +173,8 @@ class Walk:
     def path(self, link: Link) -> list[Link]:
         """A shortest chain from a root that ends with this link."""
         back = [link]
-        while back[-1].parent != ROOT:
-            back.append(self._steps[back[-1].parent])
+        while (parent := self.parents[back[-1].step]) != ROOT:
+            back.append(self._steps[parent])
         return back[::-1]
 
     def rows(self, link: Link) -> Array:
@@ -228,9 +233,8 @@ class Walk:
         # The arrays are read in place. The garbage collector would search lists of their values many times.
         fields = zip(
             *(each.flat for each in (*names, kinds, _ROLES.take(level.role))),
-            np.repeat([each.depth for each in taken], sizes).data,
+            chain.from_iterable(map(repeat, [each.depth for each in taken], sizes)),
             count(taken[0].first),
-            level.parent.data,
             self._details(level, np.repeat([each.way == "upstream" for each in taken], sizes)),
         )
         self._steps += map(tuple.__new__, repeat(Link), fields)  # as Link(*each), at a third of the cost
