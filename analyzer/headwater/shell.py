@@ -3,7 +3,8 @@
 import re
 import shlex
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from pathlib import PurePosixPath
 
 _PIECE = re.compile(
@@ -13,10 +14,11 @@ _PIECE = re.compile(
     re.DOTALL,
 )
 _QUOTED_PART = re.compile(r"""'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)|([^'"\\]+)""", re.DOTALL)
-_EXPANSION = re.compile(r"""\\([$`"\\\n])|\$\{(\w+)\}|\$(\w+)|\$[{(]|`""")
+_EXPANSION = re.compile(r"""\\([$`"\\\n])|\$\{(\w+)(?::?[-=]([^${}]*))?\}|\$(\w+)|\$[{(]|`""")
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _CONTROL = {"if", "then", "elif", "else", "fi", "while", "until", "do", "done", "esac", "{", "}", "!"}
 _LAUNCHERS = {"command", "env", "exec", "export", "nice", "nohup", "time"}
+_MOST_COMMANDS = 10_000  # past which a loop is read once
 
 
 @dataclass
@@ -35,6 +37,25 @@ class Command:
     def program(self) -> str:
         return PurePosixPath(self.words[0]).name if self.words else ""
 
+    def option(self, *flags: str) -> str | None:
+        """The value of an option, given as `--flag value` or `--flag=value`."""
+        for word, following in zip(self.words, [*self.words[1:], None], strict=True):
+            flag, has_value, value = word.partition("=")
+            if flag in flags:
+                return value if has_value else following
+        return None
+
+    def operands(self, *flags: str) -> list[str]:
+        """The words after the program that are no options, and no values of these options."""
+        return [
+            word
+            for before, word in pairwise(self.words)
+            if (word == "-" or not word.startswith("-")) and before not in flags
+        ]
+
+
+_Unfilled = tuple[Command, list[re.Match[str]]]  # with the pieces of its text
+
 
 def commands(script: str, environment: Mapping[str, str]) -> list[Command]:
     """The commands of a script, in order, with the variables that are known filled in.
@@ -43,8 +64,10 @@ def commands(script: str, environment: Mapping[str, str]) -> list[Command]:
     [['cd', '/in'], ['psql', 'postgres://db', '-c', 'VACUUM']]
     """
     found, variables, is_certain = [], dict(environment), True
-    for command, pieces in _split(script):
-        command.environment = dict(variables)
+    waiting = list(_split(script))[::-1]
+    while waiting:
+        command, pieces = waiting.pop()
+        command = replace(command, words=list(command.words), environment=dict(variables))
         _fill(command, pieces)
         while command.words and (
             command.words[0] in _CONTROL | _LAUNCHERS or _ASSIGNMENT.match(command.words[0])
@@ -58,12 +81,30 @@ def commands(script: str, environment: Mapping[str, str]) -> list[Command]:
             variables = command.environment
         elif command.program in ("for", "case"):
             is_certain = False
+            if (
+                command.program == "for"
+                and command.words[2:3] == ["in"]
+                and len(found) + len(waiting) < _MOST_COMMANDS
+            ):
+                _unroll(command.words[1], command.words[3:], waiting)
         else:
             found.append(command)
     return found
 
 
-def _split(script: str) -> Iterator[tuple[Command, list[re.Match[str]]]]:
+def _unroll(name: str, values: list[str], waiting: list[_Unfilled]) -> None:
+    """Repeat the body of a loop for each of its words. The next command of `waiting` is its last."""
+    start, depth = len(waiting), 1
+    while start and depth:
+        start -= 1
+        first = [each[0] for each in waiting[start][1][:2]]
+        depth += any(word in first for word in ("for", "while", "until")) - (first[:1] == ["done"])
+    body = waiting[start:]
+    turns = ([*body, (Command([f"{name}={value}"]), [])] for value in reversed(values[:100]))
+    waiting[start:] = [each for turn in turns for each in turn]
+
+
+def _split(script: str) -> Iterator[_Unfilled]:
     """The pieces of each command. A here-document's lines, which follow its opening line, become its text."""
     command, pieces, position = Command(), list[re.Match[str]](), 0
     while piece := _PIECE.search(script, position):
@@ -118,9 +159,9 @@ def _expanded(text: str, command: Command) -> str:
     def value(found: re.Match[str]) -> str:
         if found[1]:
             return found[1].strip("\n")
-        name = found[2] or found[3]
+        name, default = found[2] or found[4], found[3]
         command.is_certain &= name in command.environment
-        return command.environment.get(name, found[0])
+        return command.environment.get(name, found[0] if default is None else default.strip("'\""))
 
     return _EXPANSION.sub(value, text)
 
@@ -133,15 +174,13 @@ _PSQL_OPTIONS = {
     "p": "port",
     "U": "username",
     "v": "set",
-}
-_PSQL_OPTIONS |= {
     "o": "output",
     "F": "field-separator",
     "L": "log-file",
     "P": "pset",
     "R": "record-separator",
+    "T": "table-attr",
 }
-_PSQL_OPTIONS |= {"T": "table-attr"}
 _PG_VARIABLES = {
     "host": "PGHOST",
     "port": "PGPORT",

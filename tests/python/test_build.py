@@ -80,7 +80,7 @@ def test_a_rebuild_reads_only_what_changed_and_what_imports_it(tmp_path, monkeyp
         python_files, "survey", lambda *given: read.append(given[0].path) or survey.survey(*given)
     )
     built(project)
-    assert read == ["dags/common/tidy.py"]  # which has no process to be remembered by
+    assert read == []
     write(tmp_path, {"dags/common/tidy.py": "def tidy(frame):\n    return frame[['id']]"})
     assert "people.email>mails.mail" not in edges(built(project), columns=True)
     assert set(read) == {"dags/common/tidy.py", "dags/etl.py"}
@@ -280,3 +280,82 @@ def test_no_credential_is_stored_and_columns_named_like_one_keep_their_edges(tmp
     store = built(project_with(tmp_path, {"job.py": source}), "job.py")
     assert not files_holding(SECRET, tmp_path / "store")
     assert line_of(store, "file/out", "hash") == source.count("\n")
+
+
+def test_a_file_that_gave_nothing_is_read_again_once_what_it_imports_is_there(tmp_path):
+    project = project_with(tmp_path, FILES | {"dags/made.py": "from factory import make\nmake()"}, CONFIG)
+    built(project)
+    write(
+        tmp_path, {"dags/factory.py": "def make():\n    cursor.execute('CREATE TABLE a AS SELECT x FROM b')"}
+    )
+    assert "b.x>a.x" in edges(built(project), columns=True)
+
+
+def built_dag(tmp_path, code, *events, files={}):  # noqa: B006
+    imports = "import os\nfrom airflow.sdk import DAG, Asset, task\nfrom airflow.providers import operators\n"
+    project = project_with(tmp_path, {"etl.py": f"{imports}dag = DAG('dag')\n{code}", **files})
+    headwater.open(tmp_path / "store", project.file).add_events(events)
+    return built(project, "etl.py")
+
+
+def test_inlets_outlets_and_column_mappings_stand_for_code_that_is_not_read(tmp_path):
+    code = """
+import headwater_airflow as hw
+operators.GlueJobOperator(task_id="glue", inlets=[Asset("s3://lake/in")], outlets=Asset("ready", uri="s3://lake/out"))
+people = hw.Asset("people")
+@hw.with_assets(inputs=people, outputs=hw.Asset("mails", column_lineage={"address": (people, "email")}))
+@task
+def export():
+    os.system("exporter --all")
+export()
+"""
+    store = built_dag(tmp_path, code)
+    assert edges(store) == {"in>out", "people>mails"}
+    assert edges(store, columns=True) == {"people.email>mails.address"}
+    assert problems(store) == []
+
+
+def test_sql_that_an_operator_puts_together_has_the_lines_of_its_pieces(tmp_path):
+    code = """operators.PostgresOperator(task_id="a", sql="CREATE TABLE a AS "
+    "SELECT x "
+    ", lower(y) AS z FROM b")
+operators.PostgresOperator(task_id="b", sql="CREATE TABLE c_{{ ds_nodash }} AS " + open("q.sql").read())"""
+    store = built_dag(tmp_path, code, files={"q.sql": "\n\nSELECT lower(x) AS x FROM a"})
+    assert (line_of(store, "default/a", "z"), line_of(store, "default/c_*", "x")) == (7, 3)
+
+
+def test_a_run_corrects_a_name_that_the_code_has_from_a_default(tmp_path):
+    code = """sql = f"CREATE TABLE {os.getenv('SCHEMA', 'dev')}.a AS SELECT x FROM b"
+operators.PostgresOperator(task_id="load", sql=sql)"""
+    assert problems(built_dag(tmp_path, code)) == ["assumed_name"]
+    event = run(1, job="dag.load", sql="CREATE TABLE prod.a AS SELECT x FROM b")
+    event["run"]["facets"]["headwater"]["taskId"] = "load"
+    store = built_dag(tmp_path, code, event)
+    assert (edges(store), problems(store)) == ({"b>prod.a"}, [])
+
+
+def test_an_operator_s_sql_lies_in_that_database_of_its_run_in_which_it_ran(tmp_path):
+    event = ran()
+    event["run"]["facets"]["headwater"]["scripts"] = [
+        {"sql": sql, "dialect": "postgres", "namespace": namespace}
+        for namespace, sql in ((DEV, "DELETE FROM log"), (DB, "CREATE TABLE a AS SELECT x FROM b"))
+    ]
+    code = 'operators.PostgresOperator(task_id="load", sql="CREATE TABLE a AS SELECT x FROM b")'
+    found = built_dag(tmp_path, code, event).view().graph.edges().to_pylist()
+    assert {(each["source"], each["target"]) for each in found} == {(f"{DB}/b", f"{DB}/a")}
+
+
+def test_a_run_keeps_its_edge_from_a_table_that_the_code_does_not_show(tmp_path):
+    code = "@task\ndef load():\n    cursor.execute('INSERT INTO mails_eu (id) VALUES (1)')\nload()"
+    tables = {
+        "inputs": [{"namespace": DB, "name": "people"}],
+        "outputs": [{"namespace": DB, "name": "mails_eu"}],
+    }
+    assert "people>mails_eu" in edges(built_dag(tmp_path, code, ran() | tables))
+
+
+def test_the_tasks_that_are_left_when_a_file_has_taken_too_many_steps_say_so(tmp_path, monkeypatch):
+    monkeypatch.setattr(survey, "MAX_FILE_STEPS", 1)
+    code = "for n in 'ab': operators.PostgresOperator(task_id=n, sql=f'CREATE TABLE {n} AS SELECT x FROM t')"
+    store = built_dag(tmp_path, code)
+    assert (edges(store), problems(store)) == ({"t>a"}, ["opaque_python"])

@@ -6,7 +6,7 @@
     #> out.email <- customers.email
 
 What stands before a file's first case starts each of them. `orders` and `customers` have known columns, as
-tables and as `.csv` files; all other tables have none.
+tables and as `.csv` files; all other tables have none. A first line `#> tasks: dag.task, ...` lists the tasks.
 """
 
 import re
@@ -14,6 +14,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from headwater import analyze_python
+from headwater.model.process import Program
+from headwater.python.files import GivenFiles, ProgramFile
+from headwater.python.program import ProgramReader
+from headwater.python.stored import surveying
+from tests.support.sql_cases import describe
 
 FOLDER = Path(__file__).parents[1] / "python" / "cases"
 TABLES = {
@@ -34,6 +39,14 @@ class Case(NamedTuple):
     def analyze(self):
         return analyze_python(self.source, "postgres", SCHEMA, files=self.files)
 
+    def tasks(self):
+        entry = ProgramFile(None, self.source)
+        return list(ProgramReader(entry, GivenFiles(self.files), surveying(Program(""))).tasks)
+
+    def described(self, found):
+        has_tasks = self.expected and self.expected[0].startswith("tasks: ")
+        return [*([f"tasks: {', '.join(self.tasks())}"] if has_tasks else []), *describe(found)]
+
 
 def read_cases():
     for path in sorted(FOLDER.glob("*.txt")):
@@ -41,4 +54,5 @@ def read_cases():
         for title, body in zip(pieces[::2], pieces[1::2], strict=True):
             source, *others = _FILE.split(re.sub(r"(?m)^#> .*\n?", "", body))
             files = dict(zip(others[::2], others[1::2], strict=True))
-            yield Case(f"{path.stem}: {title}", prelude + source, files, re.findall(r"(?m)^#> (.*)", body))
+            source = source if source.startswith("{") else prelude + source  # a notebook stands alone
+            yield Case(f"{path.stem}: {title}", source, files, re.findall(r"(?m)^#> (.*)", body))

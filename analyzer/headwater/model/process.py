@@ -154,4 +154,6 @@ class Process:
     fallback: Capture | None = None  # a file's last good text, kept by the build while it does not parse
     migration: Migration | None = None
     needs: tuple[str, ...] = ()  # in the first process of a Python file: the paths on which they all depend
+    # Python files that gave no process when this one was read: each one's path, digest and `needs`.
+    idle_files: tuple[tuple[str, str, tuple[str, ...]], ...] = ()
     acceptances: tuple[tuple[str, str], ...] = ()  # of its Python file, whose text an operator does not keep

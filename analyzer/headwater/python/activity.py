@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from headwater.flow.relations import (
     CARRIES_VALUES,
@@ -25,21 +25,15 @@ from headwater.flow.trace import Change, Trace
 from headwater.model.analysis import Analysis
 from headwater.model.edges import STAR, Operation
 from headwater.model.naming.resolver import Connection
-from headwater.model.problems import ASSUMED_NAME, OPAQUE_PYTHON, REMEDIES, UNKNOWN_TABLE, Problem
+from headwater.model.problems import OPAQUE_PYTHON, REMEDIES, UNKNOWN_TABLE, Problem
 from headwater.model.routines import RoutineCall, RoutineLookup
 from headwater.python.places import CodePlaces
+from headwater.python.table_names import OPEN_NAME, Use, complete_names, holders
 from headwater.sql.database import Database, file_named
 from headwater.sql.tables import Schemas
 
 TEMPORARY = f"{UNKNOWN}temporary"  # starts the path of a buffer or a temporary file, which drops out
-_DATE = re.compile(
-    rf"{UNKNOWN}(?:[a-z]+_)*(?:ds|ds_nodash|ts_nodash|strftime|isoformat|today|date|data_interval_\w+?)__",
-    re.I,
-)
-_OPEN_NAME = "Build with the events of the task's runs, which supply the name. Or write the name in the code."
-_OPEN_DATABASE = "Name the database in the code, by its URL or by an Airflow connection."
-
-_Use = Literal["input", "output"]
+DECLARE = "Build with the events of the task's runs, or declare its inlets and outlets."
 
 
 class Endpoint(NamedTuple):
@@ -50,6 +44,7 @@ class Endpoint(NamedTuple):
     url: str | None = None
     database: str | None = None
     in_memory: bool = False
+    schema: str | None = None
 
 
 @dataclass(frozen=True)
@@ -58,8 +53,8 @@ class Surroundings:
 
     connect: Callable[[Endpoint], Connection]
     schemas: Callable[[str], Schemas | None]  # of the tables in a namespace; that of files is `file`
-    # The name that a run gave to an input or an output, by its namespace and what the code shows of it.
-    complete: Callable[[str, str, _Use], str | None] = lambda *_: None
+    # The names of a run's inputs or outputs in a namespace that fit what the code shows of one.
+    seen_names: Callable[[str, str, Use], list[str]] = lambda *_: []
     routines: Callable[[str], RoutineLookup | None] = lambda namespace: None
     reads_sql: bool = True  # False is enough to learn which tasks there are, and which files they need
     # The databases among which only a run's datasets can choose, table by table.
@@ -77,7 +72,9 @@ class Sent(NamedTuple):
 
 
 @dataclass
-class _Site:
+class OpenDatabase:
+    """A database that the program uses, and its tables so far."""
+
     connection: Connection
     database: Database
     candidates: tuple[Connection, ...]
@@ -98,27 +95,31 @@ class Activity(Trace):
         self.views: dict[Endpoint, dict[str, Relation]] = {}  # frames that SQL can name
         self.is_muted = False  # another task is being read, only for what it hands to this one
         self.endpoints: dict[Endpoint, None] = {}  # all that it has used
-        self._sites: dict[tuple[object, ...], _Site] = {}
-        self._endpoints: dict[Endpoint, _Site] = {}
+        self._databases: dict[tuple[object, ...], OpenDatabase] = {}
+        self._endpoints: dict[Endpoint, OpenDatabase] = {}
         self._files: dict[str, Table] = {}
         self._named: dict[Table, Flow] = {}
         self._reads: list[Change] = []  # those whose rows have not yet been written anywhere
-        self._doubts: list[tuple[Problem, int, Sequence[Table]]] = []
+        self.doubts: list[tuple[Problem, int, Sequence[Table]]] = []
         self._limits: list[tuple[str, int]] = []
-        self._guessed: dict[Table, int] = {}
+        self.defaults: dict[Table, tuple[list[str], int]] = {}  # the defaults in a name, and its place
 
     @property
     def is_idle(self) -> bool:
-        return not (self.changes or self.sent or self._doubts)
+        return not (self.changes or self.sent or self.doubts)
 
     @property
     def has_only_sent(self) -> bool:
-        return not (self.changes or self._doubts)
+        return not (self.changes or self.doubts)
+
+    @property
+    def databases(self) -> Iterable[OpenDatabase]:
+        return self._databases.values()
 
     def database(self, endpoint: Endpoint) -> Database:
-        return self._site(endpoint).database
+        return self._open(endpoint).database
 
-    def _site(self, endpoint: Endpoint) -> _Site:
+    def _open(self, endpoint: Endpoint) -> OpenDatabase:
         if endpoint not in self._endpoints:
             self.endpoints[endpoint] = None
             found, candidates = self.surroundings.connect(endpoint), self.surroundings.candidates(endpoint)
@@ -129,38 +130,27 @@ class Activity(Trace):
                 dialect = found.dialect if found.dialect in dialects else dialects[0]
                 found, key = Connection("", found.namespace, dialect=dialect), (endpoint,)
                 schemas = partial(self._columns_among, candidates)
-            if key not in self._sites:
+            if key not in self._databases:
                 routines = self.surroundings.routines(found.namespace)
                 database = Database(
                     found.dialect, schemas, found.database, found.schema, self._file, routines
                 )
-                self._sites[key] = _Site(found, database, candidates)
-            self._endpoints[endpoint] = self._sites[key]
+                self._databases[key] = OpenDatabase(found, database, candidates)
+            self._endpoints[endpoint] = self._databases[key]
         return self._endpoints[endpoint]
 
-    def _holders(self, candidates: Sequence[Connection], name: str, use: _Use) -> list[tuple[str, str]]:
-        """The namespaces in which a run has used a table so, or else at all, with its names there."""
-        for each_use in (use, "input", "output"):
-            names = (
-                (each.namespace, self.surroundings.complete(each.namespace, each.qualify(name), each_use))
-                for each in candidates
-            )
-            if found := [(namespace, full) for namespace, full in dict.fromkeys(names) if full]:
-                return found
-        return []
-
     def _columns_among(self, candidates: Sequence[Connection], name: str) -> Any:
-        match self._holders(candidates, name, "input"):
+        match holders(self.surroundings, candidates, name, "input"):
             case [(namespace, full)] if callable(schemas := self.surroundings.schemas(namespace)):
                 return schemas(full)
         return None
 
     def connection(self, endpoint: Endpoint) -> Connection:
-        return self._site(endpoint).connection
+        return self._open(endpoint).connection
 
     def own(self, endpoint: Endpoint, tables: Iterable[Table]) -> None:
         """Note which database these tables lie in. What is made in memory only passes rows on."""
-        site = self._site(endpoint)
+        site = self._open(endpoint)
         for table in tables:
             if table.subtype != "file" and not table.remote:
                 site.tables[table] = None
@@ -171,13 +161,13 @@ class Activity(Trace):
         database = self.database(endpoint)
         table = database.make(name) if anew else database.find(name)
         self.own(endpoint, [table])
-        return self._noted(table, name, at)
+        return self.note_defaults(table, name, at)
 
     def file(self, path: str, at: int, anew: bool = False) -> Table:
         found = file_named(path)
         if anew and TEMPORARY in path:
             self._files.pop(found.name, None)
-        return self._noted(self._file(found), path, at)
+        return self.note_defaults(self._file(found), path, at)
 
     def _file(self, table: Table) -> Table:
         """The one table of a file, whichever library or database names it."""
@@ -193,10 +183,21 @@ class Activity(Trace):
             table.columns = tuple(known or table.columns)
         return table
 
-    def _noted(self, table: Table, name: str, at: int) -> Table:
-        if getattr(name, "guessed", False) and not self.is_muted:
-            self._guessed.setdefault(table, at)
+    def note_defaults(self, table: Table, text: str, at: int) -> Table:
+        """`text` is the name of the table, or the SQL that names it."""
+        name = table.name.lower()
+        held = [
+            each
+            for each in getattr(text, "defaults", ())
+            if re.search(rf"(?<![a-z\d]){re.escape(each.lower().removeprefix('./'))}(?![a-z\d])", name)
+        ]
+        if held and not self.is_muted:
+            self.defaults.setdefault(table, (held, at))
         return table
+
+    def first_use(self, table: Table) -> int | None:
+        uses = (each.at for each in self.changes if each.target is table or table in _tables_in([each.named]))
+        return next(uses, None)
 
     def read(self, table: Table, at: int) -> Relation:
         table.read = True
@@ -220,7 +221,7 @@ class Activity(Trace):
             columns = columns_of(rows.fields)
             table.teaches = is_certain(columns)
             table.columns, table.details = tuple(each.name for each in columns) or (STAR,), {}
-            for site in self._sites.values():
+            for site in self._databases.values():
                 site.database.tables.set_columns(table, table.definitions)
         elif table.names:
             stored = scan(table)
@@ -265,7 +266,7 @@ class Activity(Trace):
             spaces = (self.surroundings.connect(each).namespace for each in endpoints)
             problem = Problem(code, message, remedy or REMEDIES.get(code, ""), columns=tuple(columns))
             problem = replace(problem, namespaces=tuple(dict.fromkeys(filter(None, spaces))))
-            self._doubts.append((problem, at, concerned))
+            self.doubts.append((problem, at, concerned))
 
     def lose(self, flow: Flow, message: str, at: int, endpoints: Sequence[Endpoint] = ()) -> Flow:
         """Report that these sources go where they cannot be followed, and give what is left: their tables."""
@@ -287,11 +288,9 @@ class Activity(Trace):
     def finish(self) -> Analysis:
         self._keep_late_names()
         for message, at in () if self.is_idle else self._limits:
-            self.doubt(
-                OPAQUE_PYTHON, message, at, remedy="Declare what this code reads and writes on its task."
-            )
-        self._complete_names()
-        for problem, at, tables in self._doubts:
+            self.doubt(OPAQUE_PYTHON, message, at, remedy=DECLARE)
+        complete_names(self)
+        for problem, at, tables in self.doubts:
             names = [table.name for table in tables if not table.collapses]
             names += [source.name for source in self._behind(tables)]
             self.problem(problem.code, problem.message, at, names, problem.remedy, problem.columns)
@@ -304,7 +303,7 @@ class Activity(Trace):
         return analysis
 
     def _placed(self, problem: Problem, statement: int) -> Problem:
-        remedy = _OPEN_NAME if problem.code == UNKNOWN_TABLE and not problem.namespaces else problem.remedy
+        remedy = OPEN_NAME if problem.code == UNKNOWN_TABLE and not problem.namespaces else problem.remedy
         return replace(problem, file=self.places.excerpts[statement].file, remedy=remedy)
 
     def _behind(self, tables: Sequence[Table]) -> list[Table]:
@@ -325,62 +324,6 @@ class Activity(Trace):
             for table in _tables_in([change.named]) if change.target else ():
                 late = {s: at for s, at in self._named.pop(table, {}).items() if s[:2] not in told}
                 change.named = change.named | late if late else change.named
-
-    def _choose_databases(self) -> set[Table]:
-        """Put each table whose database is open where the run has it. Gives the tables that it dealt with."""
-        placed = set()
-        for site in (each for each in self._sites.values() if each.candidates):
-            for table in (each for each in site.tables if not each.collapses):
-                writes = [each for each in self.changes if each.target is table]
-                sources = self._holders(site.candidates, table.name, "input")
-                targets = self._holders(site.candidates, table.name, "output")
-                if writes and table.read and not table.made and sources != targets:
-                    namesake = replace(table)  # a copy from one database to another, under the same name
-                    for change in writes:
-                        change.target = namesake
-                    self._place(namesake, targets, site)
-                    placed.add(namesake)
-                    writes = []
-                self._place(table, targets if writes else sources, site)
-                placed.add(table)
-        return placed
-
-    def _place(self, table: Table, holders: Sequence[tuple[str, str]], site: _Site) -> None:
-        table.nameless = len(holders) != 1
-        if not table.nameless:
-            table.name = "/".join(holders[0])
-            return
-        uses = (each.at for each in self.changes if each.target is table or table in _tables_in([each.named]))
-        if (at := next(uses, None)) is not None:
-            message = f"The run used several databases, and does not show which of them has {table.name}."
-            spaces = tuple(dict.fromkeys(each.namespace for each in site.candidates))
-            self._doubts.append((Problem(UNKNOWN_TABLE, message, _OPEN_DATABASE, namespaces=spaces), at, []))
-
-    def _complete_names(self) -> None:
-        placed = self._choose_databases()
-        written = {change.target for change in self.changes}
-        spaces = {table: site.connection.namespace for site in self._sites.values() for table in site.tables}
-        files = _tables_in(change.named for change in self.changes) | dict.fromkeys(filter(None, written))
-        for table in files | spaces:
-            namespace = spaces.get(table, "file")
-            if table.collapses or table in placed:
-                continue
-            if table.nameless or table in self._guessed or table.subtype == "file":
-                use: _Use = "output" if table in written else "input"
-                if name := self.surroundings.complete(namespace, table.name, use):
-                    table.name, table.nameless = name, False
-                elif table.nameless and UNKNOWN not in _DATE.sub("", table.name).lower():
-                    table.name, table.nameless = _for_any_date(table.name), False
-                elif table in self._guessed and not table.nameless:
-                    message = f"{table.name} is named by a default, which a run may override."
-                    self.doubt(ASSUMED_NAME, message, self._guessed[table], [table], remedy=_OPEN_NAME)
-            if spaces.get(table) and not table.nameless:
-                table.name = f"{namespace}/{table.name}"
-
-
-def _for_any_date(name: str) -> str:
-    """A folder that is a date is a partition. Any other dated name is one of a family."""
-    return _DATE.sub("*", re.sub(rf"(?<=/){_DATE.pattern}(?=/|$)", "1970-01-01", name))
 
 
 def _tables_in(flows: Iterable[Flow]) -> dict[Table, None]:

@@ -14,6 +14,7 @@ from headwater.python.values import (
     Each,
     External,
     Items,
+    Text,
     Value,
     any_one,
     combined,
@@ -30,6 +31,52 @@ class Choice:
     def __init__(self, condition: Flow, at: int) -> None:
         self.condition = condition
         self.at = at
+
+
+SETTING = "?setting."  # starts the path of a value that stays the same throughout a run
+
+
+class SettingTest(External):
+    """A test of a setting. Wherever the code makes the same test, a run takes the same way."""
+
+    def __init__(self, question: object, is_negated: bool = False) -> None:
+        super().__init__()
+        self.question, self.is_negated = question, is_negated
+
+
+def setting(name: Any, default: Any) -> Any:
+    """A value that a run is given. Its default stands for it, unless that is empty, a number or a switch."""
+    if isinstance(default, str | list | tuple | dict) and default:
+        return _with_defaults_marked(default)
+    return External(SETTING + name.replace(".", "_") if isinstance(name, str) else "?setting")
+
+
+def _with_defaults_marked(value: Any) -> Any:
+    if isinstance(value, dict):
+        return Cells((key, _with_defaults_marked(each)) for key, each in value.items())
+    if isinstance(value, list | tuple):
+        return Items(map(_with_defaults_marked, value))
+    if not isinstance(value, str):
+        return value
+    text = Text(value)
+    text.__dict__.update(getattr(value, "__dict__", {}), defaults=(str(value),))
+    return text
+
+
+def setting_in(value: Any) -> object:
+    """What tells this setting from others; None if the value is no setting."""
+    if type(value) is External:
+        return value.path if value.path.startswith(SETTING) else None
+    return (
+        (value.defaults, str(value)) if type(value) is Text and (value.defaults or value.is_param) else None
+    )
+
+
+def as_setting_test(value: Any) -> SettingTest | None:
+    """What a condition asks of a setting, if it is about one."""
+    if type(value) is External and (setting := setting_in(value)):
+        return SettingTest(setting)
+    return value if isinstance(value, SettingTest) else None
 
 
 class OneOf(Value):
@@ -61,6 +108,8 @@ def merge(values: Sequence[Any], choice: Choice) -> Any:
         return first
     if (alike := _merged_alike(present, choice)) is not None:
         return alike
+    if all(isinstance(each, External) and each.path[0] == "?" for each in present):
+        return External(f"?{first.name}")
     found = OneOf(choice, values)
     is_plain = not any(
         isinstance(each, Value | list | dict | tuple) for each in present if not _is_cell(each)
@@ -81,8 +130,8 @@ def is_same(one: Any, other: Any) -> bool:
         return bool(one == other and getattr(one, "pasted", {}) == getattr(other, "pasted", {}))
     if type(one) is not type(other):
         return False
-    if isinstance(one, External):
-        return bool(one.path == other.path or one.path[0] == other.path[0] == "?")
+    if type(one) is External:
+        return bool(one.path == other.path)
     return isinstance(one, int | float | bytes) and bool(one == other)
 
 

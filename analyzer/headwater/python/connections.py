@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import replace
-from typing import Literal
 
 from headwater.model.dataset import ASSET_NAMESPACE, DEFAULT_NAMESPACE, Dataset
 from headwater.model.naming.namespaces import scheme_of, usual_schema
@@ -11,8 +10,8 @@ from headwater.model.process import Program
 from headwater.platforms import describe_file, describe_url, dialect_of
 from headwater.python.activity import Endpoint
 from headwater.python.orchestrators import dagster
-
-_UNKNOWN_PART = re.compile(r"__unknown_\w*?__", re.IGNORECASE)
+from headwater.python.table_names import Use
+from headwater.python.values import UNKNOWN_PART
 
 
 def connection_for(endpoint: Endpoint, program: Program) -> Connection:
@@ -48,7 +47,11 @@ def _seen(endpoint: Endpoint, program: Program) -> list[Connection]:
 
 def _opened(found: Connection, endpoint: Endpoint) -> Connection:
     database = endpoint.database or found.database
-    schema = found.schema or (usual_schema(scheme_of(found.dialect or "")) if database else None)
+    schema = (
+        endpoint.schema
+        or found.schema
+        or (usual_schema(scheme_of(found.dialect or "")) if database else None)
+    )
     return replace(found, database=database, schema=schema)
 
 
@@ -72,21 +75,20 @@ def _own(endpoint: Endpoint, dialect: str | None, default: Connection) -> Connec
     )
 
 
-def completed_name(
-    program: Program, namespace: str, name: str, use: Literal["input", "output"]
-) -> str | None:
-    """The one input or output of a run that fits what the code shows of a name."""
+def seen_names(program: Program, namespace: str, name: str, use: Use) -> list[str]:
+    """The inputs or the outputs of a run that fit what the code shows of a name."""
+    if not program.seen_datasets:
+        return []
     is_file = namespace == "file"
     seen = {
         _as_written(each.dataset)
         for each in program.seen_datasets
         if each.use == use and (each.dataset.is_path if is_file else each.dataset.namespace == namespace)
     }
-    pattern = ".*".join(map(re.escape, _UNKNOWN_PART.split(name)))
+    pattern = ".*".join(map(re.escape, UNKNOWN_PART.split(name)))
     # Code knows its own folder only from the project's.
     whole = re.compile(f"(?:.*/)?{pattern}" if is_file else pattern, re.IGNORECASE)
-    fitting = [each for each in seen if whole.fullmatch(each)]
-    return name if name in fitting else fitting[0] if len(fitting) == 1 else None
+    return sorted(each for each in seen if whole.fullmatch(each))
 
 
 def _as_written(dataset: Dataset) -> str:

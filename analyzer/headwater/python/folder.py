@@ -5,17 +5,16 @@ import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-import yaml
 
+from headwater.python.settings_files import parse_settings
 from headwater.model.digests import number_for
 from headwater.model.redaction import redacted, without_credentials, without_secrets
-from headwater.python.files import TEMPLATE_SUFFIXES, ProgramFile
+from headwater.python.files import SETTINGS_SUFFIXES, TEMPLATE_SUFFIXES, ProgramFile
 from headwater.python.limits import MAX_FILE_CHARACTERS
 from headwater.python.program import code_of
 from headwater.python.secrets import without_secret_strings
 
 CODE_SUFFIXES = (".py", ".ipynb")
-_SETTINGS_SUFFIXES = (".json", ".yaml", ".yml")
 _KEPT = 256  # files whose syntax trees are kept, for the next file that imports them
 
 
@@ -67,12 +66,12 @@ class Folder:
 
     def _text(self, path: str) -> str | None:
         folder, _, name = path.rpartition("/")
-        is_code = name.lower().endswith((*CODE_SUFFIXES, *TEMPLATE_SUFFIXES, *_SETTINGS_SUFFIXES))
+        is_code = name.lower().endswith((*CODE_SUFFIXES, *TEMPLATE_SUFFIXES, *SETTINGS_SUFFIXES))
         if not is_code or name not in self._listing(folder) or not (location := self._location(path)):
             return None
         try:
             is_too_large = (
-                name.lower().endswith(_SETTINGS_SUFFIXES) and location.stat().st_size > MAX_FILE_CHARACTERS
+                name.lower().endswith(SETTINGS_SUFFIXES) and location.stat().st_size > MAX_FILE_CHARACTERS
             )
             return None if is_too_large else self._read_text(location)
         except (OSError, ValueError):
@@ -99,21 +98,21 @@ def _without_secrets(file: ProgramFile, path: str) -> str:
     try:
         if path.endswith(CODE_SUFFIXES):
             return without_secret_strings(file)
-        if path.endswith(_SETTINGS_SUFFIXES):
-            parsed = json.loads(file.text) if path.endswith(".json") else yaml.safe_load(file.text)
-            return _as_json(parsed)
-    except (SyntaxError, ValueError, TypeError, RecursionError, yaml.YAMLError):
+        if path.endswith(SETTINGS_SUFFIXES):
+            return _safe_settings(file.text, os.path.splitext(path)[1])
+    except (SyntaxError, ValueError, TypeError, RecursionError):
         return "?"  # which does not parse either
     return (
         without_credentials(without_secrets(file.text)) if path.endswith("sh") else without_secrets(file.text)
     )
 
 
-def _as_json(parsed: object) -> str:
-    """YAML's aliases can stand for far more than its file holds."""
+def _safe_settings(text: str, suffix: str) -> str:
+    """A file with no credentials stays as it is, so that the SQL in it keeps its lines."""
     pieces, size = [], 0
-    for piece in json.JSONEncoder(default=str).iterencode(parsed):
+    for piece in json.JSONEncoder(default=str).iterencode(parse_settings(text, suffix)):
         pieces.append(piece)
-        if (size := size + len(piece)) > MAX_FILE_CHARACTERS:
+        if (size := size + len(piece)) > MAX_FILE_CHARACTERS:  # as YAML's aliases can make it
             raise ValueError
-    return json.dumps(redacted(json.loads("".join(pieces))), indent=1)
+    safe = redacted(plain := json.loads("".join(pieces)))
+    return text if safe == plain and without_credentials(text) == text else json.dumps(safe, indent=1)

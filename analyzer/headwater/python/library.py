@@ -9,7 +9,7 @@ from typing import Any
 
 from headwater.python.calls import Call
 from headwater.python.limits import UnfollowedError
-from headwater.python.values import External, Methods
+from headwater.python.values import External, Methods, is_known
 
 # A name is matched whole, and then as its package and its last part: `pandas.io.sql.read_sql` is
 # `pandas.read_sql`. What a call returns is written with brackets, as in `re.compile().sub`.
@@ -19,6 +19,8 @@ constants = Methods()  # attributes that have a value of their own
 # Methods that tell what their receiver is, though where it came from is not known. They may decline.
 # `task_id` is for any call with that keyword.
 telltales = Methods()
+# How to make the program's classes that inherit from a library's, by a pattern for the name of that.
+metaclasses: dict[str, Callable[..., Any]] = {}
 
 
 @lru_cache(maxsize=8192)
@@ -63,7 +65,7 @@ def invoke(owner: External, call: Call) -> Any:
 def outside(call: Call) -> External:
     """What a library's call gives where that is of no interest in itself."""
     key = call.arg(0)
-    if call.name in ("__getitem__", "get") and isinstance(key, str):
+    if call.name in ("__getitem__", "get") and isinstance(key, str) and is_known(key):
         return External(f"?{key.replace('.', '_')}")
     return External(f"{call.path}()" if call.path else f"?{call.name}")
 

@@ -4,6 +4,7 @@ MAX_FILE_CHARACTERS = 5_000_000
 MAX_STORED_CHARACTERS = 50_000_000  # for all tasks of one file; past it they are stored as one process
 MAX_TURNS = 10_000  # of one loop; a longer one is read once, for any value
 MAX_STEPS = 300_000  # statements and calls; past it every loop is read once, and at twice as many all ends
+MAX_FILE_STEPS = 1_000_000  # of all tasks of one file; those that are left are not read
 MAX_DEPTH = 40  # calls inside calls
 MAX_RECURSION = 10  # calls of one function inside itself
 MAX_ALTERNATIVES = 32  # values that a variable may have after branches

@@ -9,6 +9,7 @@ _DATABRICKS = "# Databricks notebook source"
 _CELL_END = "# COMMAND ----------"
 _MAGIC = "# MAGIC "
 _LINE_MAGIC = re.compile(r"(?P<indent>\s*)(?:(?P<target>\w+)\s*=\s*)?(?P<sign>[%!])(?P<rest>[\w./].*)")
+_CELL_MAGICS = {"sql": "_sql_", "sparksql": "_sql_", "bigquery": "_bigquery_", "sh": "_sh_", "bash": "_sh_"}
 _WRAPPERS = {"time", "timeit", "capture", "python"}  # cell magics whose body is Python all the same
 
 
@@ -67,8 +68,15 @@ def _cell(lines: list[str]) -> list[str]:
         if head[0].startswith("%%") or lines[start].startswith(" " * 8 + "%")
         else "python"
     )
-    if language in ("sql", "sparksql", "sh", "bash"):
-        opening = ('_sql_(r"""' if "sql" in language else '_sh_(r"""').ljust(len(lines[start]))
+    if function := _CELL_MAGICS.get(language):
+        target = re.fullmatch(r"\s*%%(?:bigquery\s+(\w+).*|sql\s+(\w+)\s*<<\s*)", lines[start])
+        result = f"{target[1] or target[2]} = " if target else ""
+        first = (
+            ""
+            if target or language != "sql"
+            else " ".join(w for w in head[1:] if "://" not in w and w[0] != "-")
+        )
+        opening = f'{result}{function}(r"""{first}'.ljust(len(lines[start]))
         body = [each.replace('"""', "'''") for each in lines[start + 1 : -1]]
         return [*lines[:start], opening, *body, '""")'.ljust(len(lines[-1]))]
     if language == "run":
@@ -96,7 +104,9 @@ def _line(line: str) -> str:
         return "" if line.startswith("%%") or line.rstrip().endswith("?") else line
     word, _, rest = found["rest"].partition(" ")
     function = "_sh_" if found["sign"] == "!" else {"sql": "_sql_", "run": "_run_"}.get(word)
-    argument = found["rest"] if found["sign"] == "!" else rest.strip().split(" $")[0]
+    argument = (
+        found["rest"] if found["sign"] == "!" else rest.strip().split(" $")[0] if word == "run" else rest
+    )
     code = f"{function}({argument!r})" if function else rest if word in _WRAPPERS else "None"
     return f"{found['indent']}{found['target'] + ' = ' if found['target'] else ''}{code}"
 

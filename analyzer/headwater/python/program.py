@@ -14,6 +14,7 @@ from headwater.python.activity import Activity, Endpoint, Surroundings
 from headwater.python.calls import Call
 from headwater.python.files import GivenFiles, ProgramFile, ProgramFiles
 from headwater.python.language import expressions, statements
+from headwater.python.language.functions import Function
 from headwater.python.language.interpreter import Interpreter
 from headwater.python.language.modules import Modules
 from headwater.python.limits import TooLongError
@@ -55,9 +56,8 @@ def analyze_python(
 
     try:
         entry = ProgramFile(None, code_of(source, source.lstrip("\ufeff \r\n").startswith("{")))
-        reader = ProgramReader(
-            entry, GivenFiles(files or {}), Surroundings(connect, lambda namespace: schema)
-        )
+        texts = {path: code_of(text, path.endswith(".ipynb")) for path, text in (files or {}).items()}
+        reader = ProgramReader(entry, GivenFiles(texts), Surroundings(connect, lambda namespace: schema))
     except (SyntaxError, ValueError) as error:
         return Analysis(problems=[unreadable(error, None)])
     for use in [] if reader.tasks else list(reader.pipeline.unused.values()):
@@ -92,6 +92,8 @@ class ProgramReader:
         body = entry.tree.body
         try:
             statements.execute(self._run, body)
+            if isinstance(handler := self.modules.main.environment.find("lambda_handler"), Function):
+                handler.call_blindly(Call(self._run, entry, handler.node, "", [], {}))
         except (TooLongError, RecursionError):
             report_too_long(Call(self._run, entry, body[0] if body else ast.Pass(), "", [], {}))
         self._run.environment = self.modules.main.environment
@@ -100,6 +102,11 @@ class ProgramReader:
     @property
     def tasks(self) -> dict[str, Task]:
         return self.pipeline.tasks
+
+    @property
+    def steps(self) -> int:
+        """Those that the last task took."""
+        return self._run.steps
 
     @property
     def nameless_tasks(self) -> list[Task]:

@@ -10,8 +10,8 @@ from headwater.model.analysis import Analysis
 from headwater.model.dataset import Dataset
 from headwater.model.process import Program
 from headwater.model.routines import RoutineLookup
-from headwater.python.activity import Surroundings
-from headwater.python.connections import candidates_for, completed_name, connection_for
+from headwater.python.activity import Activity, Surroundings
+from headwater.python.connections import candidates_for, connection_for, seen_names
 from headwater.python.files import GivenFiles
 from headwater.python.program import ProgramReader
 from headwater.sql.tables import Schemas
@@ -36,21 +36,23 @@ def analyze_program(
     surroundings = replace(
         surveying(program),
         schemas=schemas,
-        complete=partial(completed_name, program),
+        seen_names=partial(seen_names, program),
         candidates=partial(candidates_for, program=program),
         routines=routines,
         reads_sql=True,
     )
-    if program.task in (None, ALL_TASKS):
+    return activity_of(program, surroundings).finish()
+
+
+def activity_of(program: Program, surroundings: Surroundings) -> Activity:
+    if not program.task or program.task == ALL_TASKS:
         reader = _reader(program, surroundings)
-        in_python = [each for each in reader.tasks.values() if not each.is_sql]
-        return reader.read(in_python if program.task else reader.nameless_tasks).finish()
-    assert program.task
+        return reader.read(reader.tasks.values() if program.task else reader.nameless_tasks)
     reader = _defined(Program(program.file, program.texts, settings=program.settings))
     if reader.has_idle_top_level:
-        return reader.read_alone(reader.tasks[program.task], surroundings).finish()
+        return reader.read_alone(reader.tasks[program.task], surroundings)
     reader = _reader(program, surroundings, is_muted=True)  # what its top level reads may reach the task
-    return reader.read([reader.tasks[program.task]]).finish()
+    return reader.read([reader.tasks[program.task]])
 
 
 def surveying(program: Program) -> Surroundings:

@@ -1,5 +1,6 @@
 """What a file on disk holds that moves data: its top level and its tasks, each as a capture."""
 
+import ast
 import posixpath
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -7,17 +8,22 @@ from pathlib import Path
 from typing import NamedTuple
 
 from headwater.model.analysis import Analysis
+from headwater.model.problems import OPAQUE_PYTHON, Problem
 from headwater.model.process import Capture, Program, Script
 from headwater.model.redaction import without_secrets
-from headwater.python.activity import Activity, Sent
+from headwater.python.activity import DECLARE, Activity, Sent
 from headwater.python.connections import connection_for
-from headwater.python.files import ProgramFile
+from headwater.python.files import SETTINGS_SUFFIXES, ProgramFile
 from headwater.python.folder import Folder
-from headwater.python.limits import MAX_STORED_CHARACTERS
+from headwater.python.limits import MAX_FILE_STEPS, MAX_STORED_CHARACTERS
+from headwater.python.orchestrators.airflow.assets import declared_by
 from headwater.python.orchestrators.tasks import Task
+from headwater.python.places import Written
 from headwater.python.program import ProgramReader
 from headwater.python.stored import ALL_TASKS, ColumnsOf, analyze_program, surveying
-from headwater.python.values import is_known
+from headwater.python.values import UNKNOWN_PART, is_known
+from headwater.sql import Slots
+from headwater.templates.gaps import dated_families
 
 
 class Part(NamedTuple):
@@ -25,6 +31,7 @@ class Part(NamedTuple):
 
     task: Task | None
     capture: Capture
+    families: tuple[str, ...] = ()  # of the tables whose names its templates fill with a date
 
 
 class Survey(NamedTuple):
@@ -38,27 +45,50 @@ def survey(entry: ProgramFile, folder: Folder, blank: Program) -> Survey:
     reader = ProgramReader(entry, folder, surroundings)
     activities: dict[Task | None, Activity] = {None: reader.read(reader.nameless_tasks)}
     named = [task for name, task in reader.tasks.items() if is_known(name)]
-    activities |= {task: reader.read_alone(task, surroundings) for task in named}
-    busy = {task: activity for task, activity in activities.items() if not activity.is_idle}
-    scripts = {task: found for task, each in busy.items() if (found := _as_scripts(task, each, blank))}
-    texts = tuple(_texts(entry, reader, folder)) if busy.keys() - scripts.keys() else ()
+    steps = 0
+    for task in named:
+        if steps <= MAX_FILE_STEPS:
+            activities[task] = reader.read_alone(task, surroundings)
+            steps += reader.steps
+    unread = [Part(task, Capture(problems=(_too_much(task),))) for task in named if task not in activities]
+    return Survey([*_parts(activities, entry, reader, folder, blank), *unread], reader.modules.broken)
+
+
+def _too_much(task: Task) -> Problem:
+    message = f"The tasks of this file take more than {MAX_FILE_STEPS:,} steps to read, and this one is left."
+    return Problem(OPAQUE_PYTHON, message, DECLARE, task.definition.node.lineno, task.definition.file.path)
+
+
+def _parts(
+    activities: dict[Task | None, Activity],
+    entry: ProgramFile,
+    reader: ProgramReader,
+    folder: Folder,
+    blank: Program,
+) -> Iterator[Part]:
+    busy = {task: each for task, each in activities.items() if not each.is_idle}
+    in_python = {task: each for task, each in busy.items() if not _is_plain_sql(task, each)}
+    texts = tuple(_texts(entry, reader, folder)) if in_python else ()
     program = replace(blank, file=entry.path or "", texts=texts)
-    parts = [Part(task, Capture(found)) for task, found in scripts.items()]
-    in_python = {task: activity for task, activity in busy.items() if task not in scripts}
-    if len(in_python) * sum(len(text) for _, text in texts) > MAX_STORED_CHARACTERS:
-        parts.append(_part(None, replace(program, task=ALL_TASKS), in_python.values()))
-    else:
-        parts += [
-            _part(task, replace(program, task=task.name if task else None), [activity])
-            for task, activity in in_python.items()
-        ]
-    return Survey(parts, reader.modules.broken)
+    is_too_large = len(in_python) * sum(len(text) for _, text in texts) > MAX_STORED_CHARACTERS
+    if is_too_large:
+        yield Part(None, Capture(programs=(_for(ALL_TASKS, program, in_python.values()),)))
+    for task, activity in activities.items():
+        capture = declared_by(task) if task else Capture()
+        if task in in_python:
+            own = _for(task.name if task else None, program, [activity])
+            capture = capture if is_too_large else replace(capture, programs=(own,))
+        elif task in busy:
+            capture = replace(capture, scripts=tuple(script_of(e, activity, blank) for e in activity.sent))
+        if capture != Capture():
+            yield Part(task, capture, dated_families(" ".join(each.sql for each in activity.sent)))
 
 
-def _part(task: Task | None, program: Program, activities: Iterable[Activity]) -> Part:
+def _for(task: str | None, program: Program, activities: Iterable[Activity]) -> Program:
     used = {endpoint.connection for activity in activities for endpoint in activity.endpoints}
-    connections = tuple(each for each in program.connections if each.id in used)
-    return Part(task, Capture(programs=(replace(program, connections=connections),)))
+    return replace(
+        program, task=task, connections=tuple(each for each in program.connections if each.id in used)
+    )
 
 
 def analyze_task(
@@ -75,11 +105,25 @@ def analyze_task(
     return analyze_program(programs[0], columns_of) if programs else Analysis()
 
 
-def _as_scripts(task: Task | None, activity: Activity, blank: Program) -> tuple[Script, ...]:
-    """An operator's SQL needs none of the Python around it."""
-    if not (task and task.is_sql and activity.has_only_sent):
-        return ()
-    return tuple(script_of(each, activity, blank) for each in activity.sent)
+def _is_plain_sql(task: Task | None, activity: Activity) -> bool:
+    """An operator's SQL needs none of the Python around it, if it is known and stands in one place."""
+    return bool(task and task.is_sql and activity.has_only_sent) and all(
+        _stands_alone(e.sql) for e in activity.sent
+    )
+
+
+def _stands_alone(sql: str) -> bool:
+    origins, slots = getattr(sql, "origins", ()), Slots(sql, None)
+    if getattr(sql, "defaults", ()) or any(
+        slots.at(*e.span()) != "literal" for e in UNKNOWN_PART.finditer(sql)
+    ):
+        return False
+    match origins:
+        case [Written(node=ast.expr() as node)]:
+            return (node.end_lineno or 0) - node.lineno == sql.count("\n")
+        case [Written(file=file)]:
+            return not str(file.path).endswith(SETTINGS_SUFFIXES)
+    return not origins
 
 
 def script_of(sent: Sent, activity: Activity, blank: Program) -> Script:

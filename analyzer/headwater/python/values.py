@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 Handler = TypeVar("Handler", bound=Callable[..., Any])
 
 ABSENT: Any = object()
+_OF_ANY_TEXT = re.compile(r"(?:\.(?:hex|(?:lower|upper|[lr]?strip|replace|zfill|split|__getitem__)\(\)))+$")
+UNKNOWN_PART = re.compile(rf"{UNKNOWN}\w*?__", re.IGNORECASE)  # of a string
 NO_SOURCES = Field("", {})
 clock = count(1)  # tells what was made before a branch or a loop began from what was made inside it
 
@@ -69,7 +71,11 @@ class Text(str):
 
     origins: tuple[Written, ...] = ()
     pasted: dict[str, Field] = {}  # noqa: RUF012 (by the word that stands for it; never changed in place)
-    guessed: bool = False  # it holds a default, which a run may override
+    defaults: tuple[
+        str, ...
+    ] = ()  # those of its parts that are a setting's default, which a run may override
+    is_param: bool = False  # of a task, so that a run may give another value
+    member: Any = None  # of an Enum, whose value it is
 
 
 def text_from(result: str, *parts: Any) -> str:
@@ -82,7 +88,7 @@ def text_from(result: str, *parts: Any) -> str:
     if pasted := {word: value for each in texts for word, value in each.pasted.items()}:
         lower = result.lower()
         text.pasted = {word: value for word, value in pasted.items() if word in lower}
-    text.guessed = any(each.guessed for each in texts)
+    text.defaults = tuple(dict.fromkeys(part for each in texts for part in each.defaults))[:16]
     return text
 
 
@@ -93,6 +99,11 @@ def is_known(value: Any) -> bool:
     if isinstance(value, Value | Each):
         return False
     return not isinstance(value, list | tuple | dict) or all(map(is_known, leaves(value)))
+
+
+def known_text(value: Any) -> str | None:
+    """A string that the code fixes, as a plain one."""
+    return str(value) if isinstance(value, str) and is_known(value) else None
 
 
 class Registrar(Protocol):
@@ -208,19 +219,35 @@ class External(Value):
         self.path = path[:300]
 
     @property
+    def name(self) -> str:
+        """The last part of its path that tells what it is: `table` for `?table.strip().lower()`."""
+        return _OF_ANY_TEXT.sub("", self.path).rpartition(".")[2].lstrip("?")
+
+    @property
     def word(self) -> str:
         """What stands for it in a string."""
-        names = re.findall(r"[^\W_]+", self.path.rpartition(".")[2], re.ASCII)
+        names = re.findall(r"[^\W_]+", self.name, re.ASCII)
         return f"{UNKNOWN}{'_'.join(names) or 'value'}__"
 
     def attribute(self, call: Call) -> Any:
-        return call.run.library.attribute(self, call)
+        known = call.run.recognized.get(self.path)
+        return (
+            known.attribute(call)
+            if known and call.name in known.properties
+            else call.run.library.attribute(self, call)
+        )
 
     def invoke(self, call: Call) -> Any:
-        return call.run.library.invoke(self, call)
+        known = call.run.recognized.get(self.path)
+        return (
+            known.invoke(call)
+            if known and call.name in known.methods
+            else call.run.library.invoke(self, call)
+        )
 
     def elements(self, call: Call) -> list[Any]:
-        return [Each(External("?item"), {})]
+        known = call.run.recognized.get(self.path)
+        return known.elements(call) if known else [Each(External("?item"), {})]
 
 
 class Data(Value):
@@ -316,7 +343,7 @@ def computed(values: Any, call: Call) -> Data | External:
     if value.flow:
         return Data(value)
     unknown = next((each for each in leaves(values) if isinstance(each, External)), None)
-    return External("?" + unknown.path.rpartition(".")[2].lstrip("?") if unknown else "?value")
+    return External(f"?{unknown.name}" if unknown else "?value")
 
 
 def condition_of(value: Any, at: int) -> Flow:

@@ -20,7 +20,6 @@ from headwater.python.survey import Part, survey
 from headwater.sources.connections import Defaults, known_connections
 from headwater.sources.paths import read_text
 from headwater.sources.source import ReadContext, SourceFile
-from headwater.templates.gaps import dated_families
 
 if TYPE_CHECKING:
     from headwater.sources.files import CodeFiles
@@ -44,11 +43,30 @@ class PythonFiles:
         for process in context.stored(CODE_SUFFIXES):
             self._stored[process.path].append(process)
         self._keys: set[str] = set()
+        stored = (each for processes in self._stored.values() for each in processes)
+        self._idle = {note[0]: note for each in stored for note in each.idle_files}
 
     def processes(self, found: Iterable[SourceFile]) -> Iterator[Process]:
+        """Files that give no process are remembered by one that does, so as not to be read again."""
+        read: list[Process] = []
+        idle, remembered = [], set()
         for file in found:
-            if not self._is_unchanged(file):
-                yield from self._read(file)
+            if self._is_unchanged(file):
+                remembered.update(note for each in self._stored[file.path] for note in each.idle_files)
+            elif not self._is_still_idle(file) and (processes := self._read(file)):
+                read += processes
+            else:
+                idle.append(self._idle[file.path])
+        if read:
+            read[0].idle_files = tuple(note for note in idle if note not in remembered)
+        return iter(read)
+
+    def _is_still_idle(self, file: SourceFile) -> bool:
+        note = self._idle.get(file.path)
+        return note is not None and file.path not in self._stored and note == self._note(file, note[2])
+
+    def _note(self, file: SourceFile, needs: tuple[str, ...]) -> tuple[str, str, tuple[str, ...]]:
+        return file.path, f"{self._context.inputs.rules} {self._settings} {self._digest(needs)}", needs
 
     def _is_unchanged(self, file: SourceFile) -> bool:
         stored, inputs = self._stored.get(file.path, []), self._context.inputs
@@ -89,6 +107,8 @@ class PythonFiles:
             message = f"It imports {broken[0]}, which does not parse."
             return self._unread(file, Problem(PARSE_ERROR, message, "Mend that file.", file=file.shown))
         processes, digest = [self._process(file, part) for part in parts], self._digest(self._folder.asked)
+        if not processes:
+            self._idle[file.path] = self._note(file, tuple(self._folder.asked))
         acceptances = acceptances_in(self._folder.safe_text(entry)) if acceptances_in(text) else ()
         for each in processes:
             each.acceptances = acceptances
@@ -98,12 +118,12 @@ class PythonFiles:
 
     def _process(self, file: SourceFile, part: Part) -> Process:
         """A task has the key of its runs. Of two files that define it, only the first can."""
-        task, capture = part
+        task, capture, families = part
         if not task:
             return self._source.process(file, capture)
         key = f"{task.namespace or self._job_namespace(task.dag_id)}/{task.name}"
         self._keys.add(key := f"{key} ({file.shown})" if key in self._keys else key)
-        sighting = Sighting(capture, families=dated_families(" ".join(each.sql for each in capture.scripts)))
+        sighting = Sighting(capture, families=families)
         return Process(key, "task", task.name, [sighting], file.path, str(task.dag_id), str(task.task_id))
 
     def _unread(self, file: SourceFile, problem: Problem) -> list[Process]:
@@ -112,6 +132,8 @@ class PythonFiles:
         stored = self._stored.get(file.path) or [self._source.process(file, capture)]
         self._keys |= {each.key for each in stored}
         return [
-            replace(each, sightings=[Sighting(capture)], attributes={}, fallback=None, needs=())
+            replace(
+                each, sightings=[Sighting(capture)], attributes={}, fallback=None, needs=(), idle_files=()
+            )
             for each in stored
         ]

@@ -10,6 +10,7 @@ from headwater.model.naming.resolver import Resolved
 from headwater.model.problems import (
     DYNAMIC_SQL,
     OPAQUE_CALL,
+    OPAQUE_PYTHON,
     UNREAD,
     UNSUPPORTED,
     Problem,
@@ -123,15 +124,14 @@ class StatedReader:
             self._lineage.problems.append(Problem("too_many_pairs", message, remedy))
 
     def _drop_answered_problems(self) -> None:
-        """Where only declared datasets stand for SQL that was not followed, they speak for it."""
-        origins = {edge.origin for edge in self._lineage.edges}
-        if origins == {"declared"} and {"input", "output"} <= {
-            e.mention.use for e in self._stated if e.mention.declared
-        }:
+        """An author who has declared both what a task reads and what it writes has spoken for the rest."""
+        if {each.mention.use for each in self._stated if each.mention.declared} >= {"input", "output"}:
+            is_only_declared = {edge.origin for edge in self._lineage.edges} == {"declared"}
+            answered = (DYNAMIC_SQL, OPAQUE_CALL, UNSUPPORTED) if is_only_declared else ()
             self._lineage.problems = [
                 each
                 for each in self._lineage.problems
-                if each.code not in (DYNAMIC_SQL, OPAQUE_CALL, UNSUPPORTED)
+                if each.code not in answered and (each.code != OPAQUE_PYTHON or each.tables)
             ]
 
 

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -17,6 +17,7 @@ from headwater.model.edges import Edge
 from headwater.model.naming.resolver import Connection
 from headwater.model.problems import ASSUMED_NAME, DYNAMIC_SQL, OPAQUE_PYTHON, UNKNOWN_TABLE, UNREAD, Problem
 from headwater.model.process import Capture, Mention, Process, Program, Script
+from headwater.sql import Outline
 
 _MOST_RUNS = 4  # that complete the code, as those of several databases may
 _HIDING_FLOWS = (DYNAMIC_SQL, OPAQUE_PYTHON, UNKNOWN_TABLE, *UNREAD)
@@ -80,22 +81,29 @@ def read_with_runs(process: Process, reader: CaptureReader) -> list[CaptureLinea
 
 
 def _completed(code: Capture, runs: Sequence[_Run]) -> Capture:
-    scripts = [_completed_script(each, run) for run, _ in runs for each in code.scripts]
+    scripts = [each for run, _ in runs for script in code.scripts for each in _completed_script(script, run)]
     programs = [_completed_program(each, *run) for run in runs for each in code.programs]
     return replace(code, scripts=tuple(dict.fromkeys(scripts)), programs=tuple(dict.fromkeys(programs)))
 
 
-def _completed_script(script: Script, run: Capture) -> Script:
+def _completed_script(script: Script, run: Capture) -> list[Script]:
+    """In the databases in which it ran, which an operator's own `database` may have changed."""
     named = [each for each in run.connections if each.id == script.connection]
-    fitting = _databases(run) or named  # as its SQL ran, which an operator's own `database` may have changed
-    if len(fitting) != 1:
-        fitting = named
-    if not fitting:
-        return script
-    found = fitting[0]
-    return replace(
-        script, namespace=found.namespace, database=found.database, schema=found.schema, dialect=found.dialect
-    )
+    fitting = _databases(run.scripts)
+    if len(fitting) > 1:
+        tables = _tables_named(script)
+        fitting = _databases([each for each in run.scripts if tables <= _tables_named(each)]) or named
+    return [
+        replace(
+            script, namespace=each.namespace, database=each.database, schema=each.schema, dialect=each.dialect
+        )
+        for each in fitting or named
+    ] or [script] * (not run.scripts)
+
+
+def _tables_named(script: Script) -> set[str]:
+    outline = Outline(script.sql, script.dialect)
+    return {*outline.reads, *outline.defines}
 
 
 def _completed_program(program: Program, run: Capture, lineage: CaptureLineage) -> Program:
@@ -105,22 +113,24 @@ def _completed_program(program: Program, run: Capture, lineage: CaptureLineage) 
     return replace(
         program,
         connections=(*run.connections, *program.connections),
-        seen_databases=tuple(_databases(run) or run.connections),
+        seen_databases=tuple(_databases(run.scripts) or run.connections),
         seen_datasets=tuple(each for each in dict.fromkeys(datasets) if not is_query(each.dataset.key)),
     )
 
 
-def _databases(run: Capture) -> list[Connection]:
-    found = (Connection("", each.namespace, each.database, each.schema, each.dialect) for each in run.scripts)
+def _databases(scripts: Iterable[Script]) -> list[Connection]:
+    found = (Connection("", each.namespace, each.database, each.schema, each.dialect) for each in scripts)
     return [each for each in dict.fromkeys(found) if not each.namespace.endswith("://memory")]
 
 
 def _explain(run: CaptureLineage, code: CaptureLineage) -> None:
     """Take from a run what it only guessed, where the code has shown how the rows go."""
     if not code.count(*_HIDING_FLOWS):
-        written = code.operations.keys()
+        read, written = code.mentioned("input"), code.operations
         run.edges = [
-            e for e in run.edges if not (e.origin == "reported" and _is_pair(e) and e.target in written)
+            e
+            for e in run.edges
+            if not (e.origin == "reported" and _is_pair(e) and e.source in read and e.target in written)
         ]
     passed_on = {e.source for e in code.edges if not is_query(str(e.target))}
     passed_on -= {e.source for e in code.edges if is_query(str(e.target))}
@@ -133,13 +143,17 @@ def _explain(run: CaptureLineage, code: CaptureLineage) -> None:
 
 def _take_proofs(run: CaptureLineage, code: CaptureLineage) -> None:
     """An edge that both have keeps the times of the run, and is shown where the code has it."""
-    proofs, first = {edge[:6]: edge for edge in code.edges}, len(run.statements)
+    proofs, first = {_meaning(edge): edge for edge in code.edges}, len(run.statements)
     run.statements += code.statements
     for index, edge in enumerate(run.edges):
-        if edge.origin == "parsed" and not edge.path and (proof := proofs.get(edge[:6])):
+        if edge.origin == "parsed" and (proof := proofs.get(_meaning(edge))):
             run.edges[index] = edge._replace(
                 statement=first + proof.statement, line=proof.line, start=proof.start, end=proof.end
             )
+
+
+def _meaning(edge: Edge) -> tuple[object, ...]:
+    return *edge[:6], edge.path, edge.target_path
 
 
 def _is_pair(edge: Edge) -> bool:

@@ -158,4 +158,4 @@ class SourceUpdate:
 def _meaning(process: Process) -> Process:
     """Without its times, its runs and its notes, which are no change to a check."""
     sightings = [Sighting(each.capture) for each in process.sightings if not each.is_of_runs]
-    return replace(process, sightings=sightings, attributes={}, fallback=None, path=None)
+    return replace(process, sightings=sightings, attributes={}, fallback=None, path=None, idle_files=())

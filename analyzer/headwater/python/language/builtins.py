@@ -11,7 +11,7 @@ from headwater.python.language import containers, operators, strings
 from headwater.python.language.expressions import set_attribute
 from headwater.python.language.functions import Class, Function, Instance, Super
 from headwater.python.language.modules import Module
-from headwater.python.library import families, functions
+from headwater.python.library import families, functions, outside
 from headwater.python.limits import MAX_TURNS
 from headwater.python.values import (
     ABSENT,
@@ -49,9 +49,35 @@ def _compute(call: Call) -> Any:
     return operators.elementwise(call)
 
 
-@_builtin("print display help breakpoint id type hasattr callable input exit quit")
-def _harmless(call: Call) -> Any:
-    return None if call.name in ("print", "display") else External()
+@_builtin("print display")
+def _print(call: Call) -> None:
+    return None
+
+
+_builtin("help breakpoint id input exit quit")(outside)
+
+
+@_builtin("type")
+def _type(call: Call) -> Any:
+    return call.args[0].kind if isinstance(call.args[0], Instance) else External()
+
+
+@_builtin("callable")
+def _callable(call: Call) -> Any:
+    value = call.args[0]
+    return isinstance(value, Function | Class) or (External() if isinstance(value, Value) else False)
+
+
+@_builtin("hasattr")
+def _hasattr(call: Call) -> Any:
+    owner, name = call.args
+    return _own_attribute(owner, name, call) is not ABSENT or External()
+
+
+def _own_attribute(owner: Any, name: Any, call: Call) -> Any:
+    """ABSENT unless the program's own object is known to have it."""
+    found = call.attribute(owner, name) if isinstance(owner, Instance | Class | Module) else ABSENT
+    return ABSENT if isinstance(found, External) and found.path.endswith(name) else found
 
 
 @_builtin("str repr format")
@@ -117,7 +143,7 @@ def _sorted(call: Call) -> Any:
 @functions("collections.OrderedDict")
 def _dict(call: Call) -> Any:
     given = call.arg(0)
-    if isinstance(given, Instance):
+    if isinstance(given, Instance) and given.kind.find("__iter__") is ABSENT:
         return Cells(given.as_dict(), **call.kwargs)
     return Cells(containers.as_dict(given, call) if call.args else {}, **call.kwargs)
 
@@ -269,9 +295,8 @@ def _getattr(call: Call) -> Any:
         return (
             computed([owner], call) if not combined([owner], call.at).flow else call.method(owner, "getattr")
         )
-    if len(call.args) > 2 and isinstance(owner, Instance | Module):
-        found = call.attribute(owner, name)
-        return call.args[2] if isinstance(found, External) and found.path.endswith(name) else found
+    if len(call.args) > 2 and isinstance(owner, Instance | Class | Module):
+        return call.args[2] if (found := _own_attribute(owner, name, call)) is ABSENT else found
     return call.attribute(owner, name)
 
 

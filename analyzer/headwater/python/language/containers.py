@@ -5,9 +5,10 @@ from typing import Any
 
 from headwater.flow.relations import CARRIES_VALUES, RANK, Field, Flow, Role, as_condition, raised
 from headwater.model.edges import STAR
-from headwater.python.alternatives import Choice, OneOf, for_each_option, merge, options_of
+from headwater.python.alternatives import Choice, OneOf, for_each_option, merge, options_of, setting_in
 from headwater.python.calls import Call
 from headwater.python.frames.names import HiddenName, Position, possible, without_names
+from headwater.python.language.strings import is_pattern
 from headwater.python.limits import UnfollowedError
 from headwater.python.values import (
     ABSENT,
@@ -108,7 +109,7 @@ def unpacked(value: Any, count: int, starred: int | None, call: Call) -> list[An
 def contains(container: Any, item: Any, call: Call) -> Any:
     if isinstance(container, str):
         is_plain = isinstance(item, str) and is_known(item)
-        if is_plain and (item in container or is_known(container)):
+        if is_plain and (item in container or (is_known(container) and not is_pattern(container))):
             return item in container
         return computed([container, item], call)
     if isinstance(container, Value) and "__contains__" in container.methods:
@@ -256,6 +257,9 @@ def _look_up(cells: Cells, call: Call) -> Any:
     if isinstance(call.args[0], OneOf):
         return for_each_option(call.args, lambda each: _look_up(cells, call.having(*each)))
     key, default = as_key(call.args[0]), call.arg(1, "default", default=None)
+    if (setting := setting_in(key)) and call.name != "setdefault" and _is_table_of(cells, key):
+        values = [*cells.values(), ABSENT if default is None else default]
+        return merge(values, call.run.choice((setting, tuple(cells)), call.at))
     if is_known(key) and key in cells:
         found = cells[key]
         if call.name == "pop":
@@ -287,6 +291,12 @@ def _look_up(cells: Cells, call: Call) -> Any:
     elif call.name == "__getitem__":
         return External(f"?{key}" if isinstance(key, str) else "?item")
     return default
+
+
+def _is_table_of(cells: Cells, setting: Any) -> bool:
+    """Whether a dict has an entry for each value of a setting, as `SCHEMAS[environment]` does."""
+    is_fitting = isinstance(setting, External) or (setting.defaults == (setting,) and setting in cells)
+    return is_fitting and 1 < len(cells) <= 8 and all(isinstance(each, str) for each in cells)
 
 
 def _matched(cells: Cells, keys: list[Any], key: Any, default: Any, call: Call) -> Any:

@@ -6,7 +6,7 @@ from typing import Any
 
 from headwater.flow.relations import raised
 from headwater.model.edges import STAR
-from headwater.python.alternatives import Choice, OneOf, for_each_option, merge, options_of
+from headwater.python.alternatives import Choice, OneOf, as_setting_test, for_each_option, merge, options_of
 from headwater.python.calls import Call
 from headwater.python.frames.names import possible
 from headwater.python.language import containers, operators, strings
@@ -58,6 +58,8 @@ def _written(run: Interpreter, value: str, node: ast.expr) -> Text:
 
 def _name(run: Interpreter, node: ast.Name) -> Any:
     value = run.environment.find(node.id)
+    while type(value) is OneOf and (way := run.taken.get(value.choice)) is not None:
+        value = value.options[way]
     if value is not ABSENT:
         return value
     provided = constants.get(f"?{node.id}")  # by a notebook
@@ -107,7 +109,13 @@ def _call(run: Interpreter, node: ast.Call) -> Any:
             call.kwargs[keyword.arg] = value
         else:
             _add_keywords(value, call)
+    if type(receiver) is External and call.args and _is_subclassed(receiver, call.args[0]):
+        return call.args.pop(0).as_base(call)  # as in `BaseOperator.__init__(self)`
     return run.invoke(receiver, call)
+
+
+def _is_subclassed(base: External, value: Any) -> bool:
+    return type(value) is Instance and any(each.path == base.path for each in value.kind.foreign)
 
 
 def _add_keywords(value: Any, call: Call) -> None:
@@ -181,12 +189,25 @@ def _comprehension(
     return result
 
 
-def _conditional(run: Interpreter, node: ast.IfExp) -> Any:
-    test = evaluate(run, node.test)
+def decide(run: Interpreter, node: ast.expr) -> bool | tuple[Choice, bool]:
+    """Whether a condition holds; or else its choice, and whether the second way of that is where it holds."""
+    test = evaluate(run, node)
     if (holds := truth(test)) is not None:
-        return evaluate(run, node.body if holds else node.orelse)
+        return holds
     at = call_at(run, node).at
-    return merge([evaluate(run, node.body), evaluate(run, node.orelse)], Choice(condition_of(test, at), at))
+    if not (asked := as_setting_test(test)):
+        return Choice(condition_of(test, at), at), False
+    choice = run.choice(asked.question, at)
+    return run.taken[choice] == asked.is_negated if choice in run.taken else (choice, asked.is_negated)
+
+
+def _conditional(run: Interpreter, node: ast.IfExp) -> Any:
+    decision = decide(run, node.test)
+    if isinstance(decision, bool):
+        return evaluate(run, node.body if decision else node.orelse)
+    choice, is_negated = decision
+    values = [evaluate(run, node.body), evaluate(run, node.orelse)]
+    return merge(values[::-1] if is_negated else values, choice)
 
 
 def _boolean(run: Interpreter, node: ast.BoolOp) -> Any:

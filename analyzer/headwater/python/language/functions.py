@@ -8,7 +8,8 @@ from copy import copy
 from typing import Any, Literal
 
 from headwater.flow.relations import Field, raised
-from headwater.python.alternatives import Choice, OneOf, is_same, merge
+from headwater.model.edges import STAR
+from headwater.python.alternatives import Choice, OneOf, is_same, merge, setting
 from headwater.python.calls import Call
 from headwater.python.language.environments import Environment
 from headwater.python.library import constants, handler_of
@@ -27,6 +28,9 @@ from headwater.python.values import (
 )
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
+
+# Those that the decorators of Prefect, Celery, Ray and click add.
+_WAYS_TO_CALL = {"__call__", "submit", "delay", "remote", "fn", "run", "serve", "deploy", "callback"}
 
 
 class Function(Value):
@@ -69,7 +73,7 @@ class Function(Value):
         return call.run.invoke(self, blind)
 
     def invoke(self, call: Call) -> Any:
-        if call.name != "__call__":
+        if call.name not in _WAYS_TO_CALL:
             return self  # what a library's decorator has added, such as `.with_options()`
         run = call.run
         if active := [earlier for function, earlier in run.stack if function.node is self.node]:
@@ -116,6 +120,8 @@ class Function(Value):
                 values[each.arg] = keywords.pop(each.arg)
             elif each.arg in self.defaults and not call.is_open:
                 values[each.arg] = self.defaults[each.arg]
+            elif isinstance(default := self.defaults.get(each.arg), str):
+                values[each.arg] = setting(each.arg, default)
             else:
                 values[each.arg] = self._unknown(each, call)
         if spec.vararg:
@@ -133,7 +139,7 @@ class Function(Value):
             kind = call.run.evaluate(call.run, parameter.annotation)
             call.run.environment = outer
             if isinstance(kind, Class):
-                return Instance(kind, is_open=True)
+                return Instance(kind)
             if isinstance(kind, External) and not kind.path.startswith(("builtins.", "?", "typing.")):
                 return (
                     call.apply(kind)
@@ -163,12 +169,21 @@ class Class(Value):
     def __init__(self, name: str, bases: list[Any], attributes: Cells, annotated: list[str]) -> None:
         self.name = name
         self.attributes = attributes
+        self.subclasses: list[Class] = []
+        for base in bases:
+            if isinstance(base, Class):
+                base.subclasses.append(self)
         inherited = [each for base in bases if isinstance(base, Class) for each in base.order]
         self.order: list[Class] = [self, *reversed(dict.fromkeys(reversed(inherited)))]
         self.foreign: list[External] = [base for base in bases if isinstance(base, External)]
         self.foreign += [base for each in self.order[1:] for base in each.foreign][:8]
         # As a dataclass has them.
         self.fields: list[str] = list(dict.fromkeys([*(n for c in inherited for n in c.fields), *annotated]))
+
+    @property
+    def names(self) -> list[str]:
+        """Of its attributes, with those that it inherits."""
+        return [name for each in reversed(self.order) for name in each.attributes]
 
     def find(self, name: str, after: Class | None = None) -> Any:
         order = self.order[self.order.index(after) + 1 :] if after in self.order and after else self.order
@@ -181,44 +196,56 @@ class Class(Value):
         if isinstance(found, Value) and "__get__" in found.methods:
             return call.method(found, "__get__", self, call.name)
         if found is ABSENT:
-            return self.name if call.name == "__name__" else External(f"?{call.name}")
+            return self.name if call.name in ("__name__", "__qualname__") else External(f"?{call.name}")
         return found
 
     def other_method(self, call: Call) -> Any:
         if call.name == "__getitem__":
             return self
+        if call.name == "__subclasses__":
+            return list(self.subclasses)
+        if call.name in _FROM_ONE_ROW and self.find(call.name) is ABSENT:
+            row = call.args[0]
+            values = (
+                call.elements(row) if call.name == "_make" else [_cell(row, n, call) for n in self.fields]
+            )
+            return call.apply(self, **dict(zip(self.fields, values, strict=False)))
         if call.name != "__call__":
             return call.run.invoke(self.other_attribute(call), call.named("__call__"))
+        return self.new_instance(call)
+
+    def new_instance(self, call: Call) -> Instance:
         instance = Instance(self)
         if isinstance(initializer := self.find("__init__"), Function):
-            instance.options = call.kwargs
             call.run.invoke(initializer.but(bound=(instance,)), call)
         else:
-            instance.attributes.update(zip(self.fields, call.args, strict=False), **call.kwargs)
+            given = dict(zip(self.fields, call.args, strict=False)) | call.kwargs
+            if STAR in given:  # `**row`, whose columns are not known
+                given = {name: _cell(Cells(given), name, call) for name in self.fields}
+            instance.attributes.update(given)
             instance.initialize_base(call)
             if isinstance(finish := self.find("__post_init__"), Function):
                 call.apply(finish, instance)
         return instance
 
-    def elements(self, call: Call) -> list[Any]:
-        """The members of an Enum."""
-        return [
-            each for name, each in self.attributes.items() if name[0] != "_" and type(each) is not Function
-        ]
+
+_FROM_ONE_ROW = ("model_validate", "parse_obj", "from_orm", "_make")  # of pydantic, and of named tuples
+
+
+def _cell(row: Any, name: str, call: Call) -> Any:
+    return call.attribute(row, name) if isinstance(row, Instance) else call.method(row, "get", name)
 
 
 class Instance(Value):
-    def __init__(self, kind: Class, is_open: bool = False) -> None:
+    def __init__(self, kind: Class) -> None:
         self.kind = kind
         self.attributes = Cells()
         self.base: Any = None  # what it is as an instance of a library's class
-        self.options: dict[str, Any] = {}  # the keywords with which it was made
-        self.is_open = is_open  # it was made by a run, so its class's values are only defaults
         self._is_in_hand = False
 
     def initialize_base(self, call: Call) -> None:
         for base in self.kind.foreign:
-            if handler_of(base.path):
+            if handler_of(base.path) or "task_id" in call.kwargs:
                 making = call.named("__call__")
                 making.instance = self
                 self.base = call.run.invoke(base, making)
@@ -237,11 +264,19 @@ class Instance(Value):
             return found
         if call.name in ("__dict__", "__class__"):
             return self.attributes if call.name == "__dict__" else self.kind
+        if self.kind.find("__getattr__") is not ABSENT:
+            return call.method(self, "__getattr__", call.name)
         return call.run.attribute(self.base or External(f"?{self.kind.name}"), call)
 
     def other_method(self, call: Call, after: Class | None = None) -> Any:
         if (found := self.member(call, after)) is not ABSENT:
             return call.run.invoke(found, call.named("__call__"))
+        if self.kind.find("__getattr__") is not ABSENT and not call.name.startswith("__"):
+            return call.run.invoke(self.other_attribute(call), call.named("__call__"))
+        return self.as_base(call)
+
+    def as_base(self, call: Call) -> Any:
+        """Call a method that only a library's class gives it."""
         if call.name == "__init__":
             return self.initialize_base(call)
         if call.name in ("_asdict", "dict", "model_dump"):
@@ -288,10 +323,22 @@ class Instance(Value):
                         yield Data(Field("", raised(each.choice.condition, "conditional", at)))
 
 
+@Instance.methods("__str__")
+def _as_text(instance: Instance, call: Call) -> Any:
+    for name in ("__str__", "__fspath__", "__repr__"):
+        if isinstance(own := instance.kind.find(name), Function):
+            return call.apply(own, instance)
+    return computed([instance], call)
+
+
 class Super(Value):
     def __init__(self, after: Class, instance: Instance) -> None:
         self.after = after
         self.instance = instance
+
+    def other_attribute(self, call: Call) -> Any:
+        found = self.instance.member(call, self.after)
+        return super().other_attribute(call) if found is ABSENT else found
 
     def other_method(self, call: Call) -> Any:
         return self.instance.other_method(call, self.after)

@@ -20,7 +20,7 @@ from headwater.python.language.environments import Environment
 from headwater.python.language.functions import Class, Function, Instance
 from headwater.python.language.unfollowed import unfollowed
 from headwater.python.limits import MAX_STEPS, MAX_TURNS, TooLongError, UnfollowedError
-from headwater.python.values import ABSENT, Cells, Each, External, Items, Value, clock, computed
+from headwater.python.values import ABSENT, Cells, Each, Items, Value, clock, computed
 
 if TYPE_CHECKING:
     from headwater.python.language.modules import Modules
@@ -80,6 +80,11 @@ class Interpreter:
         self._turns = 1  # of all the loops in hand, multiplied
         self.loop_began = 0  # on the clock: the innermost loop whose turns are not known
         self.discarded: Any = None  # the expression of the statement in hand, if its value is not used
+        self.arguments: list[str] | None = None  # the command line of the script in hand, if it is known
+        self.environ: dict[str, str] = {}  # the environment variables that it is known to have
+        self.taken: dict[Choice, int] = {}  # the way that each of the branches in hand has gone
+        self.recognized: dict[str, Value] = {}  # by path: what an unknown object has turned out to be
+        self._choices: dict[object, Choice] = {}  # by what they ask of a setting
         self._branch: _Branch | None = None
         self._skips: Flow = {}  # the conditions on which this turn of a loop may have ended
 
@@ -151,6 +156,10 @@ class Interpreter:
         except UnfollowedError as error:
             return [Each(unfollowed(value, call.having().named("__iter__"), str(error)), {})]
 
+    def choice(self, question: object, at: int) -> Choice:
+        """The same one wherever the code asks the same of a setting."""
+        return self._choices.setdefault(question, Choice({}, at))
+
     def branch(self, choice: Choice, blocks: Sequence[Block]) -> list[Exit | None]:
         """Go through each block from the same state, and leave the state that any of them may."""
         outer, guard, variables = self._branch, self.activity.guard, self.environment.variables
@@ -158,13 +167,14 @@ class Interpreter:
         exits: list[Exit | None] = []
         after: list[dict[_Slot, Any] | None] = []
         touched: dict[_Slot, Cells] = {}
-        for block in blocks:
-            self._branch = branch = _Branch()
+        for index, block in enumerate(blocks):
+            self._branch, self.taken[choice] = (branch := _Branch()), index
             self.activity.guard = guard | shaping if shaping else guard
             try:
                 exits.append(block())
             finally:
                 self._branch = outer
+                del self.taken[choice]
             changed = {slot: cells.get(slot[1], ABSENT) for slot, (cells, _) in branch.before.items()}
             touched |= {slot: cells for slot, (cells, _) in branch.before.items()}
             branch.undo()
@@ -246,7 +256,3 @@ class Interpreter:
         finally:
             self._branch = None
             branch.undo()
-
-
-def unknown(name: str) -> External:
-    return External(f"?{name}")

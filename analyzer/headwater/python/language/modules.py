@@ -1,8 +1,10 @@
 """Imports: of the project's own modules, which are read, and of libraries, which are only named."""
 
+import ast
 import posixpath
+import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from headwater.model.problems import OPAQUE_PYTHON
@@ -12,7 +14,8 @@ from headwater.python.files import ProgramFile, ProgramFiles, folders_above, nor
 from headwater.python.language.environments import Environment
 from headwater.python.values import ABSENT, External, Value
 
-_USUAL_ROOTS = ("", "src", "plugins", "dags", "include")
+_USUAL_ROOTS = ("src", "plugins", "dags", "include")
+_PLUGIN_MODULE = re.compile(r"airflow\.(?:operators|hooks|sensors)(?:\.\w*plugin\w*)?")
 
 
 class Module(Value):
@@ -44,16 +47,22 @@ class Module(Value):
 _BUILTINS = frozenset([*vars(sys.modules["builtins"]), "display"])
 
 
+def _roots_of(entry: ProgramFile) -> list[str]:
+    above = [*folders_above(entry.path), ""]
+    return list(dict.fromkeys([*above, *(posixpath.join(each, name) for each in above for name in _USUAL_ROOTS)]))
+
+
 class Modules:
     def __init__(self, files: ProgramFiles, entry: ProgramFile) -> None:
         self.files = files
         self.main = Module("__main__", entry)
         self.importing = 0  # how many imports are under way
-        self.roots = [*folders_above(entry.path), *_USUAL_ROOTS]  # where imports and files are sought
+        self.roots = _roots_of(entry)  # where imports and files are sought
         self.needed: dict[str, ProgramFile] = {}  # all that was read, beside the entry
         self.listed: dict[str, Sequence[str]] = {}
         self.broken: list[str] = []  # the modules that do not parse
         self._loaded: dict[str, Module | None] = {}
+        self._scripts: list[ProgramFile] = []  # those that are running
 
     def read(self, path: str) -> ProgramFile | None:
         if found := self.files.read(path):
@@ -69,6 +78,49 @@ class Modules:
         paths = [*(posixpath.join(folder, path) for folder in folders), path]
         places = dict.fromkeys(each for one in paths for each in spellings(one, self.roots))
         return next(filter(None, map(self.read, places)), None)
+
+    def matching(self, pattern: str, folders: Sequence[str], call: Call) -> Module | None:
+        """The first module beneath these folders whose text has the pattern."""
+        for path in (each for folder in folders for each in self._beneath(folder)):
+            if (file := self.files.read(path)) and file.path != self.main.file.path and re.search(pattern, file.text):
+                return self.at(path.removesuffix(".py"), posixpath.basename(path), call)
+        return None
+
+    def _beneath(self, folder: str) -> Iterator[str]:
+        for path in (posixpath.join(folder, name) for name in self.files.names(folder)):
+            yield from [path] if path.endswith(".py") else self._beneath(path)
+
+    def run_as_script(self, file: ProgramFile, call: Call, given: Mapping[str, Any] = {}) -> None:
+        """Do what another interpreter would with a file. `given` are variables that it cannot assign to."""
+        run, script = call.run, Module("__main__", file)
+        try:
+            body = [each for each in file.tree.body if not _assigns_constant(each, given)]
+        except SyntaxError as error:
+            self.broken.append(file.path or "")
+            call.activity.doubt(OPAQUE_PYTHON, f"{file.path} is not followed: {error.msg}.", call.at)
+            return
+        if file in self._scripts:
+            return
+        script.environment.variables.update(given)
+        outer = run.environment, self._loaded, self.roots, self._scripts
+        run.environment, self._loaded = script.environment, {}
+        self.roots, self._scripts = [*_roots_of(file), *self.roots], [*self._scripts, file]
+        try:
+            run.execute(run, body)
+        finally:
+            run.environment, self._loaded, self.roots, self._scripts = outer
+
+    def run_notebook(self, name: str, call: Call) -> None:
+        """`%run`, which brings in another notebook's names."""
+        path = normal(posixpath.join(posixpath.dirname(call.file.path or ""), name))
+        file = self.read(path) or self.read(f"{path}.py") or self.read(f"{path}.ipynb")
+        if not file:
+            call.activity.doubt(OPAQUE_PYTHON, f"The notebook {name} is not in the project.", call.at)
+        elif path not in self._loaded:
+            self._loaded[path] = other = Module("__main__", file)
+            other.environment.variables.update(call.run.environment.variables)
+            self._load(other, call)
+            import_all(other, call)
 
     def find(self, name: str, level: int, call: Call) -> Any:
         """The module of a dotted name. `level` is the number of dots before it."""
@@ -121,6 +173,23 @@ class Modules:
             run.environment, activity.is_muted, activity.guard, run.loop_began = outer
 
 
+def _assigns_constant(node: ast.stmt, names: Mapping[str, Any]) -> bool:
+    match node:
+        case ast.Assign(targets=[ast.Name(id=name)], value=ast.Constant()):
+            return name in names
+    return False
+
+
+def plugin_class(module: str, call: Call) -> Any:
+    """Airflow 1.10 lets a DAG import the classes of plugins from its own package."""
+    if not (call.name[0].isupper() and _PLUGIN_MODULE.fullmatch(module)):
+        return None
+    modules = call.run.modules
+    folders = [each for each in modules.roots if posixpath.basename(each) == "plugins"]
+    found = modules.matching(rf"(?m)^class {call.name}\b", folders, call)
+    return found and found.other_attribute(call)
+
+
 @library.functions("sys.path.insert sys.path.append")
 def _add_root(call: Call) -> None:
     if call.args and isinstance(path := call.args[-1], str):
@@ -129,33 +198,21 @@ def _add_root(call: Call) -> None:
 
 @library.functions("importlib.import_module")
 def _import_module(call: Call) -> Any:
-    return call.run.modules.find(call.option(0, "name"), 0, call)
+    name = call.option(0, "name")
+    return call.run.modules.find(name.lstrip("."), len(name) - len(name.lstrip(".")), call)
+
+
+@library.functions("airflow.import_string pydoc.locate")
+def imported(call: Call) -> Any:
+    """What a dotted name stands for."""
+    module, _, name = call.option(0, "dotted_path").rpartition(".")
+    return call.attribute(call.run.modules.find(module, 0, call), name)
 
 
 @library.functions("builtins.exec builtins.eval")
 def _exec(call: Call) -> Any:
     call.activity.limit(f"What {call.name} runs is not followed.", call.at)
     return External()
-
-
-@library.functions("?_unread_")
-def _unread_cell(call: Call) -> None:
-    call.activity.limit("This cell does not parse as Python 3.", call.at)
-
-
-@library.functions("?_run_")
-def _run_notebook(call: Call) -> None:
-    """`%run`, which brings in another notebook's names."""
-    path = normal(posixpath.join(posixpath.dirname(call.file.path or ""), call.args[0]))
-    modules = call.run.modules
-    file = modules.read(path) or modules.read(f"{path}.py") or modules.read(f"{path}.ipynb")
-    if not file:
-        call.activity.doubt(OPAQUE_PYTHON, f"The notebook {call.args[0]} is not in the project.", call.at)
-    elif path not in modules._loaded:
-        modules._loaded[path] = other = Module("__main__", file)
-        other.environment.variables.update(call.run.environment.variables)
-        modules._load(other, call)
-        import_all(other, call)
 
 
 def import_all(source: Any, call: Call) -> None:

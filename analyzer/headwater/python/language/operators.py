@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from headwater.flow.relations import Field
-from headwater.python.alternatives import OneOf, for_each_option
+from headwater.python.alternatives import OneOf, SettingTest, as_setting_test, for_each_option, setting_in
 from headwater.python.calls import Call
 from headwater.python.language import containers, strings
 from headwater.python.library import outside
@@ -17,6 +17,7 @@ from headwater.python.values import (
     Each,
     External,
     Items,
+    Text,
     Value,
     computed,
     condition_of,
@@ -83,11 +84,15 @@ def operate(call: Call) -> Any:
     symbol, operands = call.name, call.args
     if symbol in ("not", "is not", "not in"):
         inner = operands[0] if symbol == "not" else operate(call.named(symbol.replace("not", "").strip()))
+        if asked := as_setting_test(inner):
+            return SettingTest(asked.question, not asked.is_negated)
         holds = truth(inner)
         return data(Field("", condition_of(inner, call.at))) if holds is None else not holds
     if OneOf in map(type, operands):
         is_test = symbol in ("is", "==", "!=", "in")
         return for_each_option(operands, lambda each: operate(call.having(*each)), with_none=is_test)
+    if symbol in ("==", "!=", "in") and (setting := setting_in(operands[0])) and _is_constant(operands[1]):
+        return SettingTest((setting, repr(operands[1])), symbol == "!=")
     if symbol == "is":
         return _is(operands[0], operands[1], call)
     if symbol == "in":
@@ -100,6 +105,10 @@ def operate(call: Call) -> Any:
     if isinstance(operands[0], list | tuple | dict) and (found := _of_containers(call)) is not None:
         return found
     return _native(call) if not values and is_known(operands) else computed(operands, call)
+
+
+def _is_constant(value: Any) -> bool:
+    return not isinstance(value, dict) and all(type(each) in (str, Text) for each in leaves(value)) and is_known(value)
 
 
 def _is(left: Any, right: Any, call: Call) -> Any:
@@ -155,4 +164,4 @@ def elementwise(call: Call) -> Any:
     if values and (leader := max(values, key=lambda each: each.precedence)).precedence > Data.precedence:
         return leader.operator(operands)
     found = computed(call.given, call)
-    return found if isinstance(found, Data) else outside(call)
+    return found if isinstance(found, Data) or call.path.startswith("builtins.") else outside(call)

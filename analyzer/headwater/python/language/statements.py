@@ -1,6 +1,7 @@
 """Statements."""
 
 import ast
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -11,11 +12,11 @@ from headwater.python.calls import Call
 from headwater.python.frames.frame import Frame
 from headwater.python.language import operators
 from headwater.python.language.environments import Environment
-from headwater.python.language.expressions import assign, call_at, evaluate, make_function
+from headwater.python.language.expressions import assign, call_at, decide, evaluate, make_function
 from headwater.python.language.functions import Class, Function, Instance
-from headwater.python.language.interpreter import Block, Exit, Interpreter, unknown
-from headwater.python.language.modules import import_all
-from headwater.python.library import handler_of
+from headwater.python.language.interpreter import Block, Exit, Interpreter
+from headwater.python.language.modules import import_all, plugin_class
+from headwater.python.library import handler_of, metaclasses
 from headwater.python.limits import MAX_STEPS, MAX_TURNS
 from headwater.python.values import (
     ABSENT,
@@ -30,6 +31,8 @@ from headwater.python.values import (
     truth,
 )
 
+_ENDINGS = ("sys.exit()", "builtins.exit()", "builtins.quit()")
+
 
 def execute(run: Interpreter, block: Sequence[ast.stmt]) -> Exit | None:
     run.step(len(block))
@@ -40,9 +43,10 @@ def execute(run: Interpreter, block: Sequence[ast.stmt]) -> Exit | None:
     return None
 
 
-def _expression(run: Interpreter, node: ast.Expr) -> None:
+def _expression(run: Interpreter, node: ast.Expr) -> Exit | None:
     run.discarded = node.value
-    evaluate(run, node.value)
+    value = evaluate(run, node.value)
+    return Exit.RAISE if type(value) is External and value.path in _ENDINGS else None
 
 
 def _assign(run: Interpreter, node: ast.Assign) -> None:
@@ -117,12 +121,12 @@ def _return(run: Interpreter, node: ast.Return) -> Exit:
 
 
 def _if(run: Interpreter, node: ast.If) -> Exit | None:
-    test = evaluate(run, node.test)
-    if (holds := truth(test)) is not None:
-        return execute(run, node.body if holds else node.orelse)
-    at = call_at(run, node.test).at
+    decision = decide(run, node.test)
+    if isinstance(decision, bool):
+        return execute(run, node.body if decision else node.orelse)
+    choice, is_negated = decision
     blocks = [partial(execute, run, node.body), partial(execute, run, node.orelse)]
-    return _any_of(run, Choice(condition_of(test, at), at), blocks)
+    return _any_of(run, choice, blocks[::-1] if is_negated else blocks)
 
 
 def _any_of(run: Interpreter, choice: Choice, blocks: Sequence[Block]) -> Exit | None:
@@ -208,23 +212,23 @@ def _with(run: Interpreter, node: ast.With | ast.AsyncWith) -> Exit | None:
     managers = [evaluate(run, item.context_expr) for item in node.items[:1]]
     for index, item in enumerate(node.items):
         managers += [evaluate(run, item.context_expr)] if index else []
-        entered = _special(managers[-1], call_at(run, item.context_expr, "__enter__"))
+        entered = enter_or_leave(managers[-1], call_at(run, item.context_expr, "__enter__"))
         if item.optional_vars:
             assign(run, item.optional_vars, entered, item.optional_vars)
     how = execute(run, node.body)
     for manager in reversed(managers):
-        _special(manager, call_at(run, node.items[0].context_expr, "__exit__"))
+        enter_or_leave(manager, call_at(run, node.items[0].context_expr, "__exit__"))
     return how
 
 
-def _special(manager: Any, call: Call) -> Any:
-    """Enter or leave a context. Most managers give themselves."""
+def enter_or_leave(manager: Any, call: Call) -> Any:
+    """`call` is of `__enter__` or `__exit__`. Most managers give themselves."""
     if isinstance(manager, OneOf):
-        return for_each_option([manager], lambda each: _special(each[0], call))
+        return for_each_option([manager], lambda each: enter_or_leave(each[0], call))
     if isinstance(manager, Instance):
         if manager.kind.find(call.name) is not ABSENT:
             return call.run.invoke(manager, call)
-        _special(manager.base, call)
+        enter_or_leave(manager.base, call)
     elif isinstance(manager, Value) and call.name in manager.methods:
         return call.run.invoke(manager, call)
     return manager
@@ -234,7 +238,7 @@ def _try(run: Interpreter, node: ast.Try | ast.TryStar) -> Exit | None:
     how = execute(run, node.body) or execute(run, node.orelse)
     if node.handlers and not all(isinstance(each, ast.Import | ast.ImportFrom) for each in node.body):
         for name in filter(None, (handler.name for handler in node.handlers)):
-            run.store(run.environment.variables, name, unknown(name))
+            run.store(run.environment.variables, name, External(f"?{name}"))
         blocks: list[Block] = [
             lambda: how,
             *(partial(execute, run, handler.body) for handler in node.handlers),
@@ -258,7 +262,8 @@ def _import_from(run: Interpreter, node: ast.ImportFrom) -> None:
         if alias.name == "*":
             import_all(module, call)
         else:
-            run.store(run.environment.variables, alias.asname or alias.name, run.attribute(module, call))
+            found = plugin_class(node.module or "", call) or run.attribute(module, call)
+            run.store(run.environment.variables, alias.asname or alias.name, found)
 
 
 def _function(run: Interpreter, node: ast.FunctionDef | ast.AsyncFunctionDef) -> None:
@@ -286,13 +291,23 @@ def _class(run: Interpreter, node: ast.ClassDef) -> None:
     finally:
         run.environment = outer
     annotated = [each.target for each in node.body if isinstance(each, ast.AnnAssign)]
-    kind = Class(
+    kind = _metaclass(bases)(
         node.name, bases, body.variables, [each.id for each in annotated if isinstance(each, ast.Name)]
     )
     for member in body.variables.values():
         if isinstance(member, Function) and member.closure is body:
             member.owner, member.closure = kind, outer
     run.store(outer.variables, node.name, _decorated(run, kind, node))
+
+
+def _metaclass(bases: list[Any]) -> Callable[..., Class]:
+    for base in bases:
+        if isinstance(base, Class) and type(base) is not Class:
+            return type(base)
+        for pattern, metaclass in metaclasses.items() if isinstance(base, External) else ():
+            if re.fullmatch(pattern, base.path):
+                return metaclass
+    return Class
 
 
 def _global(run: Interpreter, node: ast.Global | ast.Nonlocal) -> None:

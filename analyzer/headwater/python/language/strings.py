@@ -10,6 +10,7 @@ from headwater.flow.relations import UNKNOWN
 from headwater.python.calls import Call
 from headwater.python.limits import MAX_SIZE, UnfollowedError
 from headwater.python.values import (
+    ABSENT,
     BoundMethod,
     Data,
     Each,
@@ -46,7 +47,7 @@ _PATH_PARTS: dict[str, Callable[[str], Any]] = {
     "name": posixpath.basename,
     "stem": lambda path: posixpath.splitext(posixpath.basename(path))[0],
     "suffix": lambda path: posixpath.splitext(path)[1],
-    "value": str,  # of an Enum's member
+    "parts": lambda path: tuple(path.split("/")),
 }
 
 
@@ -67,6 +68,11 @@ def pasted(value: Any, call: Call) -> str:
     text = Text(word := f"{UNKNOWN}data{call.run.steps}__")
     text.pasted = {word: sources}
     return text
+
+
+def is_pattern(text: str) -> bool:
+    """Whether it stands for any of a folder's files."""
+    return "*" in text and " " not in text
 
 
 def _is_flat(items: Any) -> bool:
@@ -116,6 +122,8 @@ def operate(call: Call) -> Any:
 
 
 def attribute(text: str, call: Call) -> Any:
+    if member := getattr(text, "member", None):
+        return call.run.attribute(member, call)
     if part := _PATH_PARTS.get(call.name):
         found = part(text)
         return text_from(found, text) if isinstance(found, str) else found
@@ -123,10 +131,14 @@ def attribute(text: str, call: Call) -> Any:
 
 
 def invoke(text: str, call: Call) -> Any:
+    if (member := getattr(text, "member", None)) and member.kind.find(call.name) is not ABSENT:
+        return call.run.invoke(member, call)
     if handler := methods.get(call.name):
         return handler(text, call)
     if any(isinstance(each, Value) and each.precedence > Data.precedence for each in call.given):
         raise UnfollowedError
+    if call.name in ("endswith", "startswith") and is_pattern(text):
+        return External("?found")
     is_plain = all(isinstance(each, str) for each in call.given) and call.name in _OF_ANY
     if not hasattr(str, call.name) or not (is_plain or is_known([text, *_bounds(call.given)])):
         return computed([text, call.given], call)
@@ -197,6 +209,11 @@ def _split(text: str, call: Call) -> Any:
 @methods("joinpath")
 def _joinpath(text: str, call: Call) -> str:
     return path_of([text, *call.args], call)
+
+
+@methods("relative_to")
+def _relative_to(text: str, call: Call) -> str:
+    return text_from(posixpath.relpath(f"/{text}", f"/{pasted(call.args[0], call)}"), text)
 
 
 @methods("with_suffix with_name")

@@ -1,21 +1,48 @@
 """What becomes of a call that is not followed."""
 
+import sys
 from typing import Any
 
 from headwater.flow.relations import Field
+from headwater.model.problems import OPAQUE_PYTHON
+from headwater.python.activity import DECLARE
 from headwater.python.calls import Call
 from headwater.python.frames.expressions import Expression, unfollowed_expression
 from headwater.python.language.functions import Function
 from headwater.python.libraries.databases import Client
-from headwater.python.library import outside
+from headwater.python.library import is_library, outside
 from headwater.python.values import Data, External, Value, combined, leaves
+from headwater.sql.database import is_statement
 
 _DESCRIBED = {"__getitem__": "This indexing", "__setitem__": "This assignment", "__iter__": "This loop"}
-_DESCRIBED |= {"__call__": "This call"}
+_DESCRIBED |= {"__call__": "This call", "__sql__": "This statement"}
+_MOVE_NO_DATA = {
+    "requests",
+    "httpx",
+    "urllib3",
+    "slack",
+    "slack_sdk",
+    "sentry_sdk",
+    "datadog",
+    "statsd",
+    "nltk",
+}
+_MOVE_NO_DATA |= {
+    "sendgrid",
+    "twilio",
+    "telegram",
+    "prometheus_client",
+    "opentelemetry",
+    "mlflow",
+    "wandb",
+    "psutil",
+}
 
 
 def unfollowed(receiver: Any, call: Call, reason: str) -> Any:
     """It is a problem if data or a connection goes into it. The tables of that data still feed its result."""
+    if call.name == "result" and not call.given and not isinstance(receiver, External):
+        return receiver  # a function that is submitted gives its value, and not a future for it
     held = [each for each in leaves([receiver, call.given]) if isinstance(each, Value)]
     if any(isinstance(each, Expression) for each in held) and not combined([receiver], call.at).flow:
         return unfollowed_expression([receiver, call.given], _message(call, reason), call)
@@ -37,10 +64,26 @@ def _message(call: Call, reason: str) -> str:
 
 def _without_data(receiver: Any, call: Call) -> Any:
     """A function that is handed to a library is wrapped by it, or else may be called by it."""
-    functions = [each for each in call.given if isinstance(each, Function)]
-    if functions and isinstance(receiver, External):
-        if call.args == functions[:1] and call.run.discarded is not call.node:
-            return functions[0]
-        for function in functions:
-            function.call_blindly(call)
+    if not isinstance(receiver, External):
+        return outside(call)
+    functions, is_discarded = (
+        [e for e in call.given if isinstance(e, Function)],
+        call.run.discarded is call.node,
+    )
+    if functions and call.args == functions[:1] and not is_discarded:
+        return functions[0]
+    for function in functions:
+        function.call_blindly(call)
+    if any(isinstance(each, str) and is_statement(each) for each in leaves(call.given)):
+        call.activity.doubt(OPAQUE_PYTHON, _message(call, "it is given SQL"), call.at, remedy=DECLARE)
+    elif is_discarded and call.run.pipeline.current and not functions and _is_of_unknown_package(call.path):
+        call.activity.doubt(
+            OPAQUE_PYTHON, _message(call, "it is not in the project"), call.at, remedy=DECLARE
+        )
     return outside(call)
+
+
+def _is_of_unknown_package(path: str) -> bool:
+    package = path.partition(".")[0]
+    is_known = package in sys.stdlib_module_names or package in _MOVE_NO_DATA or is_library(package)
+    return package.isidentifier() and not is_known

@@ -1,59 +1,188 @@
-"""Command lines: argparse, click and Typer."""
+"""Command lines: argparse, click, Typer and Fire. An option has the value that a task gives it, if one does."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
+from headwater.python.alternatives import setting
 from headwater.python.calls import Call
+from headwater.python.language.containers import any_of
 from headwater.python.language.functions import Function
-from headwater.python.libraries.standard import setting
+from headwater.python.libraries.standard import Callback
 from headwater.python.library import functions
-from headwater.python.values import (
-    External,
-    Value,
-)
+from headwater.python.values import Cells, External, Items, Value, is_known
 
 
-class _Arguments(Value):
-    """An ArgumentParser, and what it has parsed."""
+class _Option(NamedTuple):
+    """An option, or with no flags a positional argument."""
+
+    name: str
+    flags: list[str]
+    keywords: dict[str, Any]
+
+    @classmethod
+    def declared(cls, call: Call) -> "_Option":
+        spellings = [each.partition("/")[0] for each in call.args]
+        flags = [each for each in spellings if each.startswith("-")]
+        name = call.kwargs.get("dest") or max([each for each in spellings if each not in flags] or flags, key=len)
+        return cls(name.lstrip("-").replace("-", "_"), flags, call.kwargs)
+
+    @property
+    def is_switch(self) -> bool:
+        return "is_flag" in self.keywords or self.keywords.get("action") in ("store_true", "store_false", "count")
+
+    def unknown(self, call: Call) -> Any:
+        choices = self.keywords.get("choices")
+        if isinstance(choices, list | tuple | dict) and is_known(list(choices)):
+            return any_of(list(choices), call)
+        return setting(self.name, self.keywords.get("default"))
+
+
+def _values(options: list[_Option], words: list[str] | None, call: Call) -> dict[str, Any]:
+    """The value of each option, from a command line or, if that is not known, from its declaration."""
+    if words is None:
+        return {each.name: each.unknown(call) for each in options}
+    values = {each.name: each.keywords.get("default", False if each.is_switch else None) for each in options}
+    by_flag = {flag: each for each in options for flag in each.flags}
+    positional, rest = [each for each in options if not each.flags], list(words)
+    while rest:
+        word = rest.pop(0)
+        flag, has_value, value = word.partition("=")
+        if not is_known(flag) and not positional:  # it may stand for any options
+            return _values(options, None, call)
+        option = by_flag.get(flag) or (positional.pop(0) if positional and word[:1] != "-" else None)
+        if option and option.is_switch:
+            values[option.name] = option.keywords.get("action") != "store_false"
+        elif option:
+            given = [word] if not option.flags else [value] if has_value else []
+            takes_many = option.keywords.get("nargs") in ("+", "*", -1)
+            while rest and (not given or (takes_many and rest[0][:1] != "-")):
+                given.append(rest.pop(0))
+            values[option.name] = Items(given) if takes_many else next(iter(given), None)
+    return values
+
+
+def _command_line(call: Call) -> list[str] | None:
+    return call.run.arguments and call.run.arguments[1:]
+
+
+class _Parser(Value):
+    """An ArgumentParser, with its groups and subcommands."""
 
     def __init__(self) -> None:
+        self.options: list[_Option] = []
         self.defaults: dict[str, Any] = {}
-
-    def other_attribute(self, call: Call) -> Any:
-        return setting(call.name, self.defaults.get(call.name))
+        self.commands: dict[str, _Parser] = {}
+        self.command_name = "command"
 
     def other_method(self, call: Call) -> Any:
         if call.name == "add_argument":
-            name = call.kwargs.get("dest") or max(call.args, key=len).lstrip("-").replace("-", "_")
-            self.defaults[name] = call.kwargs.get("default")
-        for function in call.kwargs.values() if call.name == "set_defaults" else ():
-            if isinstance(function, Function):
-                call.apply(function, self)
-        return (self, External()) if call.name == "parse_known_args" else self
+            self.options.append(_Option.declared(call))
+        elif call.name == "set_defaults":
+            self.defaults |= call.kwargs
+        elif call.name == "add_subparsers":
+            self.command_name = call.kwargs.get("dest", self.command_name)
+        elif call.name == "add_parser":
+            return self.commands.setdefault(call.arg(0, "name"), _Parser())
+        elif call.name.startswith("parse_"):
+            given = call.arg(0, "args")
+            parsed = self._parsed(given if isinstance(given, list) else _command_line(call), call)
+            return (parsed, External()) if call.name == "parse_known_args" else parsed
+        return self
+
+    def _parsed(self, words: list[str] | None, call: Call) -> Any:
+        words = words if words is None or all(isinstance(each, str) for each in words) else None
+        chosen = next((each for each in words or () if each in self.commands), None)
+        found = []
+        for name in [chosen] if chosen else self.commands or [None]:
+            command, rest = self.commands.get(name or "") or _Parser(), words and [w for w in words if w != name]
+            values = _values([*self.options, *command.options], rest, call)
+            found.append(_Parsed({self.command_name: name, **values, **self.defaults, **command.defaults}))
+        return any_of(found, call)
 
 
-functions("argparse.ArgumentParser")(lambda call: _Arguments())
+class _Parsed(Value):
+    def __init__(self, values: dict[str, Any]) -> None:
+        self.values = Cells(values)
+
+    def other_attribute(self, call: Call) -> Any:
+        return self.values if call.name == "__dict__" else self.values.get(call.name, setting(call.name, None))
+
+    def other_method(self, call: Call) -> Any:
+        return call.run.invoke(self.other_attribute(call), call.named("__call__"))
+
+
+_Parsed.methods("__setattr__")(lambda parsed, call: call.run.store(parsed.values, *call.args))
+functions("argparse.ArgumentParser")(lambda call: _Parser())
+
+
+@functions("awsglue.getResolvedOptions")
+def _glue_options(call: Call) -> Any:
+    options = [_Option(name, [f"--{name}"], {}) for name in call.option(1, "options")]
+    return {name: each or setting(name, None) for name, each in _values(options, _command_line(call), call).items()}
 
 
 class _Command(Value):
     """A command of click or Typer. Running a group may run any of its commands."""
 
-    def __init__(self) -> None:
-        self.members: list[Any] = []
+    def __init__(self, name: Any = None) -> None:
+        self.name = name
+        self.function: Function | None = None
+        self.members: list[_Command] = []
 
     def other_method(self, call: Call) -> Any:
-        if call.name in ("command", "group", "callback"):
-            self.members.append(member := _Command())
-            return member
-        if call.args and isinstance(call.args[0], Function | _Command):
-            self.members.append(call.args[0])
-            return self
-        for each in self.members:
-            each.call_blindly(call) if isinstance(each, Function) else call.apply(each)
-        return None
+        first = call.arg(0, "name")
+        if call.name in ("command", "group", "callback") and not (self.function and call.name == "callback"):
+            self.members.append(member := _Command(first if isinstance(first, str) else None))
+            return call.apply(member, first) if isinstance(first, Function) else member
+        if call.name == "callback":
+            return call.run.invoke(self.function, call.named("__call__"))
+        if isinstance(first, Function):
+            self.function, self.name = first, self.name or first.name.replace("_", "-")
+        elif isinstance(first, _Command):
+            self.members.append(first)
+        else:
+            self._run(_command_line(call), call)
+        return self
+
+    def _run(self, words: list[str] | None, call: Call) -> None:
+        named = [each for each in self.members if each.name in (words or ())]
+        rest = words and [word for word in words if not named or word != named[0].name]
+        if self.function:
+            _call_as_command(self.function, rest, call)
+        for member in named[:1] or self.members:
+            member._run(rest, call)
+
+
+def _call_as_command(function: Function, words: list[str] | None, call: Call) -> None:
+    """Its options are those that click's decorators declare, or else its parameters."""
+    options = getattr(function, "options", None) or [
+        _Option(name, [f"--{name}", f"--{name.replace('_', '-')}"] if name in function.defaults else [], {"default": function.defaults.get(name)})
+        for name in (each.arg for each in function.parameters)
+    ]
+    call.apply(function, **_values(options, words, call))
 
 
 @functions("click.command click.group typer.Typer")
 def _command(call: Call) -> Any:
-    return (
-        call.apply(_Command(), *call.args) if call.args and isinstance(call.args[0], Function) else _Command()
-    )
+    first = call.arg(0, "name")
+    return call.apply(_Command(), first) if isinstance(first, Function) else _Command(first)
+
+
+@functions("click.option click.argument")
+def _declare(call: Call) -> Any:
+    def decorate(later: Call) -> Any:
+        function = later.args[0]
+        if not isinstance(function, Function):
+            return function
+        return function.but(options=[_Option.declared(call), *getattr(function, "options", ())])
+
+    return Callback(decorate)
+
+
+@functions("typer.run fire.Fire")
+def _run(call: Call) -> None:
+    for each in call.args[0].values() if isinstance(call.arg(0), dict) else call.args[:1]:
+        if isinstance(each, Function):
+            _call_as_command(each, _command_line(call), call)
+
+
+functions("typer.Option typer.Argument")(lambda call: call.arg(0, "default"))

@@ -19,12 +19,12 @@ from headwater.python.language import strings
 from headwater.python.language.environments import Environment
 from headwater.python.limits import UnfollowedError
 from headwater.python.places import FIRST_PLACE, SentSql
-from headwater.python.values import Value, field_of, is_known, text_from
+from headwater.python.values import UNKNOWN_PART, External, Value, field_of, is_known, text_from
 from headwater.sql.database import Bindings
 from headwater.sql.text.slots import Slots
 
 ROWS = "_rows_"  # the name under which SQL that is made here sees the program's rows
-_UNKNOWN_PART = re.compile(r"__unknown_\w*?__", re.IGNORECASE)
+
 _RUN_SHOWS_IT = "Build with the events of the task's runs, which hold the SQL as it ran."
 
 
@@ -35,6 +35,16 @@ class Client(Value):
         self.endpoint = endpoint
 
 
+def host_of(connection: str) -> str:
+    """What stands for the host of an Airflow connection, so that a URL with it leads back to that."""
+    return External(f"?host_0x{connection.encode().hex()}").word
+
+
+def connection_in(text: Any) -> str | None:
+    found = isinstance(text, str) and re.search(r"__unknown_host_0x((?:[0-9a-f]{2})+)__", text)
+    return bytes.fromhex(found[1]).decode(errors="replace") if found else None
+
+
 def endpoint_of(value: Any, call: Call) -> Endpoint:
     """The database of a connection or a URL. One that the code does not reveal is the source's own."""
     value = getattr(value, "base", value)
@@ -43,9 +53,9 @@ def endpoint_of(value: Any, call: Call) -> Endpoint:
     if not isinstance(value, str) or "://" not in value:
         return Endpoint()
     scheme, _, rest = value.removeprefix("jdbc:").partition("://")
-    if scheme == "airflow":
-        return Endpoint(connection=rest)
     platform = scheme.partition("+")[0].lower() if is_known(scheme) else None
+    if connection := connection_in(rest):
+        return Endpoint(platform, connection)
     if platform in ("sqlite", "duckdb"):
         return file_endpoint(platform, rest[1:])
     place = rest.rpartition("@")[2].partition("?")[0]
@@ -65,7 +75,7 @@ def run_sql(endpoint: Endpoint, sql: Any, call: Call, bindings: Bindings | None 
     if isinstance(sql, Value) and "__sql__" in sql.methods:
         found: Relation = call.method(sql, "__sql__", Client(endpoint), bindings)
         return found
-    if not isinstance(sql, str) or _UNKNOWN_PART.match(sql.lstrip()):
+    if not isinstance(sql, str) or UNKNOWN_PART.match(sql.lstrip()):
         sources = [source.table for source in field_of(sql, call.at).flow]
         message = "This runs SQL that is not known here."
         activity.doubt(DYNAMIC_SQL, message, call.at, sources, remedy=_RUN_SHOWS_IT, endpoints=[endpoint])
@@ -124,7 +134,10 @@ def _analyzed(endpoint: Endpoint, sql: str, bindings: Bindings, call: Call) -> l
     moving = _Move(sent, call)
     changes = [moving.change(each) for each in trace.changes]
     own = {source.table for each in trace.changes for source in each.named if source.column is None}
-    activity.own(endpoint, own | {each.target for each in changes if each.target})
+    own |= {each.target for each in changes if each.target}
+    activity.own(endpoint, own)
+    for table in own if getattr(sql, "defaults", ()) else ():
+        activity.note_defaults(table, sql, call.at)
     if not activity.is_muted:
         namespace = activity.connection(endpoint).namespace
         activity.routine_calls += [(namespace, replace(each, line=call.node.lineno)) for each in trace.calls]
@@ -152,7 +165,7 @@ def _with_gaps_filled(sql: str, endpoint: Endpoint, bindings: Bindings, call: Ca
         words[word] = value
         return f"({word})" if slot == "list" else word
 
-    text = _UNKNOWN_PART.sub(fill, sql)
+    text = UNKNOWN_PART.sub(fill, sql)
     bindings.words = words
     if hiding:
         tables = [source.table for each in hiding for source in each.flow]
@@ -243,12 +256,7 @@ def read_table(endpoint: Endpoint, name: Any, call: Call) -> Relation:
 
 
 def read_query_or_table(endpoint: Endpoint, text: Any, call: Call, parameters: Any = None) -> Relation:
-    if (
-        isinstance(text, str)
-        and text.strip()
-        and len(text.split()) == 1
-        and not _UNKNOWN_PART.fullmatch(text)
-    ):
+    if isinstance(text, str) and text.strip() and len(text.split()) == 1 and not UNKNOWN_PART.fullmatch(text):
         return read_table(endpoint, text, call)
     return run_sql(endpoint, text, call, Bindings(parameters_of(parameters, call)))
 
@@ -275,7 +283,7 @@ def insert_rows(
         name if name.isidentifier() and name.lower() != name else f"{quote}{name.strip(quote)}{quote}"
         for name in names
     )
-    sql = f"{verb} {strings.pasted(table, call)} {f'({listed})' if names else ''} SELECT * FROM {ROWS}"
+    sql = sql_of(f"{verb} ", table, f" ({listed})" if names else "", f" SELECT * FROM {ROWS}", call=call)
     for change in _analyzed(endpoint, sql, Bindings(relations={ROWS: rows}), call):
         call.activity.add(change, from_program=True)
 

@@ -16,7 +16,17 @@ from headwater.python.libraries import databases, files
 from headwater.python.libraries.databases import ROWS, Client, run_sql, sql_of
 from headwater.python.library import functions, telltales
 from headwater.python.limits import UnfollowedError
-from headwater.python.values import Cells, Each, External, Items, Value, any_one, is_known, text_from
+from headwater.python.values import (
+    Cells,
+    Each,
+    External,
+    Items,
+    Value,
+    any_one,
+    is_known,
+    known_text,
+    text_from,
+)
 from headwater.sql.database import Bindings, is_statement
 
 _DRIVERS = {
@@ -37,7 +47,10 @@ _DRIVERS = {
     "teradata": "teradatasql.connect",
     "": "pyodbc.connect jaydebeapi.connect",
 }
+_ODBC_DRIVERS = {"sql server": "mssql", "freetds": "mssql"} | {name: name for name in _DRIVERS if name}
+_SETTING = re.compile(r"(\w+)\s*=\s*['{]?((?<=\{)[^}]*|[^\s;']+)")
 _QUIET = "commit rollback close dispose set_session set_isolation_level putconn ping setinputsizes flush"
+_QUIET += " refresh expunge expunge_all"
 _QUIET += " set_client_encoding create_function enable_load_extension nextset scroll set_autocommit cancel"
 
 
@@ -47,6 +60,7 @@ class DbConnection(Client):
     def __init__(self, endpoint: Endpoint, result: Relation | None = None) -> None:
         super().__init__(endpoint)
         self.state = Cells(result=result or unknown_rows())
+        self.statement: Any = None  # of which it is the result
 
     @property
     def result(self) -> Relation:
@@ -66,7 +80,9 @@ class DbConnection(Client):
     def send(self, sql: Any, bindings: Bindings, call: Call) -> "DbConnection":
         result = run_sql(self.endpoint, sql, call, bindings)
         call.run.store(self.state, "result", result)
-        return type(self)(self.endpoint, result)
+        sent = type(self)(self.endpoint, result)
+        sent.statement = sql
+        return sent
 
 
 def _register(platform: str, names: str) -> None:
@@ -75,15 +91,24 @@ def _register(platform: str, names: str) -> None:
         given = call.arg(0, "dsn", "conninfo")
         if isinstance(given, str) and "://" in given:
             return DbConnection(databases.endpoint_of(given, call))
-        settings = dict(re.findall(r"(\w+)=([^\s;]+)", given)) if isinstance(given, str) else {}
-        settings |= call.kwargs
-        host, port = settings.get("host"), settings.get("port")
-        database = settings.get("dbname") or settings.get("database") or settings.get("db")
-        if platform and host and database and is_known([host, port, database]):
-            return DbConnection(
-                Endpoint(platform, url=f"{platform}://{host}{f':{port}' if port else ''}/{database}")
-            )
-        return DbConnection(Endpoint(platform or None))
+        pairs = _SETTING.findall(given) if isinstance(given, str) else []
+        return DbConnection(_endpoint(platform, {n.lower(): v for n, v in (*pairs, *call.kwargs.items())}))
+
+
+def _endpoint(platform: str | None, settings: dict[str, Any]) -> Endpoint:
+    driver = str(settings.get("driver")).lower()
+    platform = platform or next((each for word, each in _ODBC_DRIVERS.items() if word in driver), None)
+    host, port = settings.get("host") or settings.get("server"), settings.get("port")
+    database = settings.get("dbname") or settings.get("database") or settings.get("db")
+    if connection := databases.connection_in(host):
+        return Endpoint(platform, connection)
+    if platform and isinstance(host, str) and database and is_known([host, port, database]):
+        address = host.removeprefix("tcp:").replace(",", ":") + (f":{port}" if port else "")
+        return Endpoint(platform, url=f"{platform}://{address}/{database}")
+    if platform in ("snowflake", "trino", "presto", "databricks"):
+        catalog = database or settings.get("catalog")
+        return Endpoint(platform, database=known_text(catalog), schema=known_text(settings.get("schema")))
+    return Endpoint(platform)
 
 
 for _platform, _names in _DRIVERS.items():
@@ -107,7 +132,7 @@ def _cursor(connection: DbConnection, call: Call) -> DbConnection:
     return type(connection)(connection.endpoint)
 
 
-@DbConnection.methods("execute exec_driver_sql executescript query command execute_string sql")
+@DbConnection.methods("execute exec_driver_sql executescript query command execute_string sql exec")
 def execute(connection: DbConnection, call: Call) -> Any:
     sql = call.arg(0, "query", "sql", "operation", "statement", "command")
     given = call.arg(1, "params", "parameters", "vars", "args")
@@ -179,8 +204,8 @@ def _fetch_one(connection: DbConnection, call: Call) -> Any:
     return one_row(connection.result, call)
 
 
-@DbConnection.methods("fetch fetchrow fetchval scalar scalar_one scalar_one_or_none scalars")
-def _fetch(connection: DbConnection, call: Call) -> Any:
+@DbConnection.methods("fetch fetchrow fetchval")
+def fetch(connection: DbConnection, call: Call) -> Any:
     rows = (
         execute(connection, call.having(call.args[0], tuple(call.args[1:]))).result
         if call.args
@@ -190,6 +215,12 @@ def _fetch(connection: DbConnection, call: Call) -> Any:
         return all_rows(rows, call) if call.name == "fetch" else one_row(rows, call)
     value = call.method(one_row(rows, call), "__getitem__", 0)
     return [Each(value, rows.shaping)] if call.name == "scalars" else value
+
+
+@DbConnection.methods("to_dataframe fetch_pandas_all fetch_pandas_batches as_pandas fetch_dataframe")
+def _as_frame(connection: DbConnection, call: Call) -> Any:
+    frame = call.apply(External("pandas.DataFrame")).having(connection.result)
+    return [Each(frame, {})] if call.name.endswith("batches") else frame
 
 
 @DbConnection.methods("mappings unique")
@@ -239,7 +270,8 @@ def _description(connection: DbConnection, call: Call) -> Any:
 def url_of(client: Client, call: Call) -> Any:
     """A URL that leads back to the same database."""
     endpoint = client.endpoint
-    return f"airflow://{endpoint.connection}" if endpoint.connection else endpoint.url or External("?url")
+    host = databases.host_of(endpoint.connection) if endpoint.connection else External("?host").word
+    return endpoint.url or f"{endpoint.platform or External('?scheme').word}://{host}"
 
 
 @DbConnection.methods("mogrify")
@@ -323,9 +355,16 @@ def _unknown_connection(call: Call) -> Any:
 
 
 @telltales("execute executemany executescript exec_driver_sql copy_expert query")
+@telltales("run_sql run_query execute_sql execute_query exec_sql exec_query")
 def _unknown_cursor(call: Call) -> Any:
+    """It is told by its SQL or, where that is not known, by its own name."""
     sql = call.arg(0, "sql", "query")
     is_sql = (
         is_statement(sql) if isinstance(sql, str) else isinstance(sql, Value) and "__sql__" in sql.methods
     )
-    return DbConnection(Endpoint()).invoke(call) if is_sql else NotImplemented
+    if not (is_sql or re.search(r"[.?](?:cur|cursor|conn|connection|engine)\.execute\w*$", call.path)):
+        return NotImplemented
+    cursor = DbConnection(Endpoint())
+    if call.name.startswith("execute") and not call.path.startswith(("?value.", "?item.")):
+        call.run.recognized[call.path.rpartition(".")[0]] = cursor  # which may be asked for its rows next
+    return cursor.invoke(call if call.name in cursor.methods else call.named("execute"))

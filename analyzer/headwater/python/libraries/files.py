@@ -6,7 +6,7 @@ from headwater.flow.relations import Field, Relation, Table
 from headwater.model.edges import STAR
 from headwater.python.activity import TEMPORARY, unknown_rows
 from headwater.python.calls import Call
-from headwater.python.files import TEMPLATE_SUFFIXES, ProgramFile
+from headwater.python.files import SETTINGS_SUFFIXES, TEMPLATE_SUFFIXES, ProgramFile
 from headwater.python.frames import algebra
 from headwater.python.frames.frame import shows
 from headwater.python.frames.names import names_of
@@ -25,18 +25,23 @@ from headwater.python.values import (
     computed,
     field_of,
     is_known,
+    known_text,
     text_from,
 )
 
 DATA_SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".gz", ".avro", ".xml", ".dat")
-_SETTINGS = ("config", "setting", "schema", "mapping", "manifest", "credential", "secret", "token")
+DATA_SUFFIXES += (".orc", ".xlsx", ".xls", ".zip", ".geojson", ".pkl", ".feather")
+_CODE = (*TEMPLATE_SUFFIXES, ".py", ".jar", ".whl", ".log", ".yml", ".yaml")
+_SETTINGS = ("conf", "setting", "schema", "mapping", "manifest", "definition", "param", "template")
+_SETTINGS += ("credential", "secret", "token")
 
 
 class OpenFile(Value):
     """A file, or a buffer under a temporary path."""
 
-    def __init__(self, path: str, content: Any = None) -> None:
+    def __init__(self, path: str, content: Any = None, appends: bool = False) -> None:
         self.path = path
+        self.appends = appends
         self.lines: _CsvWriter | None = None  # takes those that the program puts together itself
         self.content = content  # what a buffer was made from
 
@@ -68,7 +73,17 @@ class Serialized(Value):
         )
 
     def other_method(self, call: Call) -> Any:
-        if call.name in ("encode", "decode", "strip", "rstrip", "read", "getvalue", "splitlines"):
+        if call.name in (
+            "encode",
+            "decode",
+            "strip",
+            "rstrip",
+            "read",
+            "readall",
+            "content_as_text",
+            "getvalue",
+            "splitlines",
+        ):
             return self
         return (
             DataRow(self.rows.fields)
@@ -100,18 +115,17 @@ def read(file: Any, call: Call) -> Relation:
         return rows_in(file, call)
     if isinstance(file, list | tuple):
         return algebra.union_by_name([read(any_one(each), call) for each in file])
-    if (
-        isinstance(file, External)
-        and not file.path.startswith("?")
-        and "()" in file.path
-        and not is_path(file)
-    ):
-        return unknown_rows()  # such as a reply from the web
+    if isinstance(file, External) and _is_content(file):
+        return unknown_rows()
     return call.activity.read(table_of(file, call), call.at)
 
 
-def is_path(value: External) -> bool:
-    return value.path.startswith(("os.", "pathlib.", "glob.", "argparse.", "airflow."))
+def _is_content(value: External) -> bool:
+    """Whether it is what a library has fetched, such as a reply from the web, and not a path."""
+    if value.name.removesuffix("()") in ("text", "content", "raw", "json", "read", "decode", "body", "dumps"):
+        return True
+    is_made = not value.path.startswith("?") and "()" in value.path
+    return is_made and not value.path.startswith(("os.", "pathlib.", "glob.", "sys.", "airflow."))
 
 
 def rows_in(content: Any, call: Call) -> Relation:
@@ -130,6 +144,7 @@ def write(file: Any, rows: Relation, call: Call, appends: bool = False) -> Any:
     rows = algebra.settled(rows, call)
     if file is None:
         return Serialized(rows)
+    appends |= isinstance(file, OpenFile) and file.appends
     call.activity.write(
         table_of(file, call, anew=not appends), "insert" if appends else "write", rows, call.at
     )
@@ -151,11 +166,9 @@ def text_of(file: ProgramFile) -> Text:
 def is_settings(path: str, call: Call) -> bool:
     """Whether a file says what the code does, and is not its data. What a DAG file loads at once is."""
     name = path.lower()
-    if name.endswith((".yaml", ".yml")):
-        return True
-    return name.endswith(".json") and (
-        call.run.pipeline.is_being_defined or any(word in name for word in _SETTINGS)
-    )
+    if not name.endswith(".json"):
+        return name.endswith(SETTINGS_SUFFIXES)
+    return call.run.pipeline.is_being_defined or any(word in name for word in _SETTINGS)
 
 
 @functions("builtins.open io.open gzip.open bz2.open codecs.open smart_open.open fsspec.open gzip.GzipFile")
@@ -167,7 +180,7 @@ def _open(call: Call) -> Any:
     path = strings.pasted(given, call)
     if TEMPORARY in path and isinstance(mode, str) and "w" in mode:
         call.activity.file(path, call.at, anew=True)
-    return OpenFile(path)
+    return OpenFile(path, appends=isinstance(mode, str) and "a" in mode)
 
 
 @strings.methods("open read_text read_bytes write_text write_bytes")
@@ -201,7 +214,7 @@ def _read(file: OpenFile, call: Call) -> Any:
         if text is not None and call.name == "readlines":
             return [text_from(line, text) for line in text.splitlines(keepends=True)]
         return External("?text") if text is None else text
-    if path.endswith(DATA_SUFFIXES) or TEMPORARY in path:
+    if is_data(path) or TEMPORARY in path:
         return Serialized(read(file, call))
     return External("?text")
 
@@ -224,13 +237,33 @@ def _write(file: OpenFile, call: Call) -> None:
 
 
 @functions("shutil.copy shutil.copyfile shutil.copy2 shutil.move shutil.copyfileobj os.rename os.replace")
-def copy(call: Call) -> None:
-    source, target = call.arg(0, "src"), call.arg(1, "dst")
-    paths = [
-        each.path if isinstance(each, OpenFile) else strings.pasted(each, call) for each in (source, target)
-    ]
-    if any(path.lower().endswith(DATA_SUFFIXES) or "://" in path for path in paths):
+def _copy(call: Call) -> None:
+    copy(call.arg(0, "src"), call.arg(1, "dst"), call)
+
+
+def copy(source: Any, target: Any, call: Call) -> None:
+    """Copy a file to another, or into a folder. Of local files, only those that hold data count."""
+    old, new = (e.path if isinstance(e, OpenFile) else strings.pasted(e, call) for e in (source, target))
+    name = old.rpartition("/")[2]
+    if new.endswith(("/", ".")) and "*" not in name:
+        target = text_from(new.removesuffix(".") + name, new)
+    if (is_data(old) or is_data(new)) and not name.endswith(_CODE):
         write(target, read(source, call), call)
+
+
+@functions("urllib.request.urlretrieve wget.download")
+def download(call: Call) -> Any:
+    """A URL that is known is a dataset, as it is when pandas reads it."""
+    url, path = call.arg(0, "url"), call.arg(1, "filename", "out") or temporary_path(call)
+    if known_text(url):
+        copy(url, path, call)
+    elif is_data(strings.pasted(path, call)):
+        write(path, unknown_rows(), call)
+    return (path, External()) if call.name == "urlretrieve" else path
+
+
+def is_data(path: str) -> bool:
+    return path.lower().endswith(DATA_SUFFIXES) or "://" in path
 
 
 class _CsvReader(Value):

@@ -1,29 +1,26 @@
-"""Listing folders."""
+"""Listing folders. Code and settings are listed by name; the data files of a folder are one dataset."""
 
 import posixpath
 from fnmatch import fnmatch
 from typing import Any
 
 from headwater.python.calls import Call
-from headwater.python.files import TEMPLATE_SUFFIXES, normal, spellings
+from headwater.python.files import SETTINGS_SUFFIXES, TEMPLATE_SUFFIXES, spellings
 from headwater.python.language import strings
 from headwater.python.libraries.files import DATA_SUFFIXES, is_settings
 from headwater.python.library import functions
-from headwater.python.values import (
-    Each,
-    External,
-    is_known,
-)
+from headwater.python.values import Each, External, Items, is_known
+
+ANY_FILE = "*"
+_CODE = (*TEMPLATE_SUFFIXES, *SETTINGS_SUFFIXES, ".py")
 
 
 @functions("glob.glob glob.iglob")
 def _glob(call: Call) -> Any:
-    """Code is listed. Data files are one dataset, under their pattern."""
     pattern = strings.pasted(call.arg(0, "pathname"), call)
     if pattern.endswith(DATA_SUFFIXES) and not is_settings(pattern, call):
         return [Each(pattern, {})]
-    modules = call.run.modules
-    for spelling in spellings(pattern, modules.roots):
+    for spelling in spellings(pattern, call.run.modules.roots):
         if found := _matches("", spelling.split("/"), call):
             return found
     return [Each(pattern if pattern.endswith(("*", *DATA_SUFFIXES)) else External("?path"), {})]
@@ -33,11 +30,8 @@ def _matches(folder: str, parts: list[str], call: Call) -> list[str]:
     call.run.step(10)
     if not parts:
         return [folder]
-    names = (
-        call.run.modules.names(folder)
-        if any(mark in parts[0] for mark in "*?[") or not parts[1:]
-        else parts[:1]
-    )
+    is_listed = any(mark in parts[0] for mark in "*?[") or not parts[1:]
+    names = call.run.modules.names(folder) if is_listed else parts[:1]
     if parts[0] == "**":
         below = [found for name in names for found in _matches(posixpath.join(folder, name), parts, call)]
         return _matches(folder, parts[1:], call) + below
@@ -51,10 +45,77 @@ def _glob_in(folder: str, call: Call) -> Any:
     return _glob(call.having(strings.path_of(parts, call)))
 
 
+def _in_project(folder: str, call: Call) -> str | None:
+    modules = call.run.modules
+    return next((each for each in spellings(folder, modules.roots) if modules.names(each)), None)
+
+
+def _holds_code(folder: str, call: Call) -> bool:
+    """At any depth."""
+    paths = (posixpath.join(folder, name) for name in call.run.modules.names(folder))
+    return any(
+        path.endswith(TEMPLATE_SUFFIXES)
+        or is_settings(path, call)
+        or (not posixpath.splitext(path)[1] and _holds_code(path, call))
+        for path in paths
+    )
+
+
 @functions("os.listdir")
 def _list_folder(call: Call) -> Any:
-    folder = strings.pasted(call.arg(0, default=""), call)
-    for spelling in spellings(folder, call.run.modules.roots) if is_known(folder) else ():
-        if any(name.endswith(TEMPLATE_SUFFIXES) for name in call.run.modules.names(normal(spelling))):
-            return list(call.run.modules.names(normal(spelling)))
-    return [Each(External("?file"), {})]
+    folder = _in_project(strings.pasted(call.arg(0, default=""), call), call)
+    is_code = folder is not None and _holds_code(folder, call)
+    return list(call.run.modules.names(folder or "")) if is_code else [Each(ANY_FILE, {})]
+
+
+@functions("os.walk")
+def _walk(call: Call) -> Any:
+    top = strings.pasted(call.arg(0, "top"), call)
+    if (folder := _in_project(top, call)) is None or not _holds_code(folder, call):
+        return [Each((top, Items(), Items([Each(ANY_FILE, {})])), {})]
+    modules, found, waiting = call.run.modules, [], [(top, folder)]
+    for shown, folder in waiting:
+        inner = [name for name in modules.names(folder) if modules.names(posixpath.join(folder, name))]
+        found.append(
+            (shown, Items(inner), Items(name for name in modules.names(folder) if name not in inner))
+        )
+        waiting += [(posixpath.join(shown, name), posixpath.join(folder, name)) for name in inner]
+    return found
+
+
+@strings.methods("exists is_file is_dir")
+def _exists(path: str, call: Call) -> Any:
+    """Only code is known to be missing, and only from a folder that is in the project."""
+    if not is_known(path):
+        return External("?exists")
+    if not path.endswith(_CODE):
+        return call.name != "is_file" if _in_project(path, call) is not None else External("?exists")
+    if call.run.modules.seek(path):
+        return call.name != "is_dir"
+    is_missing = path.endswith(TEMPLATE_SUFFIXES) and _in_project(posixpath.dirname(path), call)
+    return False if is_missing else External("?exists")
+
+
+@functions("os.path.exists os.path.isfile os.path.isdir")
+def _path_exists(call: Call) -> Any:
+    name = {"isfile": "is_file", "isdir": "is_dir"}.get(call.name, call.name)
+    return _exists(strings.pasted(call.args[0], call), call.named(name))
+
+
+@functions("importlib.resources.files importlib_resources.files")
+def _package_folder(call: Call) -> Any:
+    package = call.args[0]
+    return (
+        package.replace(".", "/")
+        if isinstance(package, str)
+        else getattr(package, "folder", None) or External()
+    )
+
+
+@functions("importlib.resources.read_text importlib_resources.read_text pkgutil.get_data")
+@functions("pkg_resources.resource_string pkg_resources.resource_filename")
+def _resource(call: Call) -> Any:
+    is_own = call.args[0] == call.run.environment.module.name
+    folder = posixpath.dirname(call.file.path or "") if is_own else _package_folder(call)
+    path = strings.path_of([folder, call.args[1]], call)
+    return path if call.name == "resource_filename" else call.method(path, "read_text")

@@ -53,6 +53,22 @@ def _groupby(call: Call) -> Any:
     return [Each((key, Items([Each(row, shaping)])), shaping)]
 
 
+@functions("itertools.starmap")
+def _starmap(call: Call) -> Any:
+    function, result = call.args[0], Items()
+
+    def turn(given: Any) -> None:
+        call.run.append(result, call.apply(function, *call.elements(given)))
+
+    call.run.loop(call.elements(call.args[1]), turn, call)
+    return result
+
+
+functions("itertools.repeat")(lambda call: [Each(call.args[0], {})])
+functions("asyncio.gather")(lambda call: call.args)
+functions("asyncio.to_thread")(lambda call: call.apply(*call.args, **call.kwargs))
+
+
 class _Pool(Value):
     """A pool of threads or processes, and one of its futures."""
 
@@ -65,14 +81,21 @@ class _Pool(Value):
     def other_method(self, call: Call) -> Any:
         if call.name == "submit":
             return _Pool(call.apply(*call.args, **call.kwargs))
-        if call.name in ("map", "imap", "imap_unordered"):
-            return call.apply(External("builtins.map"), *call.args)
+        if call.name in ("apply", "apply_async"):
+            given = call.elements(call.arg(1, "args")), call.arg(2, "kwds", default={})
+            result = call.apply(call.arg(0, "func"), *given[0], **given[1])
+            return result if call.name == "apply" else _Pool(result)
+        if call.name in ("map", "imap", "imap_unordered", "map_async"):
+            return call.apply(External("builtins.map"), *(e for e in call.args if not isinstance(e, int)))
+        if call.name in ("starmap", "starmap_async"):
+            return _starmap(call)
         return self.result
 
 
 functions("concurrent.ThreadPoolExecutor concurrent.ProcessPoolExecutor multiprocessing.Pool")(
     lambda call: _Pool()
 )
+functions("multiprocessing.ThreadPool")(lambda call: _Pool())
 functions("concurrent.as_completed")(lambda call: call.elements(call.args[0]))
 
 

@@ -1,25 +1,26 @@
-"""JSON, YAML and pickles: settings, which are read, and rows, which are followed."""
+"""JSON, YAML, TOML, INI and pickles: settings, which are read, and rows, which are followed."""
 
-import json
 from typing import Any
 
-import yaml
-
 from headwater.flow.relations import Relation
+from headwater.python.alternatives import setting
 from headwater.python.calls import Call
 from headwater.python.frames.rows import DataRow, all_rows, relation_of
-from headwater.python.libraries.files import OpenFile, Serialized
+from headwater.python.libraries.files import OpenFile, Serialized, code_file
 from headwater.python.library import functions
 from headwater.python.limits import MAX_SIZE, UnfollowedError
+from headwater.python.settings_files import parse_settings
 from headwater.python.values import (
     Cells,
     Data,
+    Each,
     External,
     Items,
     Value,
     computed,
     field_of,
     is_known,
+    leaves,
     text_from,
 )
 
@@ -39,19 +40,62 @@ def _dump(call: Call) -> Any:
 
 
 @functions("json.loads json.load orjson.loads ujson.loads simplejson.loads pickle.loads pickle.load")
-@functions("yaml.safe_load yaml.load yaml.full_load")
+@functions("yaml.safe_load yaml.load yaml.full_load ruamel.yaml.YAML().load")
+@functions("tomllib.load tomllib.loads tomli.load tomli.loads toml.load toml.loads")
 def _load(call: Call) -> Any:
-    given = call.args[0]
+    given = call.given[0]
+    given = OpenFile(given) if isinstance(given, str) and call.path == "toml.load" else given
     content = call.method(given, "read") if isinstance(given, OpenFile) else given
     if isinstance(content, Serialized):
         return _Parsed(content.rows) if content.original is None else content.original
     if not isinstance(content, str) or not is_known(content) or len(content) > MAX_SIZE:
         return computed([content], call)
+    return parsed(
+        content, next((each for each in (".yaml", ".toml") if each[1:] in call.path), ".json"), call
+    )
+
+
+def parsed(text: str, suffix: str, call: Call) -> Any:
     try:
-        parsed = yaml.safe_load(str(content)) if call.path.startswith("yaml") else json.loads(content)
-        return as_values(parsed, content, call)
-    except (ValueError, yaml.YAMLError):
+        found = as_values(parse_settings(text, suffix), text, call)
+        return setting("", found) if getattr(text, "defaults", ()) == (text,) and found else found
+    except ValueError:
         raise UnfollowedError("its text does not parse") from None
+
+
+class _Ini(Value):
+    """A ConfigParser, or one of its sections. The names of options ignore case."""
+
+    def __init__(self, entries: dict[str, Any]) -> None:
+        self.entries = entries
+
+    def other_method(self, call: Call) -> Any:
+        if call.name in ("read", "read_file"):
+            paths = [getattr(each, "path", each) for each in leaves(call.args[0])]
+            for text in filter(None, (code_file(each, call) for each in paths)):
+                self.entries |= parsed(text, ".ini", call)
+        elif call.name == "sections" and self.entries:
+            return [name for name in self.entries if name != "DEFAULT"]
+        elif call.name in ("__getitem__", "get") and is_known(key := call.args[0]):
+            found = self.entries.get(key, self.entries.get(key.lower()))
+            if isinstance(found, dict):
+                return _Ini(found).other_method(call.having(*call.args[1:])) if call.args[1:] else _Ini(found)
+            return found or External(f"?{call.args[-1] if not self.entries else key}")
+        return External(f"?{call.name}")
+
+    def elements(self, call: Call) -> list[Any]:
+        return list(self.entries) or [Each(External("?section"), {})]
+
+
+@_Ini.methods("_asdict items values")
+def _entries(section: _Ini, call: Call) -> Any:
+    entries = Cells(section.entries.get(call.args[0], {}) if call.args else section.entries)
+    if not entries:
+        return External("?options")
+    return entries if call.name == "_asdict" else call.method(entries, call.name)
+
+
+functions("configparser.ConfigParser configparser.RawConfigParser")(lambda call: _Ini({}))
 
 
 def as_values(parsed: Any, text: str, call: Call) -> Any:

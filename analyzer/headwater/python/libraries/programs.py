@@ -1,33 +1,104 @@
-"""Other programs that the code starts. Of those, `psql` is read."""
+"""Other programs that the code starts: clients of databases, tools for files, and its own scripts."""
 
+import posixpath
 import re
 import shlex
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from headwater.model.problems import OPAQUE_PYTHON
-from headwater.python.activity import Endpoint
+from headwater.python.activity import DECLARE, Endpoint, unknown_rows
 from headwater.python.calls import Call
+from headwater.python.files import ProgramFile
 from headwater.python.language import strings
-from headwater.python.libraries import databases, files
+from headwater.python.libraries import bigquery, databases, files
+from headwater.python.libraries.files import Serialized
 from headwater.python.library import functions
-from headwater.python.values import External, is_known, text_from
+from headwater.python.values import External, Methods, Value, field_of, is_known, text_from
 from headwater.shell import Command, Psql, commands
+from headwater.sql.database import Bindings, is_statement
 
-_MOVE_NO_DATA = """cd ls pwd echo printf date sleep mkdir rmdir rm touch chmod chown set unset test [ true
-false exit source . which whoami df du find wc trap pip git hostname"""
-_SEEN_IN_RUNS = "Declare what it reads and writes on its task."
-_VARIABLE = re.compile(r"\$\{?(\w+)\}?")
+_MOVE_NO_DATA = """cd ls pwd date sleep mkdir rmdir rm touch chmod chown set unset test [ [[ true false exit
+source . which whoami df du find wc trap pip pip3 git hostname ln stat tree printenv kill ps read wait local
+return shift basename dirname expr seq apt-get conda pandoc mail airflow"""
+_VARIABLE = re.compile(r"\$\{?(\w+)\}?|\$\((?:[^()]|\([^()]*\))*\)|`(?:date|pwd|dirname)\b[^`]*`")
+_CAT = re.compile(r"\$\((?:cat |< ?)([^()]+)\)")
+_MOST_NESTED = 5  # scripts that run scripts
+_programs = Methods()
+
+
+@dataclass
+class _Run:
+    """One command of a script."""
+
+    command: Command
+    script: str
+    piped: Any  # what the command before it writes: a text, rows, or None if that is not known
+    depth: int
+    call: Call
+
+    def text(self, word: str) -> str:
+        """A word of the command, in which a variable that is not known is a part that is not known."""
+        if (cat := _CAT.fullmatch(word)) and (code := files.code_file(self.text(cat[1]), self.call)):
+            return code
+
+        def unknown(found: re.Match[str]) -> str:
+            if found[1] and is_statement(word) and (found[1].isdigit() or "$$" in word):
+                return found[0]
+            return External(found[1] or found[0].strip("$(`").split(" ")[0]).word
+
+        return text_from(_VARIABLE.sub(unknown, word), self.script)
+
+    def operands(self, *flags: str) -> list[str]:
+        return [self.text(each) for each in self.command.operands(*flags)]
+
+    def option(self, *flags: str) -> str | None:
+        return None if (found := self.command.option(*flags)) is None else self.text(found)
+
+    def content(self, path: str) -> Any:
+        return self.call.method(files.OpenFile(path), "read")
+
+    def standard_input(self) -> Any:
+        command = self.command
+        if command.text is not None:
+            return self.text(command.text)
+        return self.content(self.text(command.input_file)) if command.input_file else self.piped
 
 
 @functions("subprocess.run subprocess.call subprocess.check_call subprocess.check_output subprocess.Popen")
-@functions("os.system os.popen ?_sh_")
+@functions("subprocess.getoutput os.system os.popen")
 def _start(call: Call) -> Any:
     given = call.arg(0, "args", "command")
     if isinstance(given, list | tuple):
         words = [strings.pasted(each, call) for each in given]
         given = text_from(shlex.join(words), *words)
-    run_script(given, call.kwargs.get("env"), call)
-    return External("logging.process")
+    piped = call.kwargs.get("input") or call.kwargs.get("stdin")
+    piped = (
+        call.method(piped, "read") if isinstance(piped, files.OpenFile) else getattr(piped, "output", piped)
+    )
+    output = run_script(given, call.kwargs.get("env"), call, piped)
+    if isinstance(target := call.kwargs.get("stdout"), files.OpenFile) and isinstance(output, Serialized):
+        files.write(target, output.rows, call)
+    return _Process(output)
+
+
+class _Process(Value):
+    """A program that has been started, and its standard output."""
+
+    truth = None
+
+    def __init__(self, output: Any) -> None:
+        self.output = output
+
+    def other_attribute(self, call: Call) -> Any:
+        return self.output if call.name == "stdout" and self.output else External(f"?{call.name}")
+
+    def other_method(self, call: Call) -> Any:
+        return External(f"?{call.name}")
+
+    def elements(self, call: Call) -> list[Any]:
+        return call.elements(External())
 
 
 functions("shlex.split")(lambda call: call.args[0])
@@ -36,50 +107,287 @@ functions("shlex.quote")(
 )
 
 
-def run_script(script: Any, environment: Any, call: Call) -> None:
+def run_script(script: Any, environment: Any, call: Call, piped: Any = None, depth: int = 0) -> Any:
+    """Gives what its last command writes to standard output."""
     text = strings.pasted(script, call)
     given = environment.items() if isinstance(environment, dict) else ()
-    variables = {name: value for name, value in given if isinstance(name, str) and isinstance(value, str)}
-    for command in commands(text, variables):
-        if command.program == "psql":
-            _psql(command, text, call)
-        elif command.program not in _MOVE_NO_DATA.split() and not _is_read_by_itself(command, call):
-            name = f"The program {command.program}" if is_known(command.program) else "This command"
-            call.activity.doubt(OPAQUE_PYTHON, f"{name} is not followed.", call.at, remedy=_SEEN_IN_RUNS)
-
-
-def _is_read_by_itself(command: Command, call: Call) -> bool:
-    """A script of the project is a process of its own."""
-    scripts = [word for word in command.words[:2] if word.endswith(".py")]
-    return bool(scripts and call.run.modules.seek(scripts[0]))
-
-
-def _psql(command: Command, script: str, call: Call) -> None:
-    psql = Psql.of(command)
-    place = [psql.settings.get(name, "") for name in ("host", "port", "dbname")]
-    url = psql.url or (
-        f"postgres://{place[0]}{':' * bool(place[1])}{place[1]}/{place[2]}" if place[0] else ""
-    )
-    endpoint = databases.endpoint_of(url, call) if url and "$" not in url else Endpoint("postgres")
-    for kind, value in psql.inputs:
-        sql = (
-            files.code_file(_unexpanded(value), call)
-            if kind == "file"
-            else text_from(_unexpanded(value), script)
+    variables = {name: strings.pasted(value, call) for name, value in given if isinstance(name, str)}
+    for index, command in enumerate(commands(text, call.run.environ | variables)):
+        call.run.step(10)
+        run = _Run(
+            command,
+            text_from(text, text, *variables.values()),
+            piped if command.is_piped or not index else None,
+            depth,
+            call,
         )
-        for name, given in psql.variables.items() if sql else ():
-            sql = call.method(
-                call.method(sql, "replace", f":'{name}'", f"'{given}'"), "replace", f" :{name}", f" {given}"
-            )
-        rows = databases.run_sql(endpoint, sql or External(), call)
-        if psql.output_file and rows.row(call.at).flow and psql.output_file.endswith((".csv", ".tsv")):
-            files.write(_unexpanded(psql.output_file), rows, call)
-    if not psql.inputs:
-        databases.run_sql(endpoint, External(), call)
+        piped = _programs.get(command.program.rstrip("0123456789."), _other)(run)
+        if command.output_file and isinstance(piped, Serialized) and files.is_data(command.output_file):
+            files.write(run.text(command.output_file), piped.rows, call)
+    return piped
 
 
-def _unexpanded(text: str) -> str:
-    """A variable of the shell that is not known is a part that is not known."""
-    return _VARIABLE.sub(
-        lambda found: found[0] if found[1].isdigit() or "$$" in text else External(found[1]).word, text
+def _other(run: _Run) -> Any:
+    program = run.command.program
+    if program.endswith((".sh", ".bash")):
+        return _run_shell_file(run, [run.text(each) for each in run.command.words])
+    if program.endswith(".py"):
+        return _run_python_file(run, [run.text(each) for each in run.command.words])
+    return None if program in _MOVE_NO_DATA.split() else _not_followed(run)
+
+
+def _not_followed(run: _Run, name: str | None = None) -> None:
+    name = name or run.text(run.command.program)
+    message = f"The program {name} is not followed." if is_known(name) else "This command is not followed."
+    if flow := field_of(run.standard_input(), run.call.at).flow:
+        run.call.activity.lose(flow, message, run.call.at)
+    else:
+        run.call.activity.doubt(OPAQUE_PYTHON, message, run.call.at, remedy=DECLARE)
+
+
+@_programs("bash sh zsh")
+def _shell(run: _Run) -> Any:
+    if (script := run.option("-c", "-ec", "-lc")) is not None:
+        return run_script(
+            text_from(run.command.option("-c", "-ec", "-lc") or "", script),
+            run.command.environment,
+            run.call,
+            run.piped,
+            run.depth,
+        )
+    return _run_shell_file(run, run.operands("-o") or [External("?script").word])
+
+
+def _run_shell_file(run: _Run, words: list[str]) -> Any:
+    text = files.code_file(words[0], run.call)
+    if text is None or run.depth > _MOST_NESTED:
+        return _not_followed(run, posixpath.basename(words[0]))
+    arguments = {str(position): word for position, word in enumerate(words)}
+    return run_script(text, run.command.environment | arguments, run.call, run.piped, run.depth + 1)
+
+
+@_programs("python spark-submit")
+def _python(run: _Run) -> Any:
+    words = [run.text(each) for each in run.command.words]
+    if module := run.option("-m"):
+        path = module.replace(".", "/")
+        name = f"{path}.py" if run.call.run.modules.seek(f"{path}.py") else f"{path}/__main__.py"
+        return None if module == "pip" else _run_python_file(run, [name, *words[words.index(module) + 1 :]])
+    scripts = [n for n, word in enumerate(words) if word.endswith(".py") and words[n - 1] != "--py-files"]
+    return _run_python_file(run, words[scripts[0] :]) if scripts else _not_followed(run)
+
+
+def _run_python_file(run: _Run, words: list[str]) -> None:
+    if file := run.call.run.modules.seek(words[0]):
+        run_python(file, words[1:], run.command.environment, run.call)
+    else:
+        _not_followed(run, posixpath.basename(words[0]))
+
+
+@_programs("uv poetry pipenv sudo timeout")
+def _launcher(run: _Run) -> Any:
+    words = run.command.words
+    if run.command.program != "sudo" and not re.fullmatch(r"run|\d+[smh]?", "".join(words[1:2])):
+        return None
+    run.command.words = words[1 if run.command.program == "sudo" else 2 :]
+    return _programs.get(run.command.program.rstrip("0123456789."), _other)(run)
+
+
+def run_python(
+    file: ProgramFile,
+    arguments: Sequence[Any],
+    environment: Mapping[str, Any],
+    call: Call,
+    variables: Mapping[str, Any] = {},
+) -> None:
+    """Run a script or a notebook of the project. `variables` replace its constants, as Papermill's do."""
+    run, outer = call.run, (call.run.arguments, call.run.environ)
+    run.arguments = [file.path or "", *(strings.pasted(each, call) for each in arguments)]
+    run.environ = run.environ | {name: strings.pasted(each, call) for name, each in environment.items()}
+    try:
+        run.modules.run_as_script(file, call, variables)
+    finally:
+        run.arguments, run.environ = outer
+
+
+@_programs("psql")
+def _psql(run: _Run) -> Any:
+    psql, call = Psql.of(run.command), run.call
+    host, port, database = (run.text(psql.settings.get(name, "")) for name in ("host", "port", "dbname"))
+    url = run.text(psql.url or "") or (
+        f"postgres://{host}{':' * bool(port)}{port}/{database}" if host else database
     )
+    endpoint = databases.endpoint_of(url, call)._replace(platform="postgres")
+    scripts = [
+        files.code_file(run.text(each), call) if kind == "file" else run.text(each)
+        for kind, each in psql.inputs
+    ]
+    rows = unknown_rows()
+    for sql in scripts or [run.piped]:
+        if isinstance(sql, str):
+            sql = text_from(re.sub(r"(?i)^\s*\\(copy\b.*\bp?std(?:in|out)\b)", r"\1", sql), sql)
+            for name, given in psql.variables.items():
+                value = run.text(given)
+                for before, after in ((f":'{name}'", f"'{value}'"), (f':"{name}"', f'"{value}"')):
+                    sql = call.method(sql, "replace", before, after)
+                sql = text_from(value.join(re.split(rf"(?<![:\w]):{re.escape(name)}\b", sql)), sql)
+        copied = run.standard_input() if isinstance(sql, str) and "stdin" in sql.lower() else None
+        bindings = Bindings(stdin=copied.rows if isinstance(copied, Serialized) else None)
+        rows = databases.run_sql(endpoint, sql, call, bindings)
+    run.command.output_file = psql.output_file
+    return Serialized(rows) if rows.row(call.at).flow else None
+
+
+# For each client: its platform, its options that take SQL, and those that take a file of it.
+_CLIENTS = {
+    "mysql": ("mysql", "-e --execute", ""),
+    "mariadb": ("mysql", "-e --execute", ""),
+    "sqlite": ("sqlite", "-cmd", "-init"),
+    "duckdb": ("duckdb", "-c -s", "-f -init"),
+    "snowsql": ("snowflake", "-q --query", "-f --filename"),
+    "sqlcmd": ("mssql", "-Q -q", "-i"),
+    "hive": ("hive", "-e", "-f"),
+    "beeline": ("hive", "-e", "-f"),
+    "spark-sql": ("spark", "-e", "-f"),
+    "trino": ("trino", "--execute", "-f --file"),
+    "presto": ("presto", "--execute", "-f --file"),
+    "clickhouse-client": ("clickhouse", "-q --query", "--queries-file"),
+}
+
+
+@_programs(list(_CLIENTS))
+def _client(run: _Run) -> Any:
+    platform, sql_flags, file_flags = _CLIENTS[run.command.program.rstrip("3")]
+    sql, path = run.option(*sql_flags.split()), run.option(*file_flags.split())
+    endpoint = Endpoint(platform)
+    if platform in ("sqlite", "duckdb"):
+        database, *statements = run.operands(*sql_flags.split(), *file_flags.split(), "-separator") or [""]
+        endpoint, sql = databases.file_endpoint(platform, database), sql or next(iter(statements), None)
+    sql = sql or (files.code_file(path, run.call) if path else run.standard_input())
+    rows = databases.run_sql(endpoint, sql, run.call)
+    return Serialized(rows) if rows.row(run.call.at).flow else None
+
+
+_BQ_FLAGS = """--location --project_id --destination_table --source_format --destination_format --schema
+--format --skip_leading_rows --field_delimiter --parameter --time_partitioning_field --time_partitioning_type
+--dataset_id --compression --max_rows -n"""
+
+
+@_programs("bq")
+def _bq(run: _Run) -> Any:
+    verb, *given = run.operands(*_BQ_FLAGS.split()) or [""]
+    words, endpoint = run.command.words, Endpoint("bigquery")
+    how = (
+        "TRUNCATE"
+        if {"--replace", "--replace=true"} & {*words}
+        else "APPEND"
+        if "--append_table" in words
+        else None
+    )
+    if verb == "query":
+        sql = given[0] if given else run.standard_input()
+        job = {"query": sql, "destinationTable": run.option("--destination_table")}
+    elif verb == "load" and len(given) > 1:
+        schema = run.option("--schema") or "".join(given[2:])
+        names = [{"name": each.partition(":")[0]} for each in schema.split(",")] if ":" in schema else None
+        job = {"destinationTable": given[0], "sourceUris": given[1].split(","), "schema": names}
+    elif verb in ("extract", "cp") and len(given) > 1:
+        job = {"sourceTable": given[0], "destinationUris": given[1], "destinationTable": given[1]}
+    else:
+        return (
+            None
+            if verb in ("ls", "show", "mk", "rm", "update") and "--view" not in str(words)
+            else _not_followed(run)
+        )
+    return bigquery.run_job(endpoint, {verb.replace("cp", "copy"): job | {"writeDisposition": how}}, run.call)
+
+
+@_programs("cp mv rsync aws gsutil gcloud hdfs hadoop")
+def _copy(run: _Run) -> Any:
+    words = run.command.words
+    verb = next(
+        (
+            n
+            for n, word in enumerate(words)
+            if word.lstrip("-") in ("cp", "mv", "sync", "rsync", "put", "get")
+        ),
+        None,
+    )
+    if verb is None:
+        is_harmless = any(
+            word.lstrip("-") in ("ls", "rm", "mkdir", "mb", "auth", "config", "configure")
+            for word in words[1:4]
+        )
+        return None if is_harmless else _not_followed(run)
+    paths = [
+        run.text(e)
+        for e in words[verb + 1 :]
+        if e == "-" or (e[:1] != "-" and re.search(r"[/.$]|__unknown_", e))
+    ]
+    for source in paths[:-1]:
+        if paths[-1] == "-":
+            return run.content(source)
+        if source == "-":
+            files.write(paths[-1], files.rows_in(run.standard_input(), run.call), run.call)
+        else:
+            files.copy(source, paths[-1], run.call)
+    return None
+
+
+@_programs("curl wget")
+def _fetch(run: _Run) -> Any:
+    if any(word in ("-T", "--upload-file") or "@" in word[:1] or "=@" in word for word in run.command.words):
+        return _not_followed(run)
+    url = next((run.text(each) for each in run.command.words if each.startswith("http")), External("?url"))
+    path = run.option("-o", "--output") if run.command.program == "curl" else run.option("-O", "-qO")
+    if (path := path or run.text(run.command.output_file or "")) and path != "-":
+        files.download(run.call.having(url, path))
+    return None
+
+
+@_programs("echo printf")
+def _echo(run: _Run) -> Any:
+    return text_from(" ".join(words := run.operands()), *words)
+
+
+@_programs("cat zcat gzip gunzip bzip bunzip zstd xz tee head tail pv iconv dos2unix")
+def _pass_on(run: _Run) -> Any:
+    """These leave the columns as they are."""
+    program, paths = (
+        run.command.program,
+        [
+            e
+            for e in run.operands("-n", "-f" * (run.command.program == "iconv"), "-t")
+            if "." in e or not is_known(e)
+        ],
+    )
+    if program == "tee" or not paths:
+        return run.standard_input()
+    if program in ("gzip", "gunzip") and not any(
+        re.fullmatch(r"-\w*c\w*|--stdout", w) for w in run.command.words
+    ):
+        for path in paths:
+            packed = program == "gunzip" or "-d" in run.command.words
+            files.copy(path, text_from(path.removesuffix(".gz") if packed else f"{path}.gz", path), run.call)
+        return None
+    if all(map(files.is_data, paths)):
+        return Serialized(files.read(paths, run.call))
+    return (
+        run.content(paths[0])
+        if len(paths) == 1
+        else run.call.method(";\n", "join", [run.content(each) for each in paths])
+    )
+
+
+@_programs("sed awk grep egrep cut sort uniq tr jq tar zip unzip envsubst")
+def _rework(run: _Run) -> Any:
+    """These matter only where they are given data. Which columns come out is not known."""
+    paths, call = (
+        [each for each in run.operands() if files.is_data(each) and not each.endswith(".zip")],
+        run.call,
+    )
+    given = Serialized(files.read(paths, call)) if paths else run.standard_input()
+    if not (flow := field_of(given, call.at).flow):
+        return None
+    message = f"The program {run.command.program} is not followed."
+    return Serialized(unknown_rows(call.activity.lose(flow, message, call.at)))

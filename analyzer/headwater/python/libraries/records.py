@@ -1,15 +1,19 @@
-"""The containers of `collections`, and dataclasses."""
+"""The containers of `collections`, dataclasses and enums."""
 
 from typing import Any
 
 from headwater.python.calls import Call
 from headwater.python.language import containers
-from headwater.python.language.functions import Class, Instance
-from headwater.python.library import functions
+from headwater.python.language.functions import Class, Function, Instance
+from headwater.python.library import functions, metaclasses
 from headwater.python.values import (
     Cells,
+    Data,
     Each,
+    computed,
     External,
+    Text,
+    is_known,
 )
 
 
@@ -55,3 +59,40 @@ def _of_dataclass(call: Call) -> Any:
 def _field(call: Call) -> Any:
     factory = call.kwargs.get("default_factory")
     return call.apply(factory) if factory else call.arg(0, "default", default=External())
+
+
+class _Enum(Class):
+    """A member whose value is a string is that string too, since code passes it where a name is wanted."""
+
+    def __init__(self, name: str, bases: list[Any], attributes: Cells, annotated: list[str]) -> None:
+        super().__init__(name, bases, attributes, [])
+        self.members = Cells()
+        is_of_names = any(getattr(base, "path", "").endswith("StrEnum") for base in bases)
+        for key, value in attributes.items():
+            if key[0] != "_" and not isinstance(value, Function):
+                if getattr(value, "path", "") == "enum.auto()":
+                    value = key.lower() if is_of_names else len(self.members) + 1
+                self.members[key] = self._member(key, value)
+        attributes.update(self.members)
+
+    def _member(self, name: str, value: Any) -> Any:
+        member = Instance(self)
+        member.attributes.update(name=name, value=value)
+        if not isinstance(value, str):
+            return member
+        text = Text(value)
+        text.__dict__.update(getattr(value, "__dict__", {}), member=member)
+        return text
+
+    def other_method(self, call: Call) -> Any:
+        if call.name not in ("__call__", "__getitem__"):
+            return super().other_method(call)
+        wanted, part = call.args[0], "value" if call.name == "__call__" else "name"
+        fitting = [e for e in self.members.values() if not is_known(wanted) or call.attribute(e, part) == wanted]
+        return computed([wanted], call) if isinstance(wanted, Data) else containers.any_of(fitting, call)
+
+    def elements(self, call: Call) -> list[Any]:
+        return list(self.members.values())
+
+
+metaclasses[r"enum\.\w*Enum"] = _Enum

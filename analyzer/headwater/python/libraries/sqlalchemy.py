@@ -11,18 +11,23 @@ from headwater.python.calls import Call
 from headwater.python.frames import algebra, verbs
 from headwater.python.frames.expressions import Expression, resolved
 from headwater.python.frames.frame import Frame
-from headwater.python.frames.rows import relation_of
+from headwater.python.frames.rows import DataRow, one_row, relation_of
 from headwater.python.language import strings
 from headwater.python.language.functions import Class, Instance
 from headwater.python.libraries import databases, dbapi
 from headwater.python.libraries.dbapi import DbConnection
 from headwater.python.library import families, functions
 from headwater.python.limits import UnfollowedError
-from headwater.python.values import ABSENT, External, Text, Value, leaves
+from headwater.python.values import ABSENT, Each, External, Text, Value, leaves
 from headwater.sql.database import Bindings
 
-_COUNTS, _HASHES = {"count"}, {"md5", "sha1", "sha2"}
-_AGGREGATES = {"sum", "avg", "min", "max", "array_agg", "string_agg", "group_concat", "stddev"}
+_VERBS = {
+    "count": verbs.counts,
+    **dict.fromkeys(("md5", "sha1", "sha2"), verbs.hashes),
+    **dict.fromkeys(
+        ("sum", "avg", "min", "max", "array_agg", "string_agg", "group_concat", "stddev"), verbs.aggregates
+    ),
+}
 
 
 @functions("sqlalchemy.create_engine sqlalchemy.create_async_engine")
@@ -46,9 +51,7 @@ def _url(call: Call) -> str:
 
 
 functions("sqlalchemy.text")(lambda call: call.arg(0, "text"))
-functions("sqlalchemy.inspect sqlalchemy.MetaData sqlalchemy.create_all")(
-    lambda call: External("logging.inspector")
-)
+functions("sqlalchemy.inspect sqlalchemy.create_all")(lambda call: External("logging.inspector"))
 strings.methods("columns")(lambda text, call: text)
 
 
@@ -124,7 +127,22 @@ class _Table(Value):
 @functions("sqlalchemy.Table sqlalchemy.table")
 def _table(call: Call) -> _Table:
     names = [each.name for each in call.args if isinstance(each, _Declared) and each.name]
-    return _Table(databases.qualified(call.kwargs.get("schema"), call.arg(0, "name"), call), names)
+    schema = call.kwargs.get("schema") or getattr(call.arg(1, "metadata"), "schema", None)
+    return _Table(databases.qualified(schema, call.arg(0, "name"), call), names)
+
+
+class _MetaData(Value):
+    def __init__(self, schema: Any) -> None:
+        self.schema = schema
+
+    def other_attribute(self, call: Call) -> Any:
+        return self
+
+    def other_method(self, call: Call) -> Any:
+        return _Table(call.args[0], []) if call.name in ("__getitem__", "get") else None
+
+
+functions("sqlalchemy.MetaData")(lambda call: _MetaData(call.kwargs.get("schema")))
 
 
 class _Declared(Value):
@@ -147,13 +165,56 @@ def _of_model(column: _Declared, call: Call) -> Any:
 
 def _columns_of(model: Class) -> dict[str, str]:
     """The name of the column of each attribute."""
-    found = {
-        name: model.find(name)
-        for name in (*model.fields, *(n for c in reversed(model.order) for n in c.attributes))
-    }
+    found = {name: model.find(name) for name in (*model.fields, *model.names)}
     return {
         n: getattr(v, "name", None) or n for n, v in found.items() if isinstance(v, _Declared) or v is ABSENT
     }
+
+
+class _Loaded(DataRow):
+    """An instance of a model that a session has loaded. What is assigned to it goes back to its table."""
+
+    def __init__(self, model: Class, endpoint: Endpoint, rows: Relation, call: Call) -> None:
+        attributes = {column: name for name, column in _columns_of(model).items()}
+        super().__init__([e.named(attributes.get(e.name, e.name)) for e in one_row(rows, call).rows.fields])
+        self.model, self.endpoint, self.shaping = model, endpoint, rows.shaping
+
+
+@_Loaded.methods("__setattr__")
+def _update(row: _Loaded, call: Call) -> None:
+    call.method(row, "__setitem__", *call.args)
+    if column := _columns_of(row.model).get(call.args[0]):
+        changed = Relation([algebra.pick(row.rows, call.args[0], call).named(column)], row.shaping)
+        databases.write_table(row.endpoint, table_of(row.model, call).source, changed, "update", call)
+
+
+class _Instances(Value):
+    """The result of a query for one model."""
+
+    def __init__(self, row: _Loaded) -> None:
+        self.row = row
+
+    def other_method(self, call: Call) -> Any:
+        is_one = call.name.startswith(("first", "one", "scalar", "get"))
+        return self.row if is_one else self if call.name == "unique" else self.elements(call)
+
+    def elements(self, call: Call) -> list[Any]:
+        return [Each(self.row, self.row.shaping)]
+
+
+def _instances(result: DbConnection, call: Call) -> _Instances | None:
+    match getattr(result.statement, "subjects", None):
+        case [Class() as model]:
+            return _Instances(_Loaded(model, result.endpoint, result.result, call))
+    return None
+
+
+@DbConnection.methods("scalars scalar scalar_one scalar_one_or_none")
+def _scalars(session: DbConnection, call: Call) -> Any:
+    result = dbapi.execute(session, call) if call.args else session
+    if found := _instances(result, call):
+        return found if call.name == "scalars" else found.row
+    return dbapi.fetch(result, call.having())
 
 
 def table_of(value: Any, call: Call) -> _Table:
@@ -162,7 +223,9 @@ def table_of(value: Any, call: Call) -> _Table:
     if not isinstance(value, Class) or value.find("__tablename__") is ABSENT:
         raise UnfollowedError("its table is not known")
     if "__table__" not in value.attributes:
-        schemas = [each.get("schema") for each in [value.find("__table_args__")] if isinstance(each, dict)]
+        given = value.find("__table_args__")
+        given = given if isinstance(given, tuple) else [given]
+        schemas = [each.get("schema") for each in given if isinstance(each, dict)]
         name = databases.qualified(next(iter(schemas), None), value.find("__tablename__"), call)
         value.attributes["__table__"] = _Table(name, list(_columns_of(value).values()))
     table: _Table = value.attributes["__table__"]
@@ -193,8 +256,13 @@ class _Statement(Value):
     def other_method(self, call: Call) -> Any:
         if call.name in ("subquery", "cte", "alias"):
             return _Table(self, [])
-        if self.session and call.name in ("all", "first", "one", "one_or_none", "scalar", "yield_per"):
-            return call.method(self.session.send(self, Bindings(), call), call.name)
+        if self.session and call.name in ("all", "first", "one", "one_or_none", "scalar", "yield_per", "get"):
+            result = self.session.send(self, Bindings(), call)
+            return call.method(_instances(result, call) or result, call.name)
+        if self.session and call.name in ("update", "delete", "count"):
+            changing = _Statement("select" if call.name == "count" else call.name, self.subjects)
+            changing.clauses = [*self.clauses, *([call.named("values")] if call.name == "update" else [])]
+            return call.method(self.session.send(changing, Bindings(), call), "close")
         longer = copy(self)
         longer.clauses = [*self.clauses, call]
         return longer
@@ -254,7 +322,9 @@ def _carry_out(statement: _Statement, call: Call) -> Relation:
             given = clause.arg(0, default=clause.kwargs)
             if isinstance(given, dict):
                 given = {
-                    name: Frame(Relation(resolved(v, scope, clause, False)))
+                    _column_name(name, statement, scope, clause): Frame(
+                        Relation(resolved(v, scope, clause, False))
+                    )
                     if isinstance(v, Expression)
                     else v
                     for name, v in given.items()
@@ -272,9 +342,31 @@ def _carry_out(statement: _Statement, call: Call) -> Relation:
     return Relation([])
 
 
+def _column_name(key: Any, statement: _Statement, scope: _Scope, call: Call) -> Any:
+    """A column of an INSERT or an UPDATE may be given as itself, or by its attribute in the model."""
+    if isinstance(key, Expression):
+        return resolved(key, scope, call)[0].name
+    model = statement.subjects[0]
+    return _columns_of(model).get(key, key) if isinstance(model, Class) else key
+
+
 @functions("sqlalchemy.select sqlalchemy.insert sqlalchemy.update sqlalchemy.delete")
 def _statement(call: Call) -> _Statement:
     return _Statement(call.name, call.args)
+
+
+@DbConnection.methods("get")
+def _get(session: DbConnection, call: Call) -> Any:
+    return call.method(_Statement("select", call.args[:1], session), "get")
+
+
+@DbConnection.methods("delete")
+def _delete(session: DbConnection, call: Call) -> None:
+    row = call.args[0]
+    if not isinstance(row, _Loaded):
+        raise UnfollowedError
+    rows = Relation([], row.shaping)
+    databases.write_table(row.endpoint, table_of(row.model, call).source, rows, "delete", call)
 
 
 @DbConnection.methods("query")
@@ -291,15 +383,7 @@ def _query(session: DbConnection, call: Call) -> Any:
 @functions("sqlalchemy.asc sqlalchemy.extract sqlalchemy.distinct")
 def _function(call: Call) -> _Column:
     name = call.name.lower()
-    verb = (
-        verbs.counts
-        if name in _COUNTS
-        else verbs.hashes
-        if name in _HASHES
-        else verbs.aggregates
-        if name in _AGGREGATES
-        else verbs.computes
-    )
+    verb = _VERBS.get(name, verbs.computes)
 
     def resolve(scope: Frame) -> list[Field]:
         fields = resolved(call.args, scope, call, names=False)
@@ -322,7 +406,7 @@ def _add(session: DbConnection, call: Call) -> None:
     """Instances of a model, or dicts for one."""
     given = call.args[:1] if call.name in ("add", "merge") else call.args[-1]
     first = next(iter(members(given, call)), None)
-    if first is None:
+    if first is None or isinstance(first, _Loaded):
         return
     model = first.kind if isinstance(first, Instance) else call.args[0]
     table, names = table_of(model, call), _columns_of(model)

@@ -5,13 +5,17 @@ import re
 import textwrap
 from typing import Any
 
+from headwater.sql.database import is_statement
+from headwater.python.alternatives import setting
 from headwater.flow.relations import Field, masked
 from headwater.python.calls import Call
 from headwater.python.frames.names import HiddenName
-from headwater.python.language import containers, operators, strings
+from headwater.python.language import containers, operators, statements, strings
 from headwater.python.language.functions import Function
 from headwater.python.library import constants, families, functions, outside, telltales
 from headwater.python.values import (
+    Cells,
+    Items,
     Each,
     External,
     Text,
@@ -26,14 +30,15 @@ from headwater.python.values import (
 families(
     "math cmath re datetime time calendar decimal fractions string base64 binascii uuid unicodedata"
     " urllib.parse html random operator ipaddress zoneinfo zlib struct ast textwrap difflib locale numbers"
-    " typing enum dateutil pendulum pytz arrow unidecode os.path"
+    " typing enum dateutil pendulum pytz arrow unidecode os.path os.fsdecode os.fsencode fuzzywuzzy thefuzz"
+    " rapidfuzz slugify phonenumbers pycountry holidays dateparser ftfy bs4 shapely h3 user_agents"
 )(operators.elementwise)
 
 
 @families(
     "logging warnings pprint traceback matplotlib seaborn plotly altair IPython loguru structlog rich gc"
 )
-@families("sys unittest pytest configparser dotenv streamlit tabulate folium ipywidgets")
+@families("sys unittest pytest dotenv streamlit tabulate folium ipywidgets")
 @telltales("debug info warning warn error exception critical log add_output_metadata")
 def _quiet(call: Call) -> Any:
     return outside(call)
@@ -42,6 +47,7 @@ def _quiet(call: Call) -> Any:
 @functions(
     "tqdm.tqdm copy.copy copy.deepcopy typing.cast asyncio.run contextlib.nullcontext contextlib.closing"
 )
+@functions("asyncio.create_task sqlparse.format prefect.unmapped")
 def _passes_on(call: Call) -> Any:
     value = call.arg(1 if call.name == "cast" else 0, "iterable")
     if call.path.startswith("copy."):
@@ -49,6 +55,14 @@ def _passes_on(call: Call) -> Any:
             call.method(value, "copy") if isinstance(value, list | dict) or hasattr(value, "rows") else value
         )
     return value
+
+
+functions("sqlparse.split")(lambda call: [call.args[0]])  # a script is read whole
+
+
+@functions("contextlib.ExitStack().enter_context")
+def _enter(call: Call) -> Any:
+    return statements.enter_or_leave(call.args[0], call.having().named("__enter__"))
 
 
 class _Hash(Value):
@@ -80,6 +94,10 @@ def _same_path(call: Call) -> Any:
     return call.args[0]
 
 
+functions("os.path.relpath")(lambda call: call.method(call.args[0], "relative_to", call.arg(1, "start", default="")))
+functions("inspect.cleandoc textwrap.indent")(lambda call: call.args[0])
+
+
 @functions("os.path.dirname os.path.basename os.path.splitext os.path.split textwrap.dedent")
 def _part_of_path(call: Call) -> Any:
     text = strings.pasted(call.args[0], call)
@@ -99,18 +117,17 @@ constants("os.pardir os.path.pardir")(lambda call: "..")
 constants("typing.TYPE_CHECKING")(lambda call: False)
 
 
-def setting(name: Any, default: Any) -> Any:
-    """A value that a run is given. Its default stands for it, and a name that holds one is in doubt."""
-    if not isinstance(default, str) or not default:
-        return External(f"?{name}" if isinstance(name, str) else "?setting")
-    text = Text(default)
-    text.__dict__.update(getattr(default, "__dict__", {}), guessed=True)
-    return text
-
-
-@functions("os.getenv os.environ.get os.environ.__getitem__")
+@functions("os.getenv os.environ.get os.environ.__getitem__ os.environ.setdefault decouple.config")
 def _environment(call: Call) -> Any:
-    return setting(call.arg(0, "key"), call.arg(1, "default"))
+    """The source's `vars` stand for the environment too."""
+    name = call.arg(0, "key")
+    known = {**call.activity.surroundings.variables, **call.run.environ}
+    given = known.get(name) if isinstance(name, str) else None
+    return setting(name, call.arg(1, "default")) if given is None else given if isinstance(given, str) else str(given)
+
+
+functions("os.environ.copy")(lambda call: Cells(call.run.environ))
+constants("sys.argv")(lambda call: Items(call.run.arguments or ()) or External("?argument"))
 
 
 @functions("functools.partial")
@@ -169,19 +186,38 @@ def _getter(call: Call) -> Any:
     return Callback(get)
 
 
-@functions("re.sub re.match re.search re.fullmatch")
+_OF_PATTERNS = ("sub", "match", "search", "fullmatch", "findall", "split")
+
+
+@functions("re.compile")
+def _compiled(call: Call) -> Any:
+    return _Pattern(call.args[0], call.arg(1, "flags", default=0))
+
+
+class _Pattern(Value):
+    def __init__(self, pattern: Any, flags: Any) -> None:
+        self.pattern, self.flags = pattern, flags
+
+    def other_method(self, call: Call) -> Any:
+        flags = {"flags": self.flags} if self.flags else {}
+        return call.apply(External(f"re.{call.name}"), self.pattern, *call.args, **call.kwargs | flags)
+
+
+@functions(f"re.{name}" for name in _OF_PATTERNS)
 def _regular_expression(call: Call) -> Any:
-    """On names, as in code that tidies columns, the result is worked out."""
+    """On names and on SQL, the result is worked out if that cannot take long."""
     subject = call.arg(2 if call.name == "sub" else 1)
     if isinstance(subject, HiddenName):
         return subject.but(is_changed=True) if call.name == "sub" else External()
-    if (
-        not all(isinstance(each, str) for each in call.given)
-        or not is_known(call.given)
-        or len(subject) > 100
-    ):
+    is_plain = all(isinstance(each, str) for each in call.given) and is_known(call.args[0])
+    if not is_plain or strings.is_pattern(subject) or not (is_known(subject) or is_statement(subject)):
+        return operators.elementwise(call)
+    repeats = len(re.findall(r"(?<!\\)[*+{]", call.args[0]))
+    if len(subject) > (100 if repeats > 1 else 10_000):
         return operators.elementwise(call)
     found = getattr(strings.safe_pattern(call.args[0]), call.name)(*call.args[1:])
+    if isinstance(found, str):
+        return strings.joined([found], *call.args[1:])
     return _Match(found) if isinstance(found, re.Match) else found
 
 

@@ -5,19 +5,23 @@ overwrites it. Runs tell in which table each of them is stored.
 """
 
 import ast
+import re
+from collections.abc import Iterable
 from typing import Any
 
-from headwater.flow.relations import Relation, Table
+from headwater.flow.relations import Field, Relation, Table
 from headwater.model.dataset import ASSET_NAMESPACE, ASSETS_JOB
+from headwater.model.naming.assets import assets_by_parameter
 from headwater.python.activity import Endpoint, unknown_rows, without_columns
 from headwater.python.alternatives import options_of
 from headwater.python.calls import Call
 from headwater.python.frames.frame import Frame
 from headwater.python.frames.rows import all_rows, relation_of
 from headwater.python.language import strings
-from headwater.python.language.functions import Function
+from headwater.python.language.containers import any_of
+from headwater.python.language.functions import Class, Function
 from headwater.python.libraries import databases
-from headwater.python.libraries.clouds import BigQuery
+from headwater.python.libraries.bigquery import BigQuery
 from headwater.python.libraries.dbapi import DbConnection
 from headwater.python.libraries.duckdb import DuckDb
 from headwater.python.libraries.pandas.objects import PandasFrame
@@ -25,8 +29,8 @@ from headwater.python.libraries.polars.objects import PolarsFrame
 from headwater.python.libraries.spark.objects import SparkFrame
 from headwater.python.libraries.standard import Callback
 from headwater.python.library import families, functions, outside
-from headwater.python.orchestrators.tasks import Task, TaskOutput, delivered, output_of
-from headwater.python.values import External, Value, any_one, field_of, leaves
+from headwater.python.orchestrators.tasks import Task, TaskOutput, delivered, handed_on
+from headwater.python.values import Cells, Each, External, Items, Value, any_one, data, field_of, leaves
 
 ASSETS = Endpoint(ASSET_NAMESPACE)
 _NOT_ASSETS = ("Resource", "Config", "Client", "Context")
@@ -39,19 +43,28 @@ class _Spec(Value):
         self.path, self.options = path, options or {}
 
     def other_attribute(self, call: Call) -> Any:
-        return self if call.name == "key" else External(f"?{call.name}")
+        return self if call.name in ("key", "keys") else External(f"?{call.name}")
 
     def other_method(self, call: Call) -> Any:
         return self
 
 
 def _path(value: Any, call: Call) -> list[str]:
-    parts = (
-        [part for each in leaves(value) if each is not None for part in getattr(each, "path", None) or [each]]
-        if not isinstance(value, External)
-        else [value]
-    )
+    """The parts of a key, which may be given as an asset, as a list or as a text with slashes."""
+    given = (each for each in leaves(value) if each is not None)
+    parts = (part for each in given for part in (each.path if isinstance(each, _Spec) else [each]))
     return [piece for part in parts for piece in strings.pasted(part, call).split("/")]
+
+
+def _dependencies(given: Any, call: Call) -> list[list[str]]:
+    """A multi-asset stands for all of its assets."""
+    items = (any_one(each) for each in call.elements(given))
+    several = (
+        each if isinstance(each, list) and isinstance(any_one(each[0]), _Spec) else [each]
+        for each in items
+        if each
+    )
+    return [_path(each, call) for group in several for each in group]
 
 
 def _key(options: dict[str, Any], name: Any, call: Call) -> list[str]:
@@ -68,6 +81,9 @@ def _spec(call: Call) -> _Spec:
     return _Spec(_path(call.arg(0, "path", "key", "asset"), call), call.kwargs)
 
 
+functions("dagster_dbt.get_asset_key_for_model")(lambda call: _Spec(_path(call.arg(1, "model_name"), call)))
+
+
 @functions("dagster.AssetIn dagster.AssetOut")
 def _slot(call: Call) -> dict[str, Any]:
     return call.kwargs | ({"key": call.args[0]} if call.args else {})
@@ -82,7 +98,9 @@ class _Result(Value):
 
 @functions("dagster.Output dagster.MaterializeResult dagster.DynamicOutput")
 def _result(call: Call) -> _Result:
-    return _Result(call.arg(0, "value"), call.arg(None, "output_name", "asset_key"))
+    return _Result(
+        call.arg(0, "value"), call.arg(1 if call.name == "Output" else None, "output_name", "asset_key")
+    )
 
 
 families("dagster")(outside)
@@ -96,8 +114,16 @@ def _loaded(path: list[str], annotation: ast.expr | None, call: Call) -> Any:
     """An asset as a parameter gets it. Its annotation tells the library, or else the file's imports do."""
     rows = call.activity.read(_table(path, call), call.at)
     shown = ast.unparse(annotation) if annotation else ""
+    if partitions := re.fullmatch(r"(?i)(?:dict|mapping)\[\w+, (.*Frame)\]", shown):
+        return Cells({External("?partition"): _as_frame(rows, partitions[1], call)})
     if shown.lower().startswith(("list", "dict", "sequence")):
         return all_rows(rows, call, as_dicts=True)
+    if shown and not re.search("Frame|Table|Series|Any", shown):  # such as a number or a model
+        return data(Field("", without_columns(rows.row(call.at).flow, call.at)))
+    return _as_frame(rows, shown, call)
+
+
+def _as_frame(rows: Relation, shown: str, call: Call) -> Frame:
     text = call.file.text
     if shown.startswith(("pl.", "polars.")) or (
         not shown.startswith("pd.") and "pandas" not in text and "polars" in text
@@ -124,28 +150,29 @@ def _store(path: list[str], value: Any, upstream: list[list[str]], call: Call) -
 def _inputs(function: Function, options: dict[str, Any], call: Call) -> dict[str, Any]:
     slots, given = options.get("ins") or {}, {}
     for each in function.parameters:
-        shown = ast.unparse(each.annotation) if each.annotation else ""
-        if each.arg in slots or not (
-            each.arg in ("context", "config")
-            or any(word in shown for word in _NOT_ASSETS)
-            or _is_own_class(function, shown)
-        ):
+        if each.arg in slots or not _is_provided(each, function):
             path = _key(slots[each.arg], each.arg, call) if slots.get(each.arg) else _called(each.arg, call)
             given[each.arg] = _loaded(path, each.annotation, call.having())
     return given
 
 
+def _is_provided(parameter: ast.arg, function: Function) -> bool:
+    """Whether Dagster fills it with the context, the config or a resource."""
+    shown = ast.unparse(parameter.annotation) if parameter.annotation else ""
+    own = function.closure.find(shown)
+    bases = [each.path for each in own.foreign] if isinstance(own, Class) else []
+    is_resource = any(word in shown for word in _NOT_ASSETS) or any(
+        e.startswith("dagster") for e in [*bases, getattr(own, "path", "")]
+    )
+    return is_resource or parameter.arg in ("context", "_context", "_", "config")
+
+
 def _called(name: str, call: Call) -> list[str]:
-    """The asset of that key, or else the file's only one whose key ends so."""
-    keys = [
-        task.task_id.split("__") for task in call.run.pipeline.tasks.values() if task.dag_id == ASSETS_JOB
-    ]
-    fitting = [key for key in keys if key[-1] == name]
-    return fitting[0] if len(fitting) == 1 else [name]
-
-
-def _is_own_class(function: Function, annotation: str) -> bool:
-    return hasattr(function.closure.find(annotation), "order")
+    """The asset that a parameter loads, of those in the file and in the modules that it imports."""
+    keys = (
+        key for task in call.run.pipeline.all_tasks.values() for key in task.outlets if isinstance(key, str)
+    )
+    return assets_by_parameter(keys).get(name, name).split("/")
 
 
 def _results(value: Any) -> list[_Result]:
@@ -168,11 +195,9 @@ def _materialize(function: Function, keys: dict[str, _Spec], options: dict[str, 
             for each in results
             if len(keys) == 1 or each.name == name or (each.name and _path(each.name, call) == spec.path)
         ]
-        deps = [
-            _path(each, call)
-            for source in (options, spec.options)
-            for each in call.elements(source.get("deps") or source.get("non_argument_deps"))
-        ]
+        internal = (options.get("internal_asset_deps") or {}).get(name)
+        deps = _dependencies(internal or options.get("deps") or options.get("non_argument_deps"), call)
+        deps += _dependencies(spec.options.get("deps"), call)
         for each in own or [_Result(None, None)]:
             _store(spec.path, each.value, deps, call)
 
@@ -188,8 +213,11 @@ def _decorator(decorate: Any) -> Any:
     return use
 
 
-def _add(dag_id: str, task_id: str, work: Any, call: Call) -> Task:
-    return call.run.pipeline.add(Task(dag_id, task_id, call, work, ASSET_NAMESPACE), "{}_{}", 2)
+def _add(dag_id: str, task_id: str, work: Any, call: Call, assets: Iterable[_Spec] = ()) -> Task:
+    task = Task(
+        dag_id, task_id, call, work, ASSET_NAMESPACE, outlets=["/".join(each.path) for each in assets]
+    )
+    return call.run.pipeline.add(task, "{}_{}", 2)
 
 
 @functions("dagster.asset")
@@ -201,8 +229,26 @@ def _asset(function: Function, options: dict[str, Any], call: Call) -> _Spec:
         "__".join(spec.path),
         lambda later: _materialize(function, {"result": spec}, options, later),
         call,
+        [spec],
     )
     return spec
+
+
+@functions("dagster.asset_check")
+@_decorator
+def _check(function: Function, options: dict[str, Any], call: Call) -> Any:
+    """Its first input is the asset that it checks."""
+    path = _path(options.get("asset"), call)
+    names = [each.arg for each in function.parameters if not _is_provided(each, function)]
+    ins = {name: {"key": path} for name in names[:1]} | (options.get("additional_ins") or {})
+    task_id = f"{'__'.join(path)}_{options.get('name') or function.name}"
+    _add(
+        ASSETS_JOB,
+        task_id,
+        lambda later: later.apply(function, **_inputs(function, {"ins": ins}, later)),
+        call,
+    )
+    return External("?check")
 
 
 @functions("dagster.multi_asset")
@@ -212,40 +258,67 @@ def _multi_asset(function: Function, options: dict[str, Any], call: Call) -> Any
         name: _Spec(_key(slot if isinstance(slot, dict) else {}, name, call))
         for name, slot in (options.get("outs") or {}).items()
     }
-    keys |= {each.path[-1]: each for each in leaves(options.get("specs")) if isinstance(each, _Spec)}
+    keys |= {"__".join(each.path): each for each in leaves(options.get("specs")) if isinstance(each, _Spec)}
     _add(
         ASSETS_JOB,
         options.get("name") or function.name,
         lambda later: _materialize(function, keys, options, later),
         call,
+        keys.values(),
     )
     return list(keys.values())
 
 
 class _Op(Value):
-    def __init__(self, function: Function, name: str, is_graph: bool) -> None:
-        self.function, self.name, self.is_graph = function, name, is_graph
+    def __init__(self, function: Function, options: dict[str, Any], is_graph: bool) -> None:
+        self.function, self.options, self.is_graph = function, options, is_graph
+        self.name = options.get("name") or function.name
 
     def other_method(self, call: Call) -> Any:
-        if call.name == "alias":
-            return _Op(self.function, call.args[0], self.is_graph)
+        if call.name in ("alias", "configured"):
+            name = call.arg(call.name == "configured", "name")
+            return _Op(self.function, self.options | {"name": name or self.name}, self.is_graph)
         if call.name == "to_job":
-            return _inside((call.kwargs.get("name") or self.name, ""), self.function, call.having())
+            return _inside((call.arg(0, "name") or self.name, ""), self.function, call.having())
         opened = [each for each in call.run.pipeline.contexts if isinstance(each, tuple)]
         if call.name != "__call__" or not opened:
             return self
         job, prefix = opened[-1]
         if self.is_graph:
             return _inside((job, f"{prefix}{self.name}."), self.function, call)
-        return output_of(_add(job, prefix + self.name, lambda later: self._work(call, later), call))
+        task = _add(job, prefix + self.name, lambda later: self._work(call, later), call)
+        names = list(outs) if isinstance(outs := self.options.get("out"), dict) else ["result"]
+        outputs = {name: _Output(task, name, index, len(names)) for index, name in enumerate(names)}
+        return call.apply(Class("Outputs", [], Cells(), names), **outputs) if names[1:] else outputs[names[0]]
 
     def _work(self, use: Call, call: Call) -> Any:
-        takes_context = [each.arg for each in self.function.parameters[:1]] in (["context"], ["_"])
-        args = [*[External("?context")][:takes_context], *delivered(use.args, call)]
-        values = [
-            each.value for each in _results(call.apply(self.function, *args, **delivered(use.kwargs, call)))
-        ]
-        return values[0] if len(values) == 1 else tuple(values)
+        """Inputs of the type Nothing only order the ops, and have no parameter."""
+        names = [each.arg for each in self.function.parameters if not _is_provided(each, self.function)]
+        given = dict(zip(names, use.args, strict=False)) | {
+            n: use.kwargs[n] for n in names if n in use.kwargs
+        }
+        return call.apply(self.function, **delivered(given, call))
+
+
+class _Output(TaskOutput):
+    """One of an op's outputs. A dynamic one stands for any of its values."""
+
+    def __init__(self, task: Task, name: str, index: int, count: int) -> None:
+        def get(call: Call) -> Any:
+            returned = call.run.pipeline.result(task)
+            if count > 1 and isinstance(returned, tuple):
+                returned = returned[index]
+            own = [each.value for each in _results(returned) if count == 1 or each.name in (name, None)]
+            return handed_on(any_of(own, call))
+
+        super().__init__(get)
+
+    def other_method(self, call: Call) -> Any:
+        if call.name == "map":
+            return call.apply(call.args[0], self)
+        return (
+            TaskOutput(lambda later: Items([Each(self.get(later), {})])) if call.name == "collect" else self
+        )
 
 
 def _inside(job: tuple[str, str], function: Function, call: Call) -> Any:
@@ -256,12 +329,8 @@ def _inside(job: tuple[str, str], function: Function, call: Call) -> Any:
         call.run.pipeline.contexts.pop()
 
 
-functions("dagster.op")(
-    _decorator(lambda function, options, call: _Op(function, options.get("name") or function.name, False))
-)
-functions("dagster.graph")(
-    _decorator(lambda function, options, call: _Op(function, options.get("name") or function.name, True))
-)
+functions("dagster.op")(_decorator(lambda function, options, call: _Op(function, options, is_graph=False)))
+functions("dagster.graph")(_decorator(lambda function, options, call: _Op(function, options, is_graph=True)))
 
 
 @functions("dagster.job")
@@ -285,7 +354,8 @@ def _graph_asset(function: Function, options: dict[str, Any], call: Call) -> _Sp
     if len(tasks) > before:
         last = list(tasks.values())[-1]
         work = last.work
-        last.work = lambda later: _store(spec.path, work(later), [], later)
+        last.work = lambda later: _store(spec.path, _results(work(later))[0].value, [], later)
+        last.outlets = ["/".join(spec.path)]
     return spec
 
 

@@ -1,12 +1,16 @@
 """The tasks that a file defines, and the values that pass between them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
+from headwater.model.naming.jobs import job_name
 from headwater.model.problems import OPAQUE_PYTHON
+from headwater.python.activity import DECLARE
 from headwater.python.alternatives import Choice, merge
 from headwater.python.calls import Call
+from headwater.python.frames.frame import Frame
 from headwater.python.limits import MAX_STEPS, TooLongError
 from headwater.python.values import Cells, Each, External, Items, Value, is_known
 
@@ -20,15 +24,19 @@ class Task:
     namespace: str | None = None  # of its job, where the orchestrator fixes that
     is_sql: bool = False  # all that it does is to send SQL that its operator holds
     alternatives: list["Task"] = field(default_factory=list)  # as other branches of the code define it
+    inlets: list[Any] = field(default_factory=list)  # what its author declares that it reads
+    outlets: list[Any] = field(default_factory=list)
+    context: Any = None  # what the orchestrator gives it while it runs
 
     @property
     def name(self) -> str:
-        return f"{self.dag_id}.{self.task_id}"
+        return job_name(self.dag_id, self.task_id)
 
 
 @dataclass
 class Pipeline:
     tasks: dict[str, Task] = field(default_factory=dict)
+    imported: dict[str, Task] = field(default_factory=dict)  # those that the modules which it imports define
     taken: Cells = field(default_factory=Cells)  # the names of tasks, in the branch in hand
     unused: dict[Any, Callable[[], Any]] = field(default_factory=dict)  # how to use what is only decorated
     contexts: list[Any] = field(default_factory=list)  # the DAGs, groups and jobs that are open
@@ -44,6 +52,19 @@ class Pipeline:
     def is_being_defined(self) -> bool:
         return self.uses_orchestrator and not self.current
 
+    @property
+    def all_tasks(self) -> Mapping[str, Task]:
+        return self.imported | self.tasks
+
+    @contextmanager
+    def defining(self) -> Iterator[None]:
+        """Read another file's definitions in the middle of a task."""
+        outer, self.current = (self.current, self.last_dag), None
+        try:
+            yield
+        finally:
+            self.current, self.last_dag = outer
+
     def add(self, task: Task, numbered: str = "{}__{}", first_number: int = 1) -> Task:
         """A second task of one id is numbered, unless the first is in another branch."""
         base, number = task.task_id, first_number
@@ -52,8 +73,10 @@ class Pipeline:
         return self.add_as_named(task)
 
     def add_as_named(self, task: Task) -> Task:
-        """A second of one id is an alternative. One that an import or a running task makes is left out."""
+        """A second of one id is an alternative. One that a running task makes is left out."""
         run = task.definition.run
+        if run.modules.importing:
+            self.imported.setdefault(task.name, task)
         if run.modules.importing or self.current:
             return task
         name = task.name if is_known(task.name) else f"{task.name}{len(self.tasks)}"
@@ -94,9 +117,7 @@ def report_too_long(call: Call) -> None:
     message = (
         f"This code is nested too deeply, or takes more than {2 * MAX_STEPS:,} steps, to be read to its end."
     )
-    call.activity.doubt(
-        OPAQUE_PYTHON, message, call.at, remedy="Declare what it reads and writes on its task."
-    )
+    call.activity.doubt(OPAQUE_PYTHON, message, call.at, remedy=DECLARE)
 
 
 class TaskOutput(Value):
@@ -127,12 +148,12 @@ class TaskOutput(Value):
 
 
 def output_of(task: Task) -> TaskOutput:
-    return TaskOutput(lambda call: handed_on(call.run.pipeline.result(task), call))
+    return TaskOutput(lambda call: handed_on(call.run.pipeline.result(task)))
 
 
-def handed_on(value: Any, call: Call) -> Any:
+def handed_on(value: Any) -> Any:
     """Each task gets a copy of its own."""
-    return call.method(value, "copy") if hasattr(value, "having") else value
+    return value.copy() if isinstance(value, Frame) else value
 
 
 def delivered(value: Any, call: Call, change: Callable[[Any], Any] = lambda each: each) -> Any:

@@ -1,44 +1,39 @@
 """What a running task is given: its context, its XComs, and its templates filled in."""
 
-import json
 import posixpath
 import re
-from functools import lru_cache
 from typing import Any
 
-from jinja2 import DictLoader
-
-from headwater.model.naming.resolver import Naming
-from headwater.model.problems import DYNAMIC_SQL
+from headwater.model.naming.jobs import job_name
+from headwater.python.alternatives import setting
 from headwater.python.calls import Call
 from headwater.python.files import TEMPLATE_SUFFIXES
 from headwater.python.language.containers import any_of
 from headwater.python.language.functions import Function
 from headwater.python.libraries import files
+from headwater.python.libraries.jinja import is_template, rendered
 from headwater.python.libraries.json_and_yaml import as_values
-from headwater.python.libraries.standard import setting
+from headwater.python.libraries.standard import Callback
 from headwater.python.library import functions
-from headwater.python.orchestrators.airflow.dags import Group
+from headwater.python.orchestrators.airflow.dags import Group, variable
 from headwater.python.orchestrators.tasks import Task, delivered, handed_on
-from headwater.python.values import Cells, External, Items, Value, is_known, text_from
-from headwater.sql.database import is_statement
-from headwater.templates.render import Rendered, Renderer, airflow_values
-from headwater.templates.sandbox import Sandbox
+from headwater.python.values import Cells, External, Items, Text, Value, is_known, known_text
 
 RETURN_VALUE = "return_value"
 _OF_A_RUN = """ds ds_nodash ts ts_nodash logical_date execution_date data_interval_start data_interval_end
-run_id dag_run dag next_ds prev_ds yesterday_ds tomorrow_ds macros var conn outlet_events
-triggering_asset_events"""
+run_id dag_run next_ds prev_ds yesterday_ds tomorrow_ds next_execution_date prev_execution_date macros conn
+outlet_events inlet_events triggering_asset_events triggering_dataset_events"""
 _RUN_VALUES = {name: External(f"?{name}") for name in _OF_A_RUN.split()}
-_PULL = re.compile(
-    r"""\{\{\s*(?:ti|task_instance)\.xcom_pull\((?P<arguments>[^(){}]*)\)\s*\}\}""",
-)
-_ARGUMENT = re.compile(r"""(?:(\w+)\s*=\s*)?['"]([^'"]*)['"]""")
-_INCLUDE = re.compile(r"""\{%[-+]?\s*(?:include|import|from|extends)\s+['"]([^'"]+)['"]""")
+_ONE_PULL = re.compile(r"\s*\{\{\s*(?:ti|task_instance)\.xcom_pull\([^(){}]*\)\s*\}\}\s*")
 
 
 class TaskInstance(Value):
+    """It stands for the task's operator too."""
+
     def other_attribute(self, call: Call) -> Any:
+        current = call.run.pipeline.current
+        if current and call.name in ("task_id", "dag_id"):
+            return getattr(current, call.name)
         return self if call.name == "task" else External(f"?{call.name}")
 
     def other_method(self, call: Call) -> Any:
@@ -46,7 +41,7 @@ class TaskInstance(Value):
 
 
 @TaskInstance.methods("xcom_push")
-def _push(instance: Any, call: Call) -> None:
+def push(instance: Any, call: Call) -> None:
     pipeline = call.run.pipeline
     if pipeline.current:
         pipeline.pushed.setdefault(pipeline.current, {})[call.arg(0, "key")] = call.arg(1, "value")
@@ -61,12 +56,22 @@ def pull(instance: Any, call: Call) -> Any:
         return Items(pull(instance, call.having(each, dag_id, key)) for each in ids)
     if ids is None:  # whichever task has pushed that key
         others = [each for each in pipeline.tasks.values() if each.dag_id == dag_id and each is not current]
-        found = [value for each in others if (value := pushed(each, key, call)) is not None]
-        return any_of(found, call)
-    task = pipeline.tasks.get(f"{dag_id}.{ids}")
+        return any_of([value for each in others if (value := pushed(each, key, call)) is not None], call)
+    task = _task_named(dag_id, ids, call)
     if task is None:
-        call.activity.limit("The task whose XCom is pulled here is not in this file.", call.at)
+        call.activity.limit("The task whose XCom is pulled here is not found.", call.at)
     return External("?xcom") if task is None or (value := pushed(task, key, call)) is None else value
+
+
+def _task_named(dag_id: Any, task_id: Any, call: Call) -> Task | None:
+    """One of another DAG is sought in the files beside this one, and beneath them."""
+    pipeline, modules, name = call.run.pipeline, call.run.modules, job_name(str(dag_id), str(task_id))
+    if known_text(dag_id) and not any(each.dag_id == dag_id for each in pipeline.all_tasks.values()):
+        word = re.escape(dag_id)
+        defines = rf"""(?:DAG\(|@dag\(|(?i:dag_id)\s*=)\s*["']{word}["']|def {word}\("""
+        with pipeline.defining():
+            modules.matching(defines, [posixpath.dirname(modules.main.file.path or "")], call)
+    return pipeline.all_tasks.get(name)
 
 
 def pushed(task: Task, key: Any, call: Call) -> Any:
@@ -74,37 +79,40 @@ def pushed(task: Task, key: Any, call: Call) -> Any:
     if key != RETURN_VALUE:
         own = result if isinstance(result, dict) else {}
         result = (own | call.run.pipeline.pushed.get(task, {})).get(key)
-    return handed_on(result, call)
+    return handed_on(result)
 
 
 @TaskInstance.methods("render_template")
-def _render_template(instance: Any, call: Call) -> Any:
+def render_template(instance: Any, call: Call) -> Any:
     context = next((each for each in call.given if isinstance(each, dict)), {})
-    return rendered(
-        next(each for each in call.args if not isinstance(each, dict) and each != ""), context, call
-    )
+    text = next(each for each in call.args if not isinstance(each, dict) and each != "")
+    own = {
+        name: each
+        for name, each in context.items()
+        if name not in ("var", "task", "ti", "task_instance", "dag")
+    }
+    return rendered(text, own, call)
 
 
-def context_of(params: dict[str, Any]) -> Cells:
-    """A run may override any param."""
-    context = Cells(_RUN_VALUES)
-    context.update(dict.fromkeys(("ti", "task_instance", "task"), TaskInstance()))
-    context["params"] = Cells(
-        {
-            name: setting(name, value) if isinstance(value, str) else External(f"?{name}")
-            for name, value in params.items()
-        }
-    )
-    return context
+class _Variables(Value):
+    """The context's `var`, or its `value` or `json`."""
+
+    def __init__(self, form: str | None = None) -> None:
+        self.form = form
+
+    def other_attribute(self, call: Call) -> Any:
+        return self.other_method(call.having(call.name))
+
+    def other_method(self, call: Call) -> Any:
+        if self.form is None:
+            return _Variables(call.args[0])
+        return variable(call.having(call.arg(0, "key"), call.arg(1, "default"), self.form == "json"))
 
 
 @functions("airflow.get_current_context")
 def _current_context(call: Call) -> Any:
-    return context_of(_source_params(call))
-
-
-def _source_params(call: Call) -> dict[str, Any]:
-    return {name: as_values(each, "", call) for name, each in call.activity.surroundings.params.items()}
+    current = call.run.pipeline.current
+    return current.context if current and current.context is not None else External("?context")
 
 
 def call_in_context(
@@ -122,151 +130,63 @@ def call_in_context(
     return call.apply(function, *args, **keywords)
 
 
-class Templates:
-    """Fills the templates of one task."""
+class TaskRun:
+    """One run of a task, which makes its context and fills its templates."""
 
     def __init__(self, group: Group, params: Any, call: Call) -> None:
-        own = group.params | (params if isinstance(params, dict) else {})
-        given = _source_params(call)
-        self.params = own | {
-            name: each for name, each in given.items() if own.get(name) is None or not is_known(own[name])
-        }
-        self._values = {**group.user_defined_macros, "params": self.params}
-        self._folders = (posixpath.dirname(call.run.modules.main.file.path or ""), *group.folders)
-        self._call = call
+        self._group, self._call = group, call
+        self._params = group.params | (params if isinstance(params, dict) else {})
+        for name, each in call.activity.surroundings.params.items():
+            if self._params.get(name) is None or not is_known(self._params[name]):
+                self._params[name] = as_values(each, "", call)
+
+    def context(self, templates_dict: Any = None) -> Cells:
+        context = Cells(
+            _RUN_VALUES, dag=self._group, var=_Variables(), templates_dict=self.script(templates_dict)
+        )
+        context.update(dict.fromkeys(("ti", "task_instance", "task"), TaskInstance()))
+        context["params"] = Cells((name, _as_param(name, each)) for name, each in self._params.items())
+        if current := self._call.run.pipeline.current:
+            current.context = context
+        return context
 
     def filled(self, value: Any) -> Any:
         """An argument with the outputs of other tasks delivered, and its strings rendered."""
         return delivered(value, self._call, self._rendered)
 
-    def script(self, value: Any) -> Any:
+    def script(self, value: Any, is_sql: bool = False) -> Any:
         """SQL or a command, which may be the name of a file that holds it."""
 
         def fill(each: Any) -> Any:
             if isinstance(each, str) and each.endswith(TEMPLATE_SUFFIXES) and len(each.split()) == 1:
-                each = files.code_file(each, self._call, self._folders) or External("?file")
-            return self._rendered(each)
+                name = self._rendered(each)
+                each = files.code_file(name, self._call, self._group.folders) or External("?file")
+            return self._rendered(each, is_sql)
 
         return delivered(value, self._call, fill)
 
-    def _rendered(self, text: Any) -> Any:
-        return rendered(text, self._values, self._call, self._folders)
+    def _rendered(self, text: Any, is_sql: bool = False) -> Any:
+        if not is_template(text):
+            return text
+        pulled: list[Any] = []
+
+        def xcom_pull(call: Call) -> Any:
+            pulled.append(pull(None, call))
+            return pulled[-1]
+
+        group, current = self._group, self._call.run.pipeline.current
+        ids = {"dag_id": current.dag_id, "task_id": current.task_id} if current else {}
+        instance = ids | {"xcom_pull": Callback(xcom_pull)}
+        values = {**group.macros, "params": self._params, "dag": ids, "task": ids}
+        values |= {"ti": instance, "task_instance": instance}
+        result = rendered(text, values, self._call, group.folders, group.filters, is_sql)
+        return pulled[0] if pulled and _ONE_PULL.fullmatch(text) else result
 
 
-def rendered(text: Any, values: dict[Any, Any], call: Call, folders: tuple[str, ...] = ()) -> Any:
-    """`folders` are those in which the templates that it includes are sought."""
-    if not isinstance(text, str) or "{" not in text:
+def _as_param(name: str, default: Any) -> Any:
+    """A run may override it. Its default gives names, but decides no branch."""
+    if isinstance(default, str) and default:
+        text = Text(default)
+        text.__dict__.update(getattr(default, "__dict__", {}), is_param=True)
         return text
-    if whole := _PULL.fullmatch(text.strip()):
-        return _pulled(whole, call)
-    template = _PULL.sub(
-        lambda found: each if isinstance(each := _pulled(found, call), str) else found[0], text
-    )
-    if "{{" not in template and "{%" not in template and "{#" not in template:
-        return text_from(template, text)
-    included = _included(template, folders, call)
-    whole_text = " ".join([template, *included.values()])
-    variables = {
-        name: each for name, each in call.activity.surroundings.variables.items() if name in whole_text
-    }
-    given = json.dumps([_used(values, whole_text), variables], default=str)
-    renderer = _renderer(given, json.dumps(included))
-    is_file = any(node is None and ".sh" not in str(file.path) for file, node in getattr(text, "origins", ()))
-    result, problems = (
-        _as_sql(renderer, str(template))
-        if is_file or any(map(is_statement, (template, *included.values())))
-        else (renderer.render_plain(template), ())
-    )
-    for problem in problems:
-        call.activity.doubt(
-            DYNAMIC_SQL, problem.message, call.at, remedy="Build with the events of the task's runs."
-        )
-    return External("?template") if result is None else text_from(result, text, *included.values())
-
-
-def _included(template: str, folders: tuple[str, ...], call: Call) -> dict[str, str]:
-    """The templates that one includes, imports or extends, at any depth, by the names that it gives them."""
-    found: dict[str, str] = {}
-    waiting = _INCLUDE.findall(template)
-    while waiting:
-        if (name := waiting.pop()) not in found and (
-            text := files.code_file(name, call, folders)
-        ) is not None:
-            found[name] = text
-            waiting += _INCLUDE.findall(text)
-    return found
-
-
-def _pulled(found: re.Match[str], call: Call) -> Any:
-    given = {name or "task_ids": value for name, value in _ARGUMENT.findall(found["arguments"])}
-    return pull(None, call.having(**given))
-
-
-def _is_plain(value: Any) -> bool:
-    return isinstance(value, str | dict) or is_known(value)
-
-
-def _plain(value: Any) -> Any:
-    """A value in Python's own types, less what is not known of it."""
-    if isinstance(value, dict):
-        return {key: _plain(each) for key, each in value.items() if is_known(key) and _is_plain(each)}
-    return [_plain(each) for each in value] if isinstance(value, list | tuple) else value
-
-
-def _used(values: dict[Any, Any], template: str) -> dict[str, Any]:
-    """The values that a template names. Most tasks then have the same, and can share what is compiled."""
-    used = {name: each for name, each in values.items() if isinstance(name, str) and name in template}
-    params = used.get("params")
-    if isinstance(params, dict) and not re.search(r"params(?!\.\w+\b(?!\())", template):
-        used["params"] = {name: each for name, each in params.items() if f"params.{name}" in template}
-    return {name: _plain(each) for name, each in used.items() if _is_plain(each)}
-
-
-@lru_cache(maxsize=256)
-def _renderer(values: str, included: str) -> Renderer:
-    given, variables = json.loads(values)
-    return Renderer(airflow_values(given.pop("params", {}), variables, given), _sandbox(included), Naming())
-
-
-@lru_cache(maxsize=256)
-def _as_sql(renderer: Renderer, template: str) -> Rendered:
-    """The tasks that a loop makes often fill one template with the same values."""
-    return renderer.render(template, "")
-
-
-class _ClosedSandbox(Sandbox):
-    """It includes the templates that it is given as JSON, and none from disk."""
-
-    def __init__(self, included: str) -> None:
-        super().__init__()
-        self.loader = DictLoader(json.loads(included))
-
-    def join_path(self, template: str, parent: str) -> str:
-        return template
-
-
-_sandbox = lru_cache(maxsize=32)(_ClosedSandbox)
-
-
-class _Jinja(Value):
-    """A template of the program's own, or an environment that makes them."""
-
-    def __init__(self, text: Any, folders: tuple[str, ...] = ()) -> None:
-        self.text, self.folders = text, folders
-
-    def other_method(self, call: Call) -> Any:
-        if call.name == "render":
-            given = call.arg(0)
-            values = (given if isinstance(given, dict) else {}) | call.kwargs
-            return rendered(self.text, values, call, self.folders)
-        folders = (self.text,) if isinstance(self.text, str) else ()
-        return _Jinja(
-            files.code_file(call.args[0], call, folders) or External()
-            if call.name == "get_template"
-            else call.arg(0),
-            folders,
-        )
-
-
-functions("jinja2.Template jinja2.Environment")(lambda call: _Jinja(call.arg(0, "source", "loader")))
-functions("jinja2.FileSystemLoader")(lambda call: call.arg(0, "searchpath"))
+    return default if isinstance(default, list | tuple | dict) and default else setting(name, None)

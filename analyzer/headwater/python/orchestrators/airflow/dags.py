@@ -1,19 +1,22 @@
 """DAGs and task groups."""
 
 import json
+import posixpath
+import re
 from collections.abc import Callable
 from typing import Any
 
 from headwater.flow.relations import Flow
+from headwater.python.alternatives import setting
 from headwater.python.calls import Call
 from headwater.python.language import strings
-from headwater.python.language.containers import any_of
+from headwater.python.language.containers import any_of, as_dict
 from headwater.python.language.functions import Function
 from headwater.python.libraries.json_and_yaml import as_values
-from headwater.python.libraries.standard import Callback, setting
+from headwater.python.libraries.standard import Callback
 from headwater.python.library import functions
 from headwater.python.orchestrators.tasks import Task, TaskOutput, delivered
-from headwater.python.values import External, Value, leaves
+from headwater.python.values import Cells, External, Value, leaves, text_from
 
 
 class Group(Value):
@@ -24,23 +27,24 @@ class Group(Value):
     def __init__(
         self, dag_id: str, prefix: str, options: dict[str, Any], call: Call, parent: "Group | None"
     ) -> None:
-        self.dag_id, self.prefix = dag_id, prefix
-        self.folders: tuple[str, ...] = parent.folders if parent else ()  # in which its templates are sought
-        self.folders += tuple(
-            each for each in leaves(options.get("template_searchpath")) if isinstance(each, str)
-        )
-        for name in ("default_args", "params", "user_defined_macros"):
-            own = options.get(name)
-            self.__dict__[name] = (getattr(parent, name) if parent else {}) | (
-                own if isinstance(own, dict) else {}
-            )
+        def own(name: str) -> dict[str, Any]:
+            given = options.get(name)
+            return {} if given is None else dict(as_dict(given, call))
 
-    default_args: dict[str, Any]
-    params: dict[str, Any]
-    user_defined_macros: dict[str, Any]
+        self.dag_id, self.prefix = dag_id, prefix
+        self.default_args: dict[str, Any] = (parent.default_args if parent else {}) | own("default_args")
+        self.params: dict[str, Any] = parent.params if parent else own("params")
+        self.macros: dict[str, Any] = parent.macros if parent else own("user_defined_macros")
+        self.filters: dict[str, Any] = parent.filters if parent else own("user_defined_filters")
+        files = (call.run.modules.main.file, call.file)
+        listed = (each for each in leaves(options.get("template_searchpath")) if isinstance(each, str))
+        folders = dict.fromkeys([*(posixpath.dirname(each.path or "") for each in files), *listed])
+        self.folders: tuple[str, ...] = parent.folders if parent else tuple(folders)  # of its templates
 
     def other_attribute(self, call: Call) -> Any:
-        return {"dag_id": self.dag_id, "params": self.params}.get(call.name) or super().other_attribute(call)
+        known = {"dag_id": self.dag_id, "group_id": self.prefix[:-1], "folder": self.folders[0], "dag": self}
+        known |= {"params": Cells(self.params), "default_args": Cells(self.default_args)}
+        return known[call.name] if call.name in known else super().other_attribute(call)
 
     def other_method(self, call: Call) -> Any:
         if call.name in ("task", "task_group"):
@@ -89,7 +93,9 @@ def group_of(options: dict[str, Any], call: Call) -> Group:
 
 def new_task(task_id: Any, options: dict[str, Any], work: Callable[[Call], Any], call: Call) -> Task:
     group = group_of(options, call)
-    return Task(group.dag_id, group.prefix + strings.pasted(task_id, call), call, work)
+    task = Task(group.dag_id, group.prefix + strings.pasted(task_id, call), call, work)
+    task.inlets, task.outlets = (list(leaves(options.get(name))) for name in ("inlets", "outlets"))
+    return task
 
 
 @functions("airflow.DAG")
@@ -125,6 +131,7 @@ class _Decorated(Value):
         name = self.options.get(f"{self.kind}_id") or self.function.name
         if self.kind == "dag":
             dag = new_dag(call.having(name, **self.options))
+            dag.params = self.function.defaults | call.kwargs | dag.params
             dag.around(self.function, call)
             return dag
         group = _group(call.having(name, **self.options | {"add_suffix_on_collision": True}))
@@ -159,7 +166,7 @@ functions("airflow.ParamsDict")(lambda call: call.arg(0))
 
 
 @functions("airflow.models.Variable.get airflow.sdk.Variable.get airflow.models.variable.Variable.get")
-def _variable(call: Call) -> Any:
+def variable(call: Call) -> Any:
     key, variables = call.arg(0, "key"), call.activity.surroundings.variables
     if not isinstance(key, str) or key not in variables:
         return setting(key, call.arg(1, "default_var", "default"))
@@ -168,3 +175,10 @@ def _variable(call: Call) -> Any:
         is_text = isinstance(value, str)
         return call.apply(External("json.loads"), value) if is_text else as_values(value, "", call)
     return value if isinstance(value, str) else json.dumps(value)
+
+
+@functions("airflow.ObjectStoragePath")
+def _object_path(call: Call) -> str:
+    """Its connection's id stands where a login would."""
+    path = strings.path_of(call.args, call)
+    return text_from(re.sub(r"(?<=://)[^/@]*@(?![^/]*windows)", "", path), path)

@@ -9,15 +9,15 @@ from headwater.python.calls import Call
 from headwater.python.frames import algebra
 from headwater.python.frames.frame import shows
 from headwater.python.frames.rows import all_rows, one_row, relation_of
-from headwater.python.libraries import clouds, databases, dbapi, files
+from headwater.python.language.functions import Function
+from headwater.python.libraries import bigquery, buckets, databases, dbapi, files
 from headwater.python.libraries.databases import Client, run_sql
 from headwater.python.libraries.dbapi import DbConnection
 from headwater.python.libraries.duckdb import DuckDb
 from headwater.python.libraries.pandas.objects import PandasFrame
 from headwater.python.libraries.polars.objects import PolarsFrame
-from headwater.python.library import functions, outside, telltales
-from headwater.python.limits import UnfollowedError
-from headwater.python.values import Each, External, Value, is_known
+from headwater.python.library import functions, telltales
+from headwater.python.values import Each, External, known_text
 from headwater.sql.database import Bindings, is_statement
 
 # By the start of a hook's or an operator's name: its platform, and the id of its default connection.
@@ -37,6 +37,10 @@ _PLATFORMS = {
     "Databricks": ("databricks", "databricks_default"),
     "Hive": ("hive", "hive_cli_default"),
     "Athena": ("athena", "aws_default"),
+    "AWSAthena": ("athena", "aws_default"),
+    "Vertica": ("vertica", "vertica_default"),
+    "Exasol": ("exasol", "exasol_default"),
+    "Impala": ("impala", "impala_default"),
     "DuckDB": ("duckdb", "duckdb_default"),
     "ClickHouse": ("clickhouse", "clickhouse_default"),
     "Teradata": ("teradata", "teradata_default"),
@@ -45,19 +49,29 @@ _PLATFORMS = {
 _HOOKS = (
     "Postgres MySql MsSql Sqlite Snowflake Oracle RedshiftSQL Trino Presto BigQuery DatabricksSql HiveServer2"
 )
-_HOOKS += " AthenaSQL Teradata Jdbc Odbc DbApi Vertica Exasol"
+_HOOKS += " AthenaSQL Teradata Jdbc Odbc DbApi Vertica Exasol HiveCli Impala"
+
+
+def platform_of(class_name: str) -> tuple[str | None, str | None]:
+    return next((each for start, each in _PLATFORMS.items() if class_name.startswith(start)), (None, None))
 
 
 def endpoint_of(class_name: str, options: Mapping[str, Any], first: Any = None) -> Endpoint:
     """The database of a hook or an operator, by its class and its arguments."""
-    platform, default = next(
-        (each for start, each in _PLATFORMS.items() if class_name.startswith(start)), (None, None)
-    )
-    ids = [value for name, value in options.items() if name.endswith("conn_id")]
-    given = first or options.get("conn_id") or next(iter(ids), default)
-    database = options.get("database")
-    known = [str(each) if isinstance(each, str) and is_known(each) else None for each in (given, database)]
-    return Endpoint(platform, known[0], database=known[1])
+    platform, default = platform_of(class_name)
+    # `default_args` may hold the ids of other connections too.
+    own = {"bigquery": ("gcp", "bigquery"), "athena": ("aws", "athena")}.get(platform or "", (platform,))
+    names = ["conn_id", *(f"{each}_conn_id" for each in own)]
+    others = [name for name in options if str(name).endswith("conn_id") and not platform]
+    given = first or next((options[name] for name in (*names, *others) if options.get(name)), default)
+    hook_params = options.get("hook_params")
+    options = {**options, **(hook_params if isinstance(hook_params, dict) else {})}
+    database, schema = known_text(options.get("database") or options.get("catalog")), None
+    if platform in ("athena", "hive", "spark"):
+        database, schema = None, database or known_text(options.get("schema"))
+    elif platform in ("snowflake", "databricks", "trino"):
+        schema = known_text(options.get("schema"))
+    return Endpoint(platform, known_text(given), database=database, schema=schema)
 
 
 class Hook(Client):
@@ -75,20 +89,25 @@ class _Login(Hook):
     """An Airflow connection."""
 
     def other_attribute(self, call: Call) -> Any:
-        return External(f"?{call.name}")
+        is_host = call.name == "host" and self.endpoint.connection
+        return databases.host_of(str(self.endpoint.connection)) if is_host else External(f"?{call.name}")
 
 
-@functions("airflow.get_connection airflow.get_hook airflow.sdk.Connection.get")
+@functions(
+    "airflow.get_connection airflow.get_hook airflow.sdk.Connection.get airflow.get_connection_from_secrets"
+)
 def _connection(call: Call) -> Hook:
     return _Login(endpoint_of("", call.kwargs, call.arg(0)))
 
 
-Hook.methods("set_autocommit test_connection")(shows)
+Hook.methods(
+    "set_autocommit test_connection table_exists get_schema get_table_primary_key create_empty_dataset"
+)(shows)
 Hook.methods("get_uri")(dbapi.url_of)
 Hook.properties("sqlalchemy_url")(dbapi.url_of)
 Hook.methods("get_hook get_db_hook")(lambda hook, call: Hook(hook.endpoint))
 Hook.methods("get_connection")(lambda hook, call: _connection(call))
-Hook.methods("get_client")(lambda hook, call: clouds.BigQuery(hook.endpoint))
+Hook.methods("get_client")(lambda hook, call: bigquery.BigQuery(hook.endpoint))
 Hook.methods("copy_expert")(dbapi.copy_expert)
 
 
@@ -98,10 +117,10 @@ def _connect(hook: Hook, call: Call) -> DbConnection:
 
 
 @Hook.methods(
-    "run get_records get_first get_pandas_df get_df get_pandas_df_by_chunks get_df_by_chunks execute"
+    "run get_records get_first get_pandas_df get_df get_pandas_df_by_chunks get_df_by_chunks execute run_cli"
 )
 def run(hook: Client, call: Call) -> Any:
-    sql = call.arg(0, "sql")
+    sql = call.arg(0, "sql", "hql")
     parameters = databases.parameters_of(call.arg(2 if call.name == "run" else 1, "parameters"), call)
     results = [
         run_sql(hook.endpoint, each, call, Bindings(parameters))
@@ -112,7 +131,7 @@ def run(hook: Client, call: Call) -> Any:
         return [Each(frame, {})] if call.name.endswith("chunks") else frame
     if not results:
         return None
-    if hasattr(handler := call.kwargs.get("handler"), "closure"):
+    if isinstance(handler := call.kwargs.get("handler"), Function):
         return call.apply(handler, DbConnection(hook.endpoint, results[-1]))
     is_one = call.name == "get_first" or getattr(handler, "path", "").endswith("fetch_one_handler")
     return one_row(results[-1], call) if is_one else all_rows(results[-1], call)
@@ -122,9 +141,25 @@ def run(hook: Client, call: Call) -> Any:
 def insert_rows(hook: Client, call: Call) -> None:
     given = call.arg(2, "target_fields")
     names = ["*"] if isinstance(given, External) else algebra.labels(given, call)
-    databases.insert_rows(
-        hook.endpoint, call.arg(0, "table"), names, relation_of(call.arg(1, "rows"), call), call
+    rows = relation_of(call.arg(1, "rows"), call)
+    databases.insert_rows(hook.endpoint, call.arg(0, "table"), names, rows, call)
+
+
+Hook.methods("insert_job")(
+    lambda hook, call: (
+        bigquery.run_job(hook.endpoint, call.arg(0, "configuration"), call) or External("logging.job")
     )
+)
+Hook.methods("delete_table")(
+    lambda hook, call: bigquery.drop_table(hook.endpoint, call.arg(0, "table_id"), call)
+)
+
+
+@Hook.methods("insert_all")
+def _insert_all(hook: Hook, call: Call) -> None:
+    name = databases.qualified(call.arg(1, "dataset_id"), call.arg(2, "table_id"), call)
+    name = databases.qualified(call.arg(0, "project_id"), name, call)
+    databases.write_table(hook.endpoint, name, relation_of(call.arg(3, "rows"), call), "insert", call)
 
 
 @Hook.methods("bulk_load bulk_dump")
@@ -141,43 +176,21 @@ def _bulk(hook: Hook, call: Call) -> None:
 def _of_unknown_hook(call: Call) -> Any:
     sql = call.arg(0, "sql")
     is_sql = call.name == "insert_rows" or (isinstance(sql, str) and is_statement(sql))
-    return Hook(Endpoint()).invoke(call) if is_sql else NotImplemented
+    is_hook = call.name != "run" or "hook" in call.path.lower()
+    return Hook(Endpoint()).invoke(call) if is_sql or (is_hook and call.given) else NotImplemented
 
 
-class _Buckets(Value):
-    """S3Hook or GCSHook."""
-
-    def __init__(self, scheme: str) -> None:
-        self.scheme = scheme
-
-    def uri(self, call: Call, bucket: int, key: int) -> str:
-        return clouds.object_uri(
-            self.scheme, call.arg(bucket, "bucket_name"), call.arg(key, "key", "object_name"), call
-        )
-
-    def other_method(self, call: Call) -> Any:
-        if call.name.startswith(("check", "list", "exists", "delete", "create")):
-            return outside(call)
-        raise UnfollowedError
+class _S3Hook(buckets.ObjectStore):
+    def roles_of(self, call: Call) -> list[str]:
+        return ["key", "bucket"] if call.name == "download_file" else super().roles_of(call)
 
 
-functions("airflow.S3Hook airflow.GCSHook")(lambda call: _Buckets("s3" if call.name == "S3Hook" else "gs"))
+class _AzureHook(buckets.ObjectStore):
+    def roles_of(self, call: Call) -> list[str]:
+        roles = super().roles_of(call)
+        return [roles[0], "bucket", "key"] if call.name.startswith("load") else roles
 
 
-@_Buckets.methods("load_string load_bytes load_file load_file_obj")
-def _load(hook: _Buckets, call: Call) -> None:
-    content = call.arg(0, "string_data", "bytes_data", "filename", "file_obj")
-    clouds.upload(content, hook.uri(call, 2, 1), call, is_path=call.name == "load_file")
-
-
-@_Buckets.methods("upload")
-def _upload(hook: _Buckets, call: Call) -> None:
-    path = call.arg(2, "filename")
-    clouds.upload(path or call.arg(3, "data"), hook.uri(call, 0, 1), call, is_path=path is not None)
-
-
-@_Buckets.methods("read_key download_file download download_as_byte_array")
-def _download(hook: _Buckets, call: Call) -> Any:
-    rows = files.read(hook.uri(call, 1, 0) if hook.scheme == "s3" else hook.uri(call, 0, 1), call)
-    path = files.temporary_path(call) if call.name == "download_file" else call.arg(2, "filename")
-    return files.write(path, rows, call) or path
+functions("airflow.S3Hook")(lambda call: _S3Hook("s3"))
+functions("airflow.GCSHook airflow.GoogleCloudStorageHook")(lambda call: buckets.ObjectStore("gs"))
+functions("airflow.WasbHook")(lambda call: _AzureHook(buckets.azure_scheme()))

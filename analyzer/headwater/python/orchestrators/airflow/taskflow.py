@@ -10,8 +10,9 @@ from headwater.python.libraries import databases, programs
 from headwater.python.libraries.standard import Callback
 from headwater.python.library import families, functions
 from headwater.python.orchestrators.airflow import dags, hooks
-from headwater.python.orchestrators.airflow.context import Templates, call_in_context, context_of, pushed
-from headwater.python.orchestrators.tasks import TaskOutput, delivered, output_of
+from headwater.python.orchestrators.airflow.assets import Asset
+from headwater.python.orchestrators.airflow.context import TaskRun, call_in_context, pushed
+from headwater.python.orchestrators.tasks import Task, TaskOutput, delivered, output_of
 from headwater.python.values import External, Items, Value
 
 
@@ -34,7 +35,7 @@ def each_instance(expansion: Call, work: Callable[[dict[str, Any]], Any], call: 
     return results
 
 
-class _TaskFunction(Value):
+class TaskFunction(Value):
     def __init__(self, function: Any, kind: str, options: dict[str, Any], given: dict[str, Any]) -> None:
         self.function, self.kind, self.options, self.given = function, kind, options, given
 
@@ -46,36 +47,37 @@ class _TaskFunction(Value):
             return call.run.invoke(self.function, call.named("__call__"))
         if call.name in ("override", "partial"):
             options, given = (call.kwargs, {}) if call.name == "override" else ({}, call.kwargs)
-            return _TaskFunction(self.function, self.kind, self.options | options, self.given | given)
+            return TaskFunction(self.function, self.kind, self.options | options, self.given | given)
         call.run.pipeline.unused.pop(self.function, None)
         group, task_id = dags.group_of(self.options, call), self.options.get("task_id") or self.function.name
         task = dags.new_task(task_id, self.options, lambda later: self._work(group, call, later), call)
-        return _XCom(call.run.pipeline.add(task))
+        return XCom(call.run.pipeline.add(task))
 
     def _work(self, group: dags.Group, use: Call, call: Call) -> Any:
-        templates = Templates(group, self.options.get("params"), call)
+        run = TaskRun(group, self.options.get("params"), call)
 
         def once(mapped: dict[str, Any]) -> Any:
             own = {} if use.name.startswith("expand") else use.kwargs
-            context = context_of(templates.params)
-            context["templates_dict"] = templates.script(self.options.get("templates_dict"))
+            context = run.context(self.options.get("templates_dict"))
+            if self.kind == "asset":
+                context["context"] = context
             if self.kind == "pyspark":
                 context["spark"] = call.apply(External("pyspark.sql.SparkSession"))
-            args = [] if use.name == "expand_kwargs" else templates.filled(use.args)
+            args = [] if use.name == "expand_kwargs" else run.filled(use.args)
             result = call_in_context(
-                self.function, args, templates.filled(self.given | own) | mapped, context, call
+                self.function, args, run.filled(self.given | own) | mapped, context, call
             )
             if self.kind == "bash":
-                programs.run_script(templates.script(result), self.options.get("env"), call)
+                programs.run_script(run.script(result), run.filled(self.options.get("env")), call)
             elif self.kind == "sql":
-                databases.run_sql(hooks.endpoint_of("", self.options), templates.script(result), call)
+                databases.run_sql(hooks.endpoint_of("", self.options), run.script(result, is_sql=True), call)
             return result
 
         return each_instance(use, once, call)
 
 
-class _XCom(TaskOutput):
-    def __init__(self, task: Any) -> None:
+class XCom(TaskOutput):
+    def __init__(self, task: Task) -> None:
         super().__init__(output_of(task).get)
         self.task = task
 
@@ -89,6 +91,14 @@ class _XCom(TaskOutput):
             )
         return super().other_method(call)
 
+    def other_attribute(self, call: Call) -> Any:
+        return self.task.task_id if call.name == "task_id" else self
+
+
+@XCom.methods("__str__")
+def _as_template(xcom: XCom, call: Call) -> str:
+    return f"{{{{ ti.xcom_pull(task_ids='{xcom.task.task_id}') }}}}"
+
 
 @functions("airflow.task airflow.setup airflow.teardown")
 @families("airflow.decorators.task airflow.sdk.task")
@@ -97,7 +107,7 @@ def _task(call: Call) -> Any:
         function = later.args[0]
         if call.name in ("run_if", "skip_if") or not isinstance(function, Function):
             return function
-        decorated = _TaskFunction(function, call.name, call.kwargs, {})
+        decorated = TaskFunction(function, call.name, call.kwargs, {})
         later.run.pipeline.unused[function] = lambda: later.apply(decorated)
         return decorated
 
@@ -114,6 +124,9 @@ def _asset(call: Call) -> Any:
         dag = dags.new_dag(
             later.having(call.kwargs.get("dag_id") or call.kwargs.get("name") or function.name)
         )
-        return later.apply(_TaskFunction(function, "task", {"dag": dag}, {}))
+        made = Asset(call.kwargs.get("uri") or dag.dag_id)
+        outlets = call.kwargs.get("outlets") or ([made] if "uri" in call.kwargs else [])
+        later.apply(TaskFunction(function, "asset", {"dag": dag, "outlets": outlets}, {}))
+        return made
 
     return Callback(decorate)

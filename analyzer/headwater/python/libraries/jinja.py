@@ -1,0 +1,210 @@
+"""Jinja templates: the program's own, and those that Airflow fills for it."""
+
+import json
+import re
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from typing import Any
+
+from jinja2 import DictLoader, Undefined
+
+from headwater.model.naming.resolver import Naming
+from headwater.model.problems import DYNAMIC_SQL
+from headwater.python.calls import Call
+from headwater.python.language import strings
+from headwater.python.language.functions import Class, Function, Instance
+from headwater.python.libraries import files
+from headwater.python.libraries.json_and_yaml import as_values
+from headwater.python.libraries.standard import Callback
+from headwater.python.library import functions
+from headwater.python.table_names import OPEN_NAME
+from headwater.python.values import Cells, Each, External, Value, field_of, is_known, leaves, text_from
+from headwater.sql.database import is_statement
+from headwater.templates.render import Rendered, Renderer, airflow_values
+from headwater.templates.sandbox import Sandbox
+from headwater.templates.unknown import Unknown
+
+_INCLUDE = re.compile(r"""\{%[-+]?\s*(?:include|import|from|extends)\s+['"]([^'"]+)['"]""")
+_TAG = re.compile(r"\{[{%].*?[}%]\}", re.DOTALL)
+_PASTED = re.compile(r"_pasted_value_(\d+)_")
+
+
+def is_template(text: Any) -> bool:
+    return isinstance(text, str) and "{" in text and any(mark in text for mark in ("{{", "{%", "{#"))
+
+
+def rendered(
+    text: Any,
+    values: Mapping[Any, Any],
+    call: Call,
+    folders: tuple[str, ...] = (),
+    filters: Mapping[Any, Any] = {},
+    is_sql: bool = False,
+) -> Any:
+    """`folders` are those in which the templates that it includes are sought."""
+    if not is_template(text):
+        return text
+    included = _included(text, folders, call)
+    code = " ".join(_TAG.findall(" ".join([text, *included.values()])))
+    words = set(re.findall(r"\w+", code))
+    variables = {name: each for name, each in call.activity.surroundings.variables.items() if name in code}
+    bridge = _Bridge(words, code, call)
+    given = {
+        name: bridge.to_jinja(each, name)
+        for name, each in values.items()
+        if name in words and not isinstance(each, External)
+    }
+    own_filters = {name: bridge.to_jinja(each, name) for name, each in filters.items() if name in words}
+    if bridge.calls_back or own_filters:
+        renderer = _renderer(given, variables, _ClosedSandbox(included, own_filters))
+    else:
+        renderer = _shared_renderer(json.dumps([given, variables], default=str), json.dumps(included))
+    is_file = any(node is None and ".sh" not in str(file.path) for file, node in getattr(text, "origins", ()))
+    if is_sql or is_file or any(map(is_statement, (text, *included.values()))):
+        result, problems = _as_sql(renderer, str(text))
+    else:
+        result, problems = renderer.render_plain(text), ()
+    for problem in problems:
+        call.activity.doubt(DYNAMIC_SQL, problem.message, call.at, remedy=OPEN_NAME)
+    if result is None:
+        return External("?template")
+    filled = _PASTED.sub(lambda found: bridge.pasted[int(found[1])], result)
+    return text_from(filled, text, *included.values(), *bridge.texts, *bridge.pasted)
+
+
+def _included(template: str, folders: tuple[str, ...], call: Call) -> dict[str, str]:
+    """The templates that one includes, imports or extends, at any depth, by the names that it gives them."""
+    found: dict[str, str] = {}
+    waiting = _INCLUDE.findall(template)
+    while waiting:
+        name = waiting.pop()
+        if name not in found and (text := files.code_file(name, call, folders)) is not None:
+            found[name] = text
+            waiting += _INCLUDE.findall(text)
+    return found
+
+
+class _Bridge:
+    """Turns the program's values into Python's own, for one template."""
+
+    def __init__(self, words: set[str], code: str, call: Call) -> None:
+        self._words, self._code, self._call = words, code, call
+        self.texts: list[str] = []
+        self.pasted: list[str] = []  # the words for data, which the template sees under other names
+        self.calls_back = False
+
+    def to_jinja(self, value: Any, name: str) -> Any:
+        self._call.run.step()
+        if isinstance(value, Instance | Class):
+            own = {*getattr(value, "kind", value).names, *value.attributes} & self._words
+            value = {key: self._call.attribute(value, key) for key in sorted(own)} or strings.pasted(
+                value, self._call
+            )
+        if isinstance(value, dict):
+            # Tasks share what is compiled if they are given only what their template names.
+            is_by_name = name == "params" and not re.search(r"params(?!\.\w+\b(?!\())", self._code)
+            wanted = (key for key in value if is_known(key) and (not is_by_name or key in self._words))
+            return {
+                key: self.to_jinja(value[key], key) for key in wanted if not isinstance(value[key], External)
+            }
+        if isinstance(value, list | tuple) and not any(isinstance(each, Each) for each in value):
+            return [self.to_jinja(each, name) for each in value]
+        if isinstance(value, Function | Callback):
+            self.calls_back = True
+            return self._callback(value, name)
+        if not is_known(value) and field_of(value, self._call.at).flow:
+            self.pasted.append(strings.pasted(value, self._call))
+            return f"_pasted_value_{len(self.pasted) - 1}_"
+        if isinstance(value, Value | list | tuple):
+            self.calls_back = True
+            return Unknown(name=name)
+        if isinstance(value, str):
+            self.texts.append(value)
+        return value
+
+    def _callback(self, function: Any, name: str) -> Callable[..., Any]:
+        def own(value: Any) -> Any:
+            return str(value) if isinstance(value, Undefined) else as_values(value, "", self._call)
+
+        def callback(*args: Any, **kwargs: Any) -> Any:
+            keywords = {key: own(each) for key, each in kwargs.items()}
+            return self.to_jinja(self._call.apply(function, *map(own, args), **keywords), name)
+
+        return callback
+
+
+class _ClosedSandbox(Sandbox):
+    """It includes the templates that it is given, and none from disk."""
+
+    def __init__(self, included: Mapping[str, str], filters: Mapping[str, Any] = {}) -> None:
+        super().__init__()
+        self.loader = DictLoader(included)
+        self.filters |= {name: each for name, each in filters.items() if callable(each)}
+
+    def join_path(self, template: str, parent: str) -> str:
+        return template
+
+
+def _renderer(given: dict[str, Any], variables: dict[str, Any], sandbox: Sandbox) -> Renderer:
+    params = given.pop("params", {})
+    return Renderer(
+        airflow_values(params if isinstance(params, dict) else {}, variables, given), sandbox, Naming()
+    )
+
+
+@lru_cache(maxsize=256)
+def _shared_renderer(values: str, included: str) -> Renderer:
+    given, variables = json.loads(values)
+    return _renderer(given, variables, _shared_sandbox(included))
+
+
+@lru_cache(maxsize=32)
+def _shared_sandbox(included: str) -> Sandbox:
+    return _ClosedSandbox(json.loads(included))
+
+
+@lru_cache(maxsize=256)
+def _as_sql(renderer: Renderer, template: str) -> Rendered:
+    """The tasks that a loop makes often fill one template with the same values."""
+    return renderer.render(template, "")
+
+
+class _Environment(Value):
+    def __init__(self, folders: Any) -> None:
+        self.folders = tuple(each for each in leaves(folders) if isinstance(each, str))
+        self.tables = {"globals": Cells(), "filters": Cells()}
+
+    def other_attribute(self, call: Call) -> Any:
+        return self.tables.get(call.name, External(f"?{call.name}"))
+
+    def other_method(self, call: Call) -> Any:
+        if call.name == "get_template":
+            return _Template(
+                files.code_file(call.given[0], call, self.folders) or External("?template"), self
+            )
+        return _Template(call.arg(0, "source"), self) if call.name == "from_string" else External()
+
+
+class _Template(Value):
+    def __init__(self, text: Any, environment: _Environment) -> None:
+        self.text, self.environment = text, environment
+
+    def other_method(self, call: Call) -> Any:
+        given, tables = call.arg(0), self.environment.tables
+        values = tables["globals"] | (given if isinstance(given, dict) else {}) | call.kwargs
+        return rendered(self.text, values, call, self.environment.folders, tables["filters"])
+
+
+functions("jinja2.Template")(lambda call: _Template(call.arg(0, "source"), _Environment(None)))
+functions("jinja2.Environment jinja2.SandboxedEnvironment")(
+    lambda call: _Environment(call.kwargs.get("loader"))
+)
+functions("jinja2.FileSystemLoader")(lambda call: call.arg(0, "searchpath"))
+
+
+@functions("jinja2.PackageLoader")
+def _package_loader(call: Call) -> str:
+    return strings.path_of(
+        [call.option(0, "package_name").replace(".", "/"), call.arg(1, "package_path", default="templates")],
+        call,
+    )

@@ -1,0 +1,83 @@
+"""The magics of notebooks, which `notebooks` has turned into calls."""
+
+import re
+from typing import Any
+
+from headwater.python.activity import Endpoint
+from headwater.python.alternatives import setting
+from headwater.python.calls import Call
+from headwater.python.language import strings
+from headwater.python.libraries import bigquery, databases, programs
+from headwater.python.libraries.dbapi import DbConnection
+from headwater.python.library import functions
+from headwater.python.values import ABSENT, External, text_from
+
+_VARIABLE = re.compile(r"\{\{\s*(\w+)\s*\}\}|\$?\{([\w.]+)\}|\$([A-Za-z_]\w*)")
+_CONNECTION = "%sql"  # the variable that holds the one that the magic has opened
+
+
+def _expanded(text: str, call: Call, is_sql: bool) -> str:
+    """With the notebook's variables and widgets in it."""
+    used = []
+
+    def value(found: re.Match[str]) -> str:
+        name = found[1] or found[2] or found[3]
+        given = call.run.environment.find(f"%widget {name}")
+        given = call.run.environment.find(name) if given is ABSENT else given
+        if given is ABSENT:
+            return External(f"?{name}").word if is_sql and found[0][:2] in ("{{", "${") else found[0]
+        used.append(strings.pasted(given, call))
+        return used[-1]
+
+    return text_from(_VARIABLE.sub(value, text), text, *used)
+
+
+@functions("?_sql_")
+def _sql(call: Call) -> Any:
+    """It goes to the database that the magic has been given, or else to Spark."""
+    text, variables = _expanded(call.args[0], call, is_sql=True), call.run.environment.variables
+    first, *_ = text.split() or [""]
+    opened = variables.get(first)
+    if len(text.split()) <= 1:
+        if first:
+            call.run.store(variables, _CONNECTION, DbConnection(databases.endpoint_of(opened or first, call)))
+        return None
+    if connection := variables.get(_CONNECTION):
+        return call.method(connection, "execute", text)
+    result = call.method(call.apply(External("pyspark.sql.SparkSession")), "sql", text)
+    call.run.store(variables, "_sqldf", result)  # as Databricks does
+    return result
+
+
+@DbConnection.methods("DataFrame")
+def _result_as_frame(result: DbConnection, call: Call) -> Any:
+    return call.method(result, "to_dataframe")
+
+
+@functions("?_bigquery_")
+def _bigquery(call: Call) -> Any:
+    job = call.method(bigquery.BigQuery(Endpoint("bigquery")), "query", call.args[0])
+    return call.method(job, "to_dataframe")
+
+
+functions("?_sh_")(
+    lambda call: programs.run_script(_expanded(call.args[0], call, False), None, call) or External()
+)
+functions("?_run_")(lambda call: call.run.modules.run_notebook(call.args[0], call))
+functions("?_unread_")(lambda call: call.activity.limit("This cell does not parse as Python 3.", call.at))
+
+
+@functions("?dbutils.widgets.text ?dbutils.widgets.dropdown ?dbutils.widgets.combobox")
+def _declare_widget(call: Call) -> None:
+    name = call.arg(0, "name")
+    call.run.store(
+        call.run.environment.module.environment.variables,
+        f"%widget {name}",
+        setting(name, call.arg(1, "defaultValue")),
+    )
+
+
+@functions("?dbutils.widgets.get ?getArgument")
+def _widget(call: Call) -> Any:
+    found = call.run.environment.find(f"%widget {call.arg(0, 'name')}")
+    return setting(call.arg(0, "name"), None) if found is ABSENT else found

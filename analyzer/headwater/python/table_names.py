@@ -1,0 +1,145 @@
+"""Gives a program's tables their final names, from the code, from its run and from what can be assumed."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Literal
+
+from headwater.flow.relations import UNKNOWN, Table
+from headwater.model.naming.resolver import Connection
+from headwater.model.problems import ASSUMED_NAME, UNKNOWN_TABLE, Problem
+
+if TYPE_CHECKING:
+    from headwater.python.activity import Activity, OpenDatabase, Surroundings
+
+Use = Literal["input", "output"]
+
+OPEN_NAME = (
+    "Build with the events of the task's runs, or give the Variable or environment variable in `vars`."
+)
+_OPEN_DATABASE = "Name the database in the code, by its URL or by an Airflow connection."
+_WORD = rf"{UNKNOWN}\w*?__"
+# A part of a name that the code has from a date, a time or a generated id.
+_STAMP = re.compile(
+    rf"{UNKNOWN}(?:[a-z]+_)*(?:ds|ds_nodash|ts|ts_nodash|strftime|isoformat|today|now|utcnow|date|datetime|time"
+    r"|timestamp|year|month|day|hour|uuid\d|run_id|macros|data_interval_\w+?)__",
+    re.IGNORECASE,
+)
+_OPEN_FOLDER = re.compile(rf"{_WORD}/+(?=.*\w\.\w+$|.+/)", re.IGNORECASE)
+_OPEN_DATABASE_NAME = re.compile(rf"{_WORD}\.(?=[^.]+\.[^.]+$)", re.IGNORECASE)
+
+
+def complete_names(activity: Activity) -> None:
+    """Tables in a namespace that is not empty get their keys as names."""
+    placed = _choose_databases(activity)
+    written = dict.fromkeys(change.target for change in activity.changes if change.target)
+    read = {source.table: None for change in activity.changes for source in change.named}
+    spaces = {table: each.connection.namespace for each in activity.databases for table in each.tables}
+    tables = [each for each in read | written | spaces if not each.collapses and each not in placed]
+    taken = {each.name for each in tables if not each.nameless}
+    for table in tables:
+        if table.nameless or table in activity.defaults or table.subtype == "file":
+            _complete(
+                table, spaces.get(table, "file"), "output" if table in written else "input", taken, activity
+            )
+    _assume_beginnings([each for each in tables if each.nameless], taken, activity)
+    for table in tables:
+        if spaces.get(table) and not table.nameless:
+            table.name = f"{spaces[table]}/{table.name}"
+
+
+def _complete(table: Table, namespace: str, use: Use, taken: set[str], activity: Activity) -> None:
+    """`taken` are the names that the code spells out, which no other table can have."""
+    patterns, (defaults, at) = [table.name], activity.defaults.get(table, ((), 0))
+    if defaults:
+        patterns.append(
+            re.sub("|".join(map(re.escape, defaults)), f"{UNKNOWN}default__", table.name, flags=re.I)
+        )
+    for pattern in patterns:
+        fitting = activity.surroundings.seen_names(namespace, pattern, use)
+        fitting = (
+            [table.name]
+            if table.name in fitting
+            else [each for each in fitting if each not in taken] or fitting
+        )
+        if len(fitting) == 1:
+            table.name, table.nameless = fitting[0], False
+            return
+    if table.nameless and UNKNOWN not in _STAMP.sub("", table.name).lower():
+        name = _for_any_date(table.name)
+        if re.search(r"\w", name if table.subtype == "file" else name.rpartition(".")[2]):
+            table.name, table.nameless = name, False
+    if defaults and not table.nameless:
+        message = f"{table.name} is named by a default, which a run may override."
+        activity.doubt(ASSUMED_NAME, message, at, [table], remedy=OPEN_NAME)
+
+
+def _for_any_date(name: str) -> str:
+    """A folder that is a date is a partition. Any other dated name is one of a family."""
+    stamps = rf"{_STAMP.pattern}(?:[-_/0]*{_STAMP.pattern})*"
+    name = re.sub(rf"(?<=/){stamps}(?=/|$)", "1970-01-01", name, flags=re.IGNORECASE)
+    return re.sub(stamps.replace("/", ""), "*", name, flags=re.IGNORECASE)
+
+
+def _assume_beginnings(tables: list[Table], taken: set[str], activity: Activity) -> None:
+    """A database that only a run knows is taken to be the source's, and a folder to be the project's."""
+    rests = {}
+    for table in tables:
+        if start := (_OPEN_FOLDER if table.subtype == "file" else _OPEN_DATABASE_NAME).match(table.name):
+            rests[table] = start[0], _for_any_date(table.name[start.end() :])
+    for table, (start, rest) in rests.items():
+        has_namesake = rest in taken or any(rest == other and start != its for its, other in rests.values())
+        if UNKNOWN not in rest.lower() and not has_namesake and (at := activity.first_use(table)) is not None:
+            own = next((each.connection for each in activity.databases if table in each.tables), None)
+            message = f"The name {table.name} starts with a value that is not known, and is read without it."
+            table.name, table.nameless = own.qualify(rest) if own else rest, False
+            activity.doubt(ASSUMED_NAME, message, at, [table], remedy=OPEN_NAME)
+
+
+def holders(
+    surroundings: Surroundings, candidates: Sequence[Connection], name: str, use: Use
+) -> list[tuple[str, str]]:
+    """The namespaces in which a run has used a table so, or else at all, with its names there."""
+    for each_use in (use, "input", "output"):
+        found = {
+            (each.namespace, full): None
+            for each in candidates
+            for full in surroundings.seen_names(each.namespace, each.qualify(name), each_use)
+        }
+        if found:
+            return list(found)
+    return []
+
+
+def _choose_databases(activity: Activity) -> set[Table]:
+    """Put each table whose database is open where the run has it. Gives the tables that it dealt with."""
+    placed = set()
+    for database in (each for each in activity.databases if each.candidates):
+        for table in (each for each in database.tables if not each.collapses):
+            writes = [each for each in activity.changes if each.target is table]
+            sources = holders(activity.surroundings, database.candidates, table.name, "input")
+            targets = holders(activity.surroundings, database.candidates, table.name, "output")
+            if writes and table.read and not table.made and sources != targets:
+                namesake = replace(table)  # a copy from one database to another, under the same name
+                for change in writes:
+                    change.target = namesake
+                _place(namesake, targets, database, activity)
+                placed.add(namesake)
+                writes = []
+            _place(table, targets if writes else sources, database, activity)
+            placed.add(table)
+    return placed
+
+
+def _place(
+    table: Table, places: Sequence[tuple[str, str]], database: OpenDatabase, activity: Activity
+) -> None:
+    table.nameless = len(places) != 1
+    if not table.nameless:
+        table.name = "/".join(places[0])
+    elif (at := activity.first_use(table)) is not None:
+        message = f"The run used several databases, and does not show which of them has {table.name}."
+        spaces = tuple(dict.fromkeys(each.namespace for each in database.candidates))
+        activity.doubts.append((Problem(UNKNOWN_TABLE, message, _OPEN_DATABASE, namespaces=spaces), at, []))
