@@ -6,7 +6,7 @@
     #> out.email <- customers.email
 
 What stands before a file's first case starts each of them. `orders` and `customers` have known columns, as
-tables and as `.csv` files; all other tables have none. A first line `#> tasks: dag.task, ...` lists the tasks.
+tables and as `.csv` files; all other tables have none. A line `#> tasks: d.a, d.b` lists the tasks.
 """
 
 import re

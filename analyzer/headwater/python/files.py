@@ -13,7 +13,21 @@ from headwater.python.limits import MAX_FILE_CHARACTERS
 
 _BLOCKS = ("body", "handlers", "cases", "orelse", "finalbody")
 _SIMPLE = {ast.Assign, ast.Expr, ast.Import, ast.ImportFrom, ast.Return}
-TEMPLATE_SUFFIXES = (".sql", ".hql", ".ddl", ".psql", ".pgsql", ".j2", ".jinja", ".jinja2", ".tpl", ".tmpl", ".bql", ".sh", ".bash")
+TEMPLATE_SUFFIXES = (
+    ".sql",
+    ".hql",
+    ".ddl",
+    ".psql",
+    ".pgsql",
+    ".j2",
+    ".jinja",
+    ".jinja2",
+    ".tpl",
+    ".tmpl",
+    ".bql",
+    ".sh",
+    ".bash",
+)
 SETTINGS_SUFFIXES = (".json", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".conf")
 
 

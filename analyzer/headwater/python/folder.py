@@ -5,14 +5,13 @@ import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-
-from headwater.python.settings_files import parse_settings
 from headwater.model.digests import number_for
 from headwater.model.redaction import redacted, without_credentials, without_secrets
 from headwater.python.files import SETTINGS_SUFFIXES, TEMPLATE_SUFFIXES, ProgramFile
 from headwater.python.limits import MAX_FILE_CHARACTERS
 from headwater.python.program import code_of
 from headwater.python.secrets import without_secret_strings
+from headwater.python.settings_files import parse_settings
 
 CODE_SUFFIXES = (".py", ".ipynb")
 _KEPT = 256  # files whose syntax trees are kept, for the next file that imports them

@@ -49,7 +49,9 @@ _BUILTINS = frozenset([*vars(sys.modules["builtins"]), "display"])
 
 def _roots_of(entry: ProgramFile) -> list[str]:
     above = [*folders_above(entry.path), ""]
-    return list(dict.fromkeys([*above, *(posixpath.join(each, name) for each in above for name in _USUAL_ROOTS)]))
+    return list(
+        dict.fromkeys([*above, *(posixpath.join(each, name) for each in above for name in _USUAL_ROOTS)])
+    )
 
 
 class Modules:
@@ -82,7 +84,11 @@ class Modules:
     def matching(self, pattern: str, folders: Sequence[str], call: Call) -> Module | None:
         """The first module beneath these folders whose text has the pattern."""
         for path in (each for folder in folders for each in self._beneath(folder)):
-            if (file := self.files.read(path)) and file.path != self.main.file.path and re.search(pattern, file.text):
+            if (
+                (file := self.files.read(path))
+                and file.path != self.main.file.path
+                and re.search(pattern, file.text)
+            ):
                 return self.at(path.removesuffix(".py"), posixpath.basename(path), call)
         return None
 

@@ -108,7 +108,11 @@ def operate(call: Call) -> Any:
 
 
 def _is_constant(value: Any) -> bool:
-    return not isinstance(value, dict) and all(type(each) in (str, Text) for each in leaves(value)) and is_known(value)
+    return (
+        not isinstance(value, dict)
+        and all(type(each) in (str, Text) for each in leaves(value))
+        and is_known(value)
+    )
 
 
 def _is(left: Any, right: Any, call: Call) -> Any:

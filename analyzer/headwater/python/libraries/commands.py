@@ -1,4 +1,4 @@
-"""Command lines: argparse, click, Typer and Fire. An option has the value that a task gives it, if one does."""
+"""Command lines: argparse, click, Typer and Fire. An option has the value that a task gives it."""
 
 from typing import Any, NamedTuple
 
@@ -22,12 +22,18 @@ class _Option(NamedTuple):
     def declared(cls, call: Call) -> "_Option":
         spellings = [each.partition("/")[0] for each in call.args]
         flags = [each for each in spellings if each.startswith("-")]
-        name = call.kwargs.get("dest") or max([each for each in spellings if each not in flags] or flags, key=len)
+        name = call.kwargs.get("dest") or max(
+            [each for each in spellings if each not in flags] or flags, key=len
+        )
         return cls(name.lstrip("-").replace("-", "_"), flags, call.kwargs)
 
     @property
     def is_switch(self) -> bool:
-        return "is_flag" in self.keywords or self.keywords.get("action") in ("store_true", "store_false", "count")
+        return "is_flag" in self.keywords or self.keywords.get("action") in (
+            "store_true",
+            "store_false",
+            "count",
+        )
 
     def unknown(self, call: Call) -> Any:
         choices = self.keywords.get("choices")
@@ -93,7 +99,10 @@ class _Parser(Value):
         chosen = next((each for each in words or () if each in self.commands), None)
         found = []
         for name in [chosen] if chosen else self.commands or [None]:
-            command, rest = self.commands.get(name or "") or _Parser(), words and [w for w in words if w != name]
+            command, rest = (
+                self.commands.get(name or "") or _Parser(),
+                words and [w for w in words if w != name],
+            )
             values = _values([*self.options, *command.options], rest, call)
             found.append(_Parsed({self.command_name: name, **values, **self.defaults, **command.defaults}))
         return any_of(found, call)
@@ -104,7 +113,9 @@ class _Parsed(Value):
         self.values = Cells(values)
 
     def other_attribute(self, call: Call) -> Any:
-        return self.values if call.name == "__dict__" else self.values.get(call.name, setting(call.name, None))
+        return (
+            self.values if call.name == "__dict__" else self.values.get(call.name, setting(call.name, None))
+        )
 
     def other_method(self, call: Call) -> Any:
         return call.run.invoke(self.other_attribute(call), call.named("__call__"))
@@ -117,7 +128,10 @@ functions("argparse.ArgumentParser")(lambda call: _Parser())
 @functions("awsglue.getResolvedOptions")
 def _glue_options(call: Call) -> Any:
     options = [_Option(name, [f"--{name}"], {}) for name in call.option(1, "options")]
-    return {name: each or setting(name, None) for name, each in _values(options, _command_line(call), call).items()}
+    return {
+        name: each or setting(name, None)
+        for name, each in _values(options, _command_line(call), call).items()
+    }
 
 
 class _Command(Value):
@@ -155,7 +169,11 @@ class _Command(Value):
 def _call_as_command(function: Function, words: list[str] | None, call: Call) -> None:
     """Its options are those that click's decorators declare, or else its parameters."""
     options = getattr(function, "options", None) or [
-        _Option(name, [f"--{name}", f"--{name.replace('_', '-')}"] if name in function.defaults else [], {"default": function.defaults.get(name)})
+        _Option(
+            name,
+            [f"--{name}", f"--{name.replace('_', '-')}"] if name in function.defaults else [],
+            {"default": function.defaults.get(name)},
+        )
         for name in (each.arg for each in function.parameters)
     ]
     call.apply(function, **_values(options, words, call))

@@ -10,9 +10,9 @@ from headwater.python.values import (
     Cells,
     Data,
     Each,
-    computed,
     External,
     Text,
+    computed,
     is_known,
 )
 
@@ -88,7 +88,9 @@ class _Enum(Class):
         if call.name not in ("__call__", "__getitem__"):
             return super().other_method(call)
         wanted, part = call.args[0], "value" if call.name == "__call__" else "name"
-        fitting = [e for e in self.members.values() if not is_known(wanted) or call.attribute(e, part) == wanted]
+        fitting = [
+            e for e in self.members.values() if not is_known(wanted) or call.attribute(e, part) == wanted
+        ]
         return computed([wanted], call) if isinstance(wanted, Data) else containers.any_of(fitting, call)
 
     def elements(self, call: Call) -> list[Any]:

@@ -5,9 +5,8 @@ import re
 import textwrap
 from typing import Any
 
-from headwater.sql.database import is_statement
-from headwater.python.alternatives import setting
 from headwater.flow.relations import Field, masked
+from headwater.python.alternatives import setting
 from headwater.python.calls import Call
 from headwater.python.frames.names import HiddenName
 from headwater.python.language import containers, operators, statements, strings
@@ -15,10 +14,9 @@ from headwater.python.language.functions import Function
 from headwater.python.library import constants, families, functions, outside, telltales
 from headwater.python.values import (
     Cells,
-    Items,
     Each,
     External,
-    Text,
+    Items,
     Value,
     any_one,
     combined,
@@ -26,12 +24,13 @@ from headwater.python.values import (
     is_known,
     text_from,
 )
+from headwater.sql.database import is_statement
 
 families(
     "math cmath re datetime time calendar decimal fractions string base64 binascii uuid unicodedata"
     " urllib.parse html random operator ipaddress zoneinfo zlib struct ast textwrap difflib locale numbers"
     " typing enum dateutil pendulum pytz arrow unidecode os.path os.fsdecode os.fsencode fuzzywuzzy thefuzz"
-    " rapidfuzz slugify phonenumbers pycountry holidays dateparser ftfy bs4 shapely h3 user_agents"
+    " rapidfuzz slugify phonenumbers pycountry holidays dateparser ftfy bs4 h3 user_agents"
 )(operators.elementwise)
 
 
@@ -94,7 +93,9 @@ def _same_path(call: Call) -> Any:
     return call.args[0]
 
 
-functions("os.path.relpath")(lambda call: call.method(call.args[0], "relative_to", call.arg(1, "start", default="")))
+functions("os.path.relpath")(
+    lambda call: call.method(call.args[0], "relative_to", call.arg(1, "start", default=""))
+)
 functions("inspect.cleandoc textwrap.indent")(lambda call: call.args[0])
 
 
@@ -123,7 +124,13 @@ def _environment(call: Call) -> Any:
     name = call.arg(0, "key")
     known = {**call.activity.surroundings.variables, **call.run.environ}
     given = known.get(name) if isinstance(name, str) else None
-    return setting(name, call.arg(1, "default")) if given is None else given if isinstance(given, str) else str(given)
+    return (
+        setting(name, call.arg(1, "default"))
+        if given is None
+        else given
+        if isinstance(given, str)
+        else str(given)
+    )
 
 
 functions("os.environ.copy")(lambda call: Cells(call.run.environ))

@@ -131,13 +131,3 @@ def _register(session: SparkSession, call: Call) -> Any:
         if is_wrapped
         else user_function(call.having(function, call.arg(2, "returnType")).named("udf"))
     )
-
-
-@functions("?dbutils.widgets.get")
-def _widget(call: Call) -> Any:
-    return setting(call.arg(0), None)
-
-
-@functions("?_sql_")
-def _sql_cell(call: Call) -> None:
-    _sql(SparkSession(SPARK), call)
