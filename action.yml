@@ -10,8 +10,11 @@ inputs:
     description: A store that is built from the main branch. Without one, the base revision is compared with.
     default: ""
   base:
-    description: The git revision to compare with, where there is no store.
-    default: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha || github.event.before }}
+    description: The git revision to compare with, where there is no store. By default, that before the change.
+    default: ""
+  state:
+    description: The folder of dbt's manifest.json for that revision, one on each line.
+    default: ""
   dialect:
     description: The SQL dialect, unless headwater.toml gives it.
     default: ""
@@ -48,29 +51,48 @@ runs:
         PATHS: ${{ inputs.paths }}
         STORE: ${{ inputs.store }}
         BASE: ${{ inputs.base }}
+        EVENT_BASE: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha || github.event.before }}
+        DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
+        STATE: ${{ inputs.state }}
         DIALECT: ${{ inputs.dialect }}
         NAMESPACE: ${{ inputs.namespace }}
       run: |
-        options=(--format github --report "$RUNNER_TEMP/headwater.md")
-        if [ -n "$STORE" ]; then options+=(--store "$STORE"); else options+=(--base "$BASE"); fi
+        report="$RUNNER_TEMP/headwater.md"
+        rm -f "$report"
+        options=(--format github --report "$report")
+        if [ -n "$STORE" ]; then
+          options+=(--store "$STORE")
+        elif [ -n "$BASE" ]; then
+          options+=(--base "$BASE")
+        elif [[ $GITHUB_REF == refs/pull/*/merge && $(git rev-parse HEAD) == "$GITHUB_SHA" ]]; then
+          # The pull request is merged into the tip of its base, which may be later than the event says.
+          options+=(--base "$(git cat-file commit HEAD | awk '$1 == "parent" && !seen++ {print $2}')")
+        elif [[ $EVENT_BASE =~ ^0*$ ]]; then
+          options+=(--base "origin/$DEFAULT_BRANCH")  # a new branch, or a run that no change started
+        else
+          options+=(--base "$EVENT_BASE")
+        fi
+        while IFS= read -r state; do if [ -n "$state" ]; then options+=(--state "$state"); fi; done <<< "$STATE"
         if [ -n "$DIALECT" ]; then options+=(--dialect "$DIALECT"); fi
         if [ -n "$NAMESPACE" ]; then options+=(--namespace "$NAMESPACE"); fi
         paths=()
         while IFS= read -r path; do if [ -n "$path" ]; then paths+=("$path"); fi; done <<< "$PATHS"
         status=0
         "$RUNNER_TEMP/headwater/bin/headwater" check "${options[@]}" -- "${paths[@]}" || status=$?
-        if [ -f "$RUNNER_TEMP/headwater.md" ]; then cat "$RUNNER_TEMP/headwater.md" >> "$GITHUB_STEP_SUMMARY"; fi
+        if [ ! -f "$report" ]; then printf '## Headwater: The check could not run\n\nIts log says why.\n' > "$report"; fi
+        cat "$report" >> "$GITHUB_STEP_SUMMARY"
         exit "$status"
 
     - id: comment
-      if: ${{ !cancelled() && inputs.comment == 'true' && github.event.pull_request }}
+      if: ${{ !cancelled() && steps.install.outcome == 'success' && inputs.comment == 'true' && github.event.pull_request }}
       shell: bash
       continue-on-error: true  # a pull request from a fork may not write
       env:
         GH_TOKEN: ${{ github.token }}
+        GH_ENTERPRISE_TOKEN: ${{ github.token }}
         NUMBER: ${{ github.event.pull_request.number }}
       run: |
-        comments="repos/$GITHUB_REPOSITORY/issues/$NUMBER/comments"
+        comments="$GITHUB_API_URL/repos/$GITHUB_REPOSITORY/issues/$NUMBER/comments"
         ours='.[] | select(.user.type == "Bot" and (.body | startswith("## Headwater:"))) | .url'
         earlier=$(gh api --paginate "$comments" --jq "$ours" | tail -n 1)
         if [ -n "$earlier" ]; then method=PATCH; else method=POST; fi

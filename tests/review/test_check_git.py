@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -106,28 +107,58 @@ def test_a_wrong_revision_is_an_error(shallow, base, said):
     assert (found.code, said in found.err) == (2, True)
 
 
-def test_a_changed_dbt_project_needs_its_old_manifest(project):
-    (project / "dbt/target").mkdir(parents=True)
+@pytest.mark.parametrize("path", [".", "dbt/models/staging/stg_customers.sql"])
+def test_a_changed_dbt_project_is_compared_with_the_manifest_of_its_base(project, tmp_path, path):
+    dbt = shutil.copytree(ROOT / "tests/sources/dbt_shop", project / "dbt")
+    state = shutil.copytree(dbt / "target", tmp_path / "production")
     (project / ".gitignore").write_text("target\n")
-    (project / "dbt/dbt_project.yml").write_text("name: shop\n")
-    (project / "dbt/target/manifest.json").write_text("{}")
-    commit(project, dbt__models__a="SELECT 1")
-    write(project, dbt__models__a="SELECT 2")
-    assert "has no target/manifest.json" in cli("check", "dbt/models/a.sql", "--base", "HEAD").err
+    commit(project)
+    assert cli("check", path, "--base", "HEAD").code == 0
+    for file in (dbt / "models/staging/stg_customers.sql", dbt / "target/manifest.json"):
+        file.write_text(file.read_text().replace("exclude (deleted)", "exclude (deleted, email)"))
+    assert "Give --state DIR" in cli("check", path, "--base", "HEAD").err
+    found = cli("check", path, "--base", "HEAD", "--state", state, "--format", "github")
+    assert found.code == 1
+    assert "::error file=dbt/models/staging/stg_customers.sql,title=removed_column::" in found.out
+    assert "target/compiled" not in found.out
 
 
-def test_the_action_in_a_shallow_clone(project, shallow, tmp_path):
-    action = yaml.safe_load((ROOT / "action.yml").read_text())
-    [step] = [each for each in action["runs"]["steps"] if each["id"] == "check"]
-    inputs = {name: each["default"] for name, each in action["inputs"].items()}
-    inputs |= {"base": git(project, "rev-parse", "main"), "paths": "sql\nreports\n", "dialect": "postgres"}
-    environment = {
-        name: inputs[value.strip("${} ").removeprefix("inputs.")] for name, value in step["env"].items()
+def test_a_source_that_is_renamed_with_its_folder(project):
+    settings = '[[sources]]\npath = "{}"\nnamespace = "pg"\n[[sources]]\npath = "reports"\nnamespace = "pg"\n'
+    (project / "headwater.toml").write_text(settings.format("sql"))
+    commit(project)
+    git(project, "mv", "sql", "tables")
+    (project / "headwater.toml").write_text(settings.format("tables"))
+    assert cli("check", ".", "--base", "HEAD").code == 0
+    write(project, tables__raw=WITHOUT_PHONE)
+    assert cli("check", ".", "--base", "HEAD").code == 1
+
+
+def test_the_action_on_the_merge_commit_of_a_shallow_clone(project, tmp_path):
+    """The event names an older base. What main has broken since is not the pull request's doing."""
+    old_base = git(project, "rev-parse", "main")
+    commit(project, sql__raw=WITHOUT_PHONE)
+    git(project, "switch", "main")
+    commit(project, reports__typo="SELECT nothing FROM raw")
+    git(project, "switch", "--create", "merge")
+    git(project, "merge", "change")
+    git(tmp_path, "clone", "--depth=1", "--branch", "merge", project.as_uri(), "clone")
+
+    steps = yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"]
+    [step] = [each for each in steps if each["id"] == "check"]
+    environment = dict.fromkeys(step["env"], "") | {
+        "PATHS": "sql\nreports\n",
+        "DIALECT": "postgres",
+        "EVENT_BASE": old_base,
+        "GITHUB_REF": "refs/pull/1/merge",
+        "GITHUB_SHA": git(project, "rev-parse", "merge"),
+        "GITHUB_STEP_SUMMARY": str(tmp_path / "summary"),
+        "RUNNER_TEMP": str(tmp_path),
     }
     (tmp_path / "headwater").symlink_to(sys.prefix)
-    environment |= {"RUNNER_TEMP": str(tmp_path), "GITHUB_STEP_SUMMARY": str(tmp_path / "summary")}
     done = subprocess.run(
         ["bash", "-eo", "pipefail", "-c", step["run"]],
+        cwd=tmp_path / "clone",
         env=os.environ | environment,
         capture_output=True,
         text=True,

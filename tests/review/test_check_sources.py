@@ -211,13 +211,14 @@ def test_a_dbt_project_is_checked_by_its_manifest(repo):
     [finding] = repo.store.check(model).breaking
     assert (finding.code, finding.column) == ("removed_column", "email")
     assert "customer_revenue" in {user.name for user in finding.users}
+    assert repo.store.check(repo.folder).breaking == [finding]
 
 
 def test_nothing_to_check_is_an_error(repo):
     with pytest.raises(InputError, match="is empty, so any change would pass"):
         repo.check(raw=RAW)
     (repo.build().folder / "docs").mkdir()
-    with pytest.raises(InputError, match="no SQL to check"):
+    with pytest.raises(InputError, match="no code to check"):
         repo.store.check(repo.folder / "docs")
     with pytest.raises(InputError, match="does not exist"):
         repo.store.check(repo.folder / "typo.sql")

@@ -1,6 +1,5 @@
 """`headwater build`."""
 
-import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,6 +16,7 @@ from headwater.cli.common import (
     JsonOption,
     NamespaceOption,
     StoreOption,
+    cores,
     open_store,
 )
 from headwater.cli.coverage import print_remedies
@@ -65,7 +65,7 @@ def build(
             namespace,
             inbox_only=inbox_only,
             forget=forget or (),
-            workers=workers or _cores(),
+            workers=workers or cores(),
             progress=progress,
         )
     if as_json:
@@ -75,10 +75,6 @@ def build(
     send_and_report(opened)
     if strict and report.problems:
         raise typer.Exit(1)
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 @contextmanager

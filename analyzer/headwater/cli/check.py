@@ -13,6 +13,7 @@ from headwater.cli.common import (
     JsonOption,
     NamespaceOption,
     StoreOption,
+    cores,
     open_store,
 )
 from headwater.cli.output import print_json
@@ -34,6 +35,12 @@ def check(
     base: Annotated[
         str | None, typer.Option(metavar="REF", help="Compare with this git revision, and use no store.")
     ] = None,
+    state: Annotated[
+        list[Path] | None,
+        typer.Option(
+            metavar="DIR", help="With --base: the folder of dbt's manifest for it. May be repeated."
+        ),
+    ] = None,
     accept: Annotated[
         list[str] | None, typer.Option(metavar="'NAME: WHY'", help="Let this break pass. May be repeated.")
     ] = None,
@@ -52,7 +59,9 @@ def check(
     """Show what changed code would break, and exit 1 if it breaks anything. Stores nothing."""
     if as_json and shape not in (Format.text, Format.json):
         raise InputError(f"Give --json or --format {shape}, not both.")
-    found = open_store(store, config).check(paths, dialect, namespace, base, accept or ())
+    found = open_store(store, config).check(
+        paths, dialect, namespace, base, accept or (), state=state or (), workers=cores()
+    )
     if as_json or shape is Format.json:
         print_json(found.to_dict())
     elif shape is Format.markdown:

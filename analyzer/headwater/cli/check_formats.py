@@ -46,17 +46,34 @@ def as_markdown(found: "Check") -> str:
 
 def as_annotations(found: "Check", path: Path) -> str:
     """GitHub's workflow commands: one on the changed file, and one on each line that it breaks."""
-    report, folder = Report(found), _folder_in_repository(path.absolute())
+    from headwater.review.code import uncompiled
+
+    report, top = Report(found), git_top(path.resolve())
+    project = Project.above(path.absolute())
+    # Files are named from their project's folder, and GitHub wants them from the repository's.
+    folder = project.root.relative_to(top) if project and top and project.root.is_relative_to(top) else Path()
+
+    def place(file: str | None, line: int | None, quote: str | None = None) -> tuple[str | None, int | None]:
+        """dbt's compiled files are in no pull request, so a quoted line is sought in the model itself."""
+        if not file:
+            return None, None
+        source = folder / uncompiled(file)
+        if source != folder / file:
+            line = _line_holding((top or Path()) / source, quote)
+        return source.as_posix(), line
+
     levels = {"breaking": "error", "warning": "warning", "accepted": "notice"}
 
     def annotations(finding: "Finding") -> Iterator[str]:
         message = joined(*report.headline(finding))
-        places = {(finding.file, finding.line): message}
+        places = {place(finding.file, finding.line): message}
         for user in finding.users:
-            places.setdefault((user.file, user.line), joined(*report.use(user), ", but ", message))
+            places.setdefault(
+                place(user.file, user.line, user.sql), joined(*report.use(user), ", but ", message)
+            )
         for (file, line), text in places.items():
             if file or len(places) == 1:
-                fields = {"file": file and (folder / file).as_posix(), "line": line, "title": finding.code}
+                fields = {"file": file, "line": line, "title": finding.code}
                 settings = ",".join(f"{name}={_escaped(str(v), ':,')}" for name, v in fields.items() if v)
                 yield f"::{levels[finding.severity]} {settings}::{_escaped(text)}\n"
 
@@ -64,10 +81,9 @@ def as_annotations(found: "Check", path: Path) -> str:
     return "".join(islice((line for each in findings for line in annotations(each)), _MOST_ANNOTATIONS))
 
 
-def _folder_in_repository(path: Path) -> Path:
-    """Files are named from their project's folder, and GitHub wants them from the repository's."""
-    project, top = Project.above(path), git_top(path.resolve())
-    return project.root.relative_to(top) if project and top and project.root.is_relative_to(top) else Path()
+def _line_holding(file: Path, quote: str | None) -> int | None:
+    lines = file.read_text(errors="replace").splitlines() if quote and file.is_file() else []
+    return next((number for number, line in enumerate(lines, 1) if line.strip() == quote), None)
 
 
 def _escaped(text: str, more: str = "") -> str:

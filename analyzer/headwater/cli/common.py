@@ -1,5 +1,7 @@
 """The options that commands share, and the store that they name."""
 
+import os
+import sys
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -52,3 +54,7 @@ def open_store(store: str | None, config: str | None, must_exist: bool = False) 
     if must_exist and opened.is_empty():
         raise headwater.InputError(f"There is no store at {opened.location}. Give --store, or build one.")
     return opened
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1

@@ -21,6 +21,8 @@ def check(
     namespace: str | None,
     base: str | None,
     accept: Iterable[str],
+    states: Sequence[str | os.PathLike[str]],
+    workers: int,
 ) -> Check:
     accepted = list(map(Acceptance.parse, accept))
 
@@ -30,16 +32,18 @@ def check(
         return run.check(built.catalog(view), proposal, accepted)
 
     if base is None:
+        if states:
+            raise InputError("--state goes with --base. A store has its own record of a dbt project.")
         if not store.view().graph.entities.by_key:
             raise InputError(
                 f"The store {store.location} is empty, so any change would pass. Build it from the main "
                 "branch first, name another with --store, or compare with a git revision by --base."
             )
         return against(store)
-    with baseline(store.project, map(Path, paths), base) as old:
+    with baseline(store.project, map(Path, paths), base, [*map(Path, states)]) as old:
         scratch = Store(old.store, old.then)
         if old.then.settings.get("sources"):
-            scratch.build((), dialect, namespace)
+            scratch.build((), dialect, namespace, workers=workers)
         if old.paths:
-            scratch.build(old.paths, dialect, namespace)
+            scratch.build(old.paths, dialect, namespace, workers=workers)
         return replace(against(Store(old.store, old.now)), base=base)

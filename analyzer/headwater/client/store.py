@@ -271,14 +271,18 @@ class Store:
         namespace: str | None = None,
         base: str | None = None,
         accept: str | Iterable[str] = (),
+        *,
+        state: Path | Iterable[Path] = (),
+        workers: int = 1,
     ) -> "Check":
         """What these files or folders would break, as they are now on disk. Nothing is written.
 
-        `base` compares with a git revision and not with the store. `accept` lets breaks pass, as `NAME: WHY`.
+        `base` compares with a git revision and not with the store, which `workers` processes then build.
+        `state` holds dbt's manifest for that revision. `accept` lets breaks pass, as `NAME: WHY`.
         """
         from headwater.client.check import check
 
-        return check(self, _listed(paths), dialect, namespace, base, _texts(accept))
+        return check(self, _listed(paths), dialect, namespace, base, _texts(accept), _listed(state), workers)
 
     def freshness(
         self, keys: str | Iterable[str] = (), version: When = None, explain: bool = False

@@ -1,5 +1,6 @@
 """The code of stored processes, for the questions that their edges do not answer."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import chain
@@ -7,9 +8,20 @@ from itertools import chain
 from headwater.graph.facts import ProcessInfo
 from headwater.graph.graph import Graph
 from headwater.model.analysis import Analysis, Write
+from headwater.model.dataset import last_part
 from headwater.model.digests import number_for
 from headwater.model.process import Capture, Process, Script
-from headwater.review.names import table_word
+
+_COMPILED = re.compile(r"(?<![^/])target/compiled/[^/]+/|(?<=\.yml)/.*|(?<=\.yaml)/.*")
+
+
+def uncompiled(file: str) -> str:
+    """The file from which dbt compiled this one; any other as it is.
+
+    >>> uncompiled("dbt/target/compiled/shop/models/a.sql")
+    'dbt/models/a.sql'
+    """
+    return _COMPILED.sub("", file)
 
 
 def is_code(process: ProcessInfo) -> bool:
@@ -70,7 +82,7 @@ def analyzed(script: Script) -> Analysis:
 def writes_into(script: Script, key: str) -> list[Write]:
     """The script's writes of a dataset, with what the store does not keep of them."""
     found = analyzed(script)
-    writes = [each for each in found.effects if table_word(each.table) == table_word(key)]
-    if script.target and table_word(script.target.name) == table_word(key):
+    writes = [each for each in found.effects if last_part(each.table) == last_part(key)]
+    if script.target and last_part(script.target.name) == last_part(key):
         writes.append(Write(key, script.operation, filled=tuple(each.name for each in found.result or ())))
     return writes

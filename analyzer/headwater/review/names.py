@@ -4,6 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
+from headwater.model.dataset import last_part
+
 _WORD = re.compile(r"\w+")
 
 
@@ -16,13 +18,8 @@ def holds(among: set[str], name: str) -> bool:
     return words(name) <= among
 
 
-def table_word(key: str) -> str:
-    """A dataset's name as code must write it, whatever its qualifiers."""
-    return key.rpartition("/")[2].rpartition(".")[2].lower()
-
-
-def by_table_word(keys: Iterable[str]) -> dict[str, list[str]]:
+def by_last_part(keys: Iterable[str]) -> dict[str, list[str]]:
     found = defaultdict(list)
     for key in keys:
-        found[table_word(key)].append(key)
+        found[last_part(key)].append(key)
     return found

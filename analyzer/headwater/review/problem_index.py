@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 
 from headwater.graph.graph import Graph
 from headwater.model import problems as codes
-from headwater.model.dataset import DEFAULT_NAMESPACE, Dataset
+from headwater.model.dataset import DEFAULT_NAMESPACE, Dataset, last_part
 from headwater.model.naming.resolver import Naming
 from headwater.model.naming.twins import suspected_twins
 from headwater.model.problems import Problem
@@ -62,7 +62,7 @@ class ProblemIndex:
 
     def naming(self, key: str) -> list[Problem]:
         """Those that name a dataset, or whose code holds its name where it was not understood."""
-        name = names.table_word(key)
+        name = last_part(key)
         longest = max(names.words(name), key=len, default="")
         holders = (each for each in self._by_word.get(longest, ()) if names.holds(self._said[each], name))
         problems = (each for process in holders for each in self.by_process[process])
@@ -80,8 +80,8 @@ class ProblemIndex:
 
     def twins(self, keys: Collection[str]) -> Iterator[tuple[str, str]]:
         """Each of these, with another dataset that looks like the same table."""
-        self._alike = alike = self._alike or names.by_table_word(self._keys)
-        groups = (alike[table] for table in set(map(names.table_word, keys)))
+        self._alike = alike = self._alike or names.by_last_part(self._keys)
+        groups = (alike[table] for table in set(map(last_part, keys)))
         for pair in suspected_twins(key for group in groups if group[1:] for key in group):
             yield from (
                 (key, other) for key, other in (pair, pair[::-1]) if key in keys and other not in keys

@@ -102,7 +102,7 @@ def _lacking_schemas(graph: Graph, problems: Iterable[Problem]) -> dict[Problem,
     for edge in lookups.star_edges(graph, graph.entities.by_key):
         if edge.target.column == STAR and not edge.edge.assumed:
             copied[edge.target.key].add(edge.source.key)
-    named = {key for each in problems for key in each.tables if key in graph.entities.by_key}
+    named = {key for each in problems for key in each.tables if key in graph}
     known = {info.key for info in graph.datasets(named) if info.schema}
     beneath = {key: _beneath(key, copied) for each in problems for key in each.tables if key not in known}
     lacking = {each: sorted(set().union(*(beneath.get(key, ()) for key in each.tables))) for each in problems}

@@ -59,7 +59,7 @@ def tags(catalog: Catalog, key: str | None = None, column: str | None = None, ta
         raise InputError("A column needs its dataset: give a key too.")
     graph, found = catalog.graph, tag_map(catalog)
     key = catalog.resolve(key) if key else None
-    if key and column and key in graph.entities.by_key:
+    if key and column and key in graph:
         column = graph.node(key, column).column
     stops = [Stop(each.key, each.column, name) for each in catalog.tagged_columns() for name in each.stops]
     if tag and tag.lower() not in map(str.lower, known := sorted({*found.tags, *(s.tag for s in stops)})):
@@ -76,7 +76,7 @@ def tags(catalog: Catalog, key: str | None = None, column: str | None = None, ta
     tagged = [each for each in (found.of(key) if key else found.all()) if is_wanted(each)]
     columns = defaultdict(set)
     for each in tagged:
-        if each.key in graph.entities.by_key:
+        if each.key in graph:
             columns[each.key].add(each.column)
     gaps = stated_gaps(catalog, columns) + hidden_uses(graph, columns, usage=False).gaps if columns else []
     explained = found.explained(tagged, None if key else MOST_HOPS)

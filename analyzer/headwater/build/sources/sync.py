@@ -160,6 +160,14 @@ class Sync:
             if row.kind in ("file", "task") and row.location(root).is_relative_to(place)
         ]
 
+    def dbt_projects_in(self, path: str | os.PathLike[str]) -> list[Path]:
+        """Where those that were built beneath a folder are now. Reading the folder leaves them out."""
+        place = self._spelled(path)
+        project = self._projects.holding(place, self._project)
+        sources = self._projects.recognize(project, [place]).sources.values()
+        roots = (project.root / each.path for each in sources if each.kind == "dbt" and each.path)
+        return [each for each in roots if place in each.parents and each.exists()]
+
     def finish(self) -> None:
         """Store the settings of the project, and of the sources that are left."""
         if self._project.file:

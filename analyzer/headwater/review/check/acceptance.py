@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from headwater.graph.graph import Graph
 from headwater.model.acceptances import NAME_AND_REASON, acceptances_in
+from headwater.model.dataset import ends_with
 from headwater.model.errors import InputError
 from headwater.review import code
 from headwater.review.check.findings import Finding
@@ -31,8 +32,7 @@ class Acceptance:
         name, column = self.name.lower(), (finding.column or "").lower()
         if not finding.dataset:  # a fault in a statement, which knows its column only by name
             return name.rpartition(".")[2] == column or f"/{finding.file}".lower().endswith(f"/{name}")
-        subjects = (finding.dataset.lower(), f"{finding.dataset.lower()}.{column}")
-        return any(f"/{each}".endswith((f"/{name}", f".{name}")) for each in subjects)
+        return ends_with(finding.dataset, name) or ends_with(f"{finding.dataset}.{column}", name)
 
 
 def in_comments(proposal: Proposal) -> list[Acceptance]:

@@ -1,23 +1,26 @@
 """A git revision in the place of a store: the project as it is now, with the checked paths as they were."""
 
 import os
+import posixpath
 import shutil
-import subprocess
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+import yaml
+
 from headwater.config import FILE_NAME, Project, git_top
 from headwater.model.errors import InputError
-from headwater.model.redaction import without_credentials
+from headwater.review.check.git import Repository
+from headwater.sources.dbt.manifest import load_artifact
 from headwater.sources.dbt.source import project_folder
-from headwater.sources.paths import DBT_PROJECT
+from headwater.sources.paths import DBT_PROJECT, is_beneath
 
-_FETCH_SECONDS = 300
 _LARGEST_COPY = 2**20  # a larger file is data, and is linked to
-_EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
+_MANIFEST, _CATALOG = "manifest.json", "catalog.json"
+_DBT_CODE = (".sql", ".py", ".yml", ".yaml", ".csv")
 
 
 @dataclass(frozen=True)
@@ -29,8 +32,10 @@ class Baseline:
 
 
 @contextmanager
-def baseline(project: Project, paths: Iterable[Path], revision: str) -> Iterator[Baseline]:
-    """Nothing in the repository changes, but that a revision which it lacks is fetched."""
+def baseline(
+    project: Project, paths: Iterable[Path], revision: str, states: Sequence[Path] = ()
+) -> Iterator[Baseline]:
+    """`states` hold the manifests of dbt projects as they were, as for dbt's own `--state`."""
     places = [project_folder(each) or each for each in map(Path.resolve, paths)]
     if not places or not (top := git_top(places[0])):
         raise InputError("--base needs paths inside a git repository.")
@@ -39,103 +44,101 @@ def baseline(project: Project, paths: Iterable[Path], revision: str) -> Iterator
     if not (project.file and project.root.is_relative_to(top)):
         project = Project.above(places[0]) or Project(top)
     root = project.root if project.root.is_relative_to(top) else top
-    commit = _common_commit(top, revision)
     with tempfile.TemporaryDirectory(prefix="headwater-") as scratch:
-        copy = Path(scratch).resolve() / "checkout"
-        _copy_others(top, copy, places)
-        _check_out(top, copy, commit, places)
-        _copy_manifests(top, copy, commit, places)
+        checkout = _Checkout(Repository(top), revision, places, Path(scratch).resolve() / "checkout")
+        dbt_projects = checkout.add_manifests(_by_project_name(states))
+        then = checkout.copy_of(root)
         settings = {**project.settings, "project": project.name or root.name}
-        then = copy / root.relative_to(top)
-        file = project.file and then / FILE_NAME
-        built = [copy / each.relative_to(top) for each in places] if settings.get("sources") else [then]
-        projects = Project(root, settings, project.file), Project(then, settings, file)
-        yield Baseline(*projects, copy.with_name("store"), [each for each in built if each.exists()])
-
-
-def _common_commit(top: Path, revision: str) -> str:
-    """Where the branch left that revision, so that what was merged since is not taken for removed."""
-    if revision.startswith("-"):
-        raise InputError(f"{revision!r} is not a git revision.")
-    commit = _git(top, "rev-parse", "--verify", "--quiet", f"{revision}^{{commit}}", must=False)
-    if not commit and revision == "HEAD":
-        return _EMPTY_TREE  # before the first commit
-    commit = commit or _fetch(top, revision)
-    return _git(top, "merge-base", "HEAD", commit, must=False) or commit
-
-
-def _fetch(top: Path, revision: str) -> str:
-    """A clone in CI has only the commit that it tests."""
-    remote, _, branch = revision.partition("/")
-    if remote not in _git(top, "remote").split():
-        remote, branch = "origin", revision
-    is_shallow = _git(top, "rev-parse", "--is-shallow-repository") == "true"
-    try:
-        _git(top, "fetch", "--quiet", "--no-tags", *["--depth=1"] * is_shallow, "--", remote, branch)
-    except InputError as error:
-        raise InputError(
-            f"The repository has no revision {revision!r}, and it cannot be fetched. {error}"
-        ) from None
-    return _git(top, "rev-parse", "FETCH_HEAD^{commit}")
-
-
-def _copy_others(top: Path, copy: Path, places: list[Path]) -> None:
-    """The files outside the checked paths may be users too."""
-    for name in set(_git(top, "ls-files", "-z", "--cached", "--others", "--exclude-standard").split("\0")):
-        source, target = top / name, copy / name
-        if name and source.exists() and not any(map(source.is_relative_to, places)):
-            target.parent.mkdir(parents=True, exist_ok=True)
-            is_small = source.is_file() and source.stat().st_size <= _LARGEST_COPY
-            (shutil.copyfile if is_small else os.symlink)(source, target)
-
-
-def _check_out(top: Path, copy: Path, commit: str, places: list[Path]) -> None:
-    index = {"GIT_INDEX_FILE": str(copy.with_name("index"))}
-    _git(top, "read-tree", commit, environment=index)
-    names = _git(top, "ls-files", "-z", environment=index).split("\0")
-    wanted = (name for name in names if name and any(map((top / name).is_relative_to, places)))
-    copy.mkdir(exist_ok=True)
-    _git(
-        top,
-        "checkout-index",
-        "--force",
-        f"--prefix={copy}/",
-        "-z",
-        "--stdin",
-        text="\0".join(wanted),
-        environment=index,
-    )
-
-
-def _copy_manifests(top: Path, copy: Path, commit: str, places: list[Path]) -> None:
-    """What dbt compiles is seldom committed. It stands for the base only if its project has not changed."""
-    for folder in [each.parent for each in copy.rglob(DBT_PROJECT)]:
-        own = top / folder.relative_to(copy)
-        if (own / "target/manifest.json").exists() and not (folder / "target").exists():
-            is_checked = any(map(own.is_relative_to, places))
-            if is_checked and _git(top, "diff", "--name-only", commit, "--", str(own)):
-                raise InputError(
-                    f"The dbt project {own} has changed, and {commit[:10]} has no target/manifest.json to "
-                    "compare it with. Run `dbt compile` and `headwater build` there, and use that store."
-                )
-            (folder / "target").symlink_to(own / "target")
-
-
-def _git(
-    top: Path, *arguments: str, must: bool = True, text: str = "", environment: dict[str, str] | None = None
-) -> str:
-    try:
-        done = subprocess.run(
-            ["git", "-C", str(top), *arguments],
-            input=text,
-            capture_output=True,
-            encoding="utf-8",
-            errors="surrogateescape",
-            env={**os.environ, "GIT_TERMINAL_PROMPT": "0", **(environment or {})},
-            timeout=_FETCH_SECONDS,
+        built = [*map(checkout.copy_of, places)] if settings.get("sources") else [then]
+        built += (each for each in dbt_projects if any(map(each.is_relative_to, built)))
+        yield Baseline(
+            Project(root, settings, project.file),
+            Project(then, _with_present_sources(settings, then), project.file and then / FILE_NAME),
+            Path(scratch) / "store",
+            [each for each in built if each.exists()],
         )
-    except (OSError, subprocess.TimeoutExpired) as error:
-        raise InputError(f"--base needs git, which could not be run: {error}") from None
-    if must and done.returncode:
-        raise InputError(f"git {arguments[0]} failed: {without_credentials(done.stderr.strip())}")
-    return "" if done.returncode else done.stdout.strip("\n")
+
+
+def _with_present_sources(settings: dict[str, object], root: Path) -> dict[str, object]:
+    """Without the sources that only the change brings."""
+    sources = Project(root, settings).section("sources", list[dict[str, object]], [])
+    present = [each for each in sources if (root / Path(str(each.get("path", ""))).expanduser()).exists()]
+    return settings | {"sources": present}
+
+
+def _by_project_name(states: Sequence[Path]) -> dict[str, Path]:
+    manifests = (each / _MANIFEST if each.is_dir() else each for each in states)
+    return {load_artifact(each, "manifest")["metadata"].get("project_name"): each for each in manifests}
+
+
+class _Checkout:
+    """A copy of the working tree, in which some places are as they were at a revision."""
+
+    def __init__(self, repository: Repository, revision: str, places: list[Path], folder: Path) -> None:
+        self._repository, self._revision, self._folder = repository, revision, folder
+        self._commit = repository.common_commit(revision)
+        self._places = ["/".join(each.relative_to(repository.top).parts) for each in places]
+        old = list(filter(self._is_checked, repository.files_at(self._commit)))
+        others = [name for name in repository.present_files() if not self._is_checked(name)]
+        self._names = [*old, *others]
+        folder.mkdir()
+        for name in others:
+            self._copy(repository.top / name, folder / name)
+        repository.check_out(self._commit, old, folder)
+
+    def copy_of(self, path: Path) -> Path:
+        return self._folder / path.relative_to(self._repository.top)
+
+    def add_manifests(self, states: dict[str, Path]) -> list[Path]:
+        """What dbt compiles is seldom committed. Gives the copies of the dbt projects that now have it."""
+        folders = (posixpath.dirname(each) for each in self._names if posixpath.basename(each) == DBT_PROJECT)
+        compiled, unused = [], dict(states)
+        for name in folders:
+            own, copy = self._repository.top / name, self._folder / name
+            if state := unused.pop(_project_name(copy), None):
+                self._copy_artifacts(state, own, copy)
+            elif own.exists() and not (copy / "target" / _MANIFEST).exists():
+                self._refuse_if_changed(name)
+                self._copy_artifacts(own / "target" / _MANIFEST, own, copy)
+            compiled += [copy] if (copy / "target" / _MANIFEST).exists() else []
+        for name, state in unused.items():
+            raise InputError(f"{state} is of the dbt project {name}, which {self._revision} does not have.")
+        return compiled
+
+    def _refuse_if_changed(self, dbt_project: str) -> None:
+        """The present manifest stands for the old one only if the project is as it was."""
+        changed = filter(self._is_checked, self._repository.changed_files(self._commit))
+        if name := next((n for n in changed if is_beneath(n, dbt_project) and n.endswith(_DBT_CODE)), None):
+            raise InputError(
+                f"{name} has changed, so its dbt project needs the manifest that it had at {self._revision}. "
+                "Give --state DIR, a folder with the manifest.json of production or of `dbt compile` at that "
+                "revision. Run `dbt compile` on the change too."
+            )
+
+    def _copy_artifacts(self, manifest: Path, own: Path, copy: Path) -> None:
+        self._copy(manifest, copy / "target" / _MANIFEST)
+        self._copy(manifest.with_name(_CATALOG), copy / "target" / _CATALOG)
+        if (own / "dbt_packages").is_dir() and not (copy / "dbt_packages").exists():
+            (copy / "dbt_packages").symlink_to(own / "dbt_packages")
+
+    def _is_checked(self, name: str) -> bool:
+        return any(is_beneath(name, place) for place in self._places)
+
+    @staticmethod
+    def _copy(source: Path, target: Path) -> None:
+        if source.exists():
+            target.parent.mkdir(parents=True, exist_ok=True)
+            target.unlink(missing_ok=True)
+            is_small = source.is_file() and source.stat().st_size <= _LARGEST_COPY
+            (shutil.copyfile if is_small or source.name == _MANIFEST else os.symlink)(
+                source.absolute(), target
+            )
+
+
+def _project_name(folder: Path) -> str:
+    """Empty where the file is not as dbt would take it."""
+    try:
+        settings = yaml.safe_load((folder / DBT_PROJECT).read_bytes())
+    except (OSError, yaml.YAMLError):
+        return ""
+    return str(settings.get("name")) if isinstance(settings, dict) else ""

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from headwater.build.changes import ChangeSet
@@ -28,7 +29,7 @@ def propose(
     read = _read(Sync(changes, project, dialect, namespace, checking=True), changes, paths)
     if not namespace:
         _name_as_usual(graph, changes)
-    doubtful = forget_runs(graph, changes, list(_python_texts(map(Path, paths))))
+    doubtful = forget_runs(graph, changes, cache(lambda: list(_python_texts(map(Path, paths)))))
     changed, deleted = frozenset(changes.entries), frozenset(changes.removed)
     previewed = without_outdated_runs(preview(graph.state, changes), changed | deleted)
     return Proposal(graph, *previewed, changed, deleted, doubtful, read)
@@ -38,14 +39,15 @@ def _read(sync: Sync, changes: ChangeSet, paths: Paths) -> int:
     """A path that is no more, as `git diff --name-only` lists it, deletes what was built there."""
     gone = {path: sync.stored_at(path) for path in paths if _is_gone(Path(path))}
     if present := [path for path in paths if not gone.get(path)]:
-        sync.select(present)
+        folders = (path for path in present if Path(path).is_dir())
+        sync.select([*present, *(each for path in folders for each in sync.dbt_projects_in(path))])
     synced = sync.read()
     if errors := [each.error for each in synced if each.error]:
         raise InputError("\n".join(errors))
     sync.finish()
     changes.remove(key for keys in gone.values() for key in keys)
     if not (synced or any(gone.values())):
-        raise InputError(f"There is no SQL to check in {', '.join(map(str, paths)) or 'an empty list'}.")
+        raise InputError(f"There is no code to check in {', '.join(map(str, paths)) or 'an empty list'}.")
     return sum(each.read for each in synced)
 
 

@@ -139,7 +139,7 @@ class Proposal:
             () if info.kind == "file" else code.captures_of(graph, [process], runs=False).get(process, ())
         ):
             files = [each.file for each in capture.scripts] + [each.file for each in capture.programs]
-            return next(filter(None, files), info.name)
+            return code.uncompiled(next(filter(None, files), info.name))
         return info.name
 
     def file_writing(self, key: str) -> str:
@@ -190,7 +190,7 @@ class _Edges:
 
 def column_names(graph: Graph, key: str) -> dict[str, str]:
     """In order, each as it is spelled by its name in lower case. Empty where the schema is not known."""
-    columns = graph.dataset(key).schema if key in graph.entities.by_key else None
+    columns = graph.dataset(key).schema if key in graph else None
     return {each.name.lower(): each.name for each in columns or ()}
 
 

@@ -7,10 +7,10 @@ from headwater import sql
 from headwater.graph import lookups
 from headwater.graph.facts import Evidence, Node
 from headwater.graph.lookups import ProcessWrite
-from headwater.model.dataset import Dataset, is_query
+from headwater.model.dataset import Dataset, is_query, last_part
 from headwater.model.edges import REFRESHING, STAR
 from headwater.model.naming.spellings import namespace_identity
-from headwater.review import code, names
+from headwater.review import code
 from headwater.review.check.proposal import Proposal, column_names, folded
 
 
@@ -37,7 +37,7 @@ def find_removals(proposal: Proposal) -> Removals:
     dropped = (*_in_dropped_schemas(proposal), *_dropped(proposal))
     dropped = tuple(each for each in dropped if not _is_made_anew(proposal, each.node.key))
     found = {each.node.key: each for each in (*_abandoned(proposal), *dropped, *_turned_temporary(proposal))}
-    tables = {key: found[key] for key in sorted(found) if key in proposal.before.entities.by_key}
+    tables = {key: found[key] for key in sorted(found) if key in proposal.before}
 
     keys = {each.key for each in lookups.writes_of(proposal.after, proposal.dependents)}
     keys |= {*proposal.new_writes, *proposal.old_writes}
@@ -102,7 +102,7 @@ def _turned_temporary(proposal: Proposal) -> Iterator[Removal]:
     )
     turned = new - old
     for key, writes in proposal.new_writes.items():
-        for write in (each for each in writes if (each.process, names.table_word(key)) in turned):
+        for write in (each for each in writes if (each.process, last_part(key)) in turned):
             if key in proposal.old_writes and not any(w.defines for w in _unchanged_writes(proposal, key)):
                 yield Removal(Node(key), write.process)
 

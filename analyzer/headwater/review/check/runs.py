@@ -1,7 +1,7 @@
 """A task's runs show its code as it was. Where that code is gone or all understood, they no longer count."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from headwater.build.changes import ChangeSet, ProcessEntry
@@ -16,18 +16,18 @@ from headwater.model.process import Capture, Process, Sighting
 from headwater.review.problem_index import is_of_columns
 
 
-def forget_runs(graph: Graph, changes: ChangeSet, texts: Collection[str]) -> frozenset[str]:
+def forget_runs(graph: Graph, changes: ChangeSet, texts: Callable[[], list[str]]) -> frozenset[str]:
     """Gives the tasks that the Python `texts` may or may not still hold, whose runs stay."""
     with_runs = {key: entry for key, entry in changes.entries.items() if entry.timeline}
     for key in _understood(changes, [entry for entry in with_runs.values() if entry.source]):
         _keep_only_settings(with_runs[key].process)
 
-    only_run = [each for each in _tasks(graph) if not each.source] if texts else []
+    only_run = [each for each in _tasks(graph) if not each.source]
     left = {key for key, entry in with_runs.items() if not entry.source}
-    doubtful = {each.key for each in only_run if each.key not in with_runs and _is_missing(each, texts)}
+    doubtful = {each.key for each in only_run if each.key not in with_runs and _is_missing(each, texts())}
     for key in left:
         del changes.entries[key]
-        (doubtful if _is_named(with_runs[key].process.task_id, texts) else changes.removed).add(key)
+        (doubtful if _is_named(with_runs[key].process.task_id, texts()) else changes.removed).add(key)
     return frozenset(doubtful)
 
 

@@ -47,7 +47,7 @@ def changed_datasets(proposal: Proposal, removals: Removals) -> Iterator[Changed
     for key in sorted({*proposal.new_writes, *removals.tables, *removed}):
         if removals.is_gone(key):
             yield ChangedDataset(key, "removed")
-        elif key not in proposal.before.entities.by_key:
+        elif key not in proposal.before:
             if not is_query(key) and not proposal.after.dataset(key).dropped:
                 yield ChangedDataset(key, "added")
         elif (change := _compare(proposal, key, removed[key], logic[key])) != ChangedDataset(key, "changed"):
@@ -83,14 +83,14 @@ def _compare(
 
 
 def _types(graph: Graph, key: str) -> dict[str, str]:
-    columns = (graph.dataset(key).schema or graph.columns(key)) if key in graph.entities.by_key else ()
+    columns = (graph.dataset(key).schema or graph.columns(key)) if key in graph else ()
     return {each.name: (each.type or "").lower() for each in columns}
 
 
 def _downstream(graph: Graph, change: ChangedDataset) -> tuple[str, ...]:
     roots = [Node(change.dataset, name) for name in (*change.changed_columns, *change.retyped_columns)]
     roots = [Node(change.dataset)] if change.changed_rows else roots
-    if not roots or change.dataset not in graph.entities.by_key:
+    if not roots or change.dataset not in graph:
         return ()
     return tuple(key for key in Downstream(graph, roots).reached if key != change.dataset)
 
@@ -117,7 +117,7 @@ def owners(
         keys |= {each.dataset, *(u.target for u in each.users), *(k for g in each.gaps for k in g.targets)}
     found = {}
     for catalog in (before, after):
-        known = [key for key in keys if key and key in catalog.graph.entities.by_key]
+        known = [key for key in keys if key and key in catalog.graph]
         found |= {each.key: each.owner for each in catalog.records(known) if each.owner}
         fed = (each for dashboards in catalog.directory.fed_by(known).values() for each in dashboards)
         found |= {each.id: each.owner for each in fed if each.owner}

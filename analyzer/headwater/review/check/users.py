@@ -15,7 +15,7 @@ from headwater.build.expiry import IN_AIRFLOW
 from headwater.graph import lookups
 from headwater.graph.facts import Evidence, Node, ProcessInfo
 from headwater.graph.lookups import ProcessWrite
-from headwater.model.dataset import Dataset, is_query
+from headwater.model.dataset import Dataset, is_query, last_part
 from headwater.model.edges import VIEWS
 from headwater.model.problems import Problem
 from headwater.review import code, names
@@ -226,7 +226,7 @@ class Users:
     def _follows_renames(self, user: User) -> bool:
         """Whether it is a view that is not created again, in a database whose views follow a rename."""
         after = self._proposal.after
-        if not user.target or user.target not in after.entities.by_key:
+        if not user.target or user.target not in after:
             return False
         is_settled = user.kind == "view" or self._is_earlier_migration(user.process)
         scripts = code.scripts_of(after, [user.process]).get(user.process, ()) if is_settled else ()
@@ -236,7 +236,7 @@ class Users:
     def _drops_name(self, process: str, node: Node) -> bool:
         """Whether a task whose code is not all understood stops naming what its runs have read."""
         name, graphs = (
-            node.column or names.table_word(node.key),
+            node.column or last_part(node.key),
             (self._proposal.stored, self._proposal.after),
         )
         old, new = (names.words(code.texts_of(graph, [process]).get(process, "")) for graph in graphs)

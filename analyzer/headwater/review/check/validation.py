@@ -11,13 +11,13 @@ from headwater import sql
 from headwater.graph import lookups, routines
 from headwater.graph.graph import Graph
 from headwater.model.analysis import Column
-from headwater.model.dataset import Dataset
+from headwater.model.dataset import Dataset, last_part
 from headwater.model.naming.resolver import qualified
 from headwater.model.problems import Problem
 from headwater.model.process import Program, Script
 from headwater.model.routines import Routine
 from headwater.model.types import families
-from headwater.review import code, names
+from headwater.review import code
 from headwater.review.check.proposal import Proposal
 
 # A view's types come from its query. Those upstream of a change are worked out only this far.
@@ -64,7 +64,7 @@ class _Side:
         if not self.trigger_tables:
             return columns
         namespace, texts = Dataset.from_key(self.graph.identify(key)).namespace, []
-        for trigger in self.standing(namespace, names.table_word(key), "triggers_on"):
+        for trigger in self.standing(namespace, last_part(key), "triggers_on"):
             if "insert" in trigger.events:
                 functions = (
                     f for word in _RUNS.findall(trigger.sql) for f in self.standing(namespace, word.lower())
@@ -156,7 +156,7 @@ class _Validator:
 
     def _columns(self, side: _Side, key: str, depth: int) -> Sequence[Column] | None:
         """A table's schema, with the types that only the code which creates it can give."""
-        schema = side.graph.dataset(key).schema if key in side.graph.entities.by_key else None
+        schema = side.graph.dataset(key).schema if key in side.graph else None
         if schema and all(each.type for each in schema):
             return side.with_trigger_defaults(key, schema)
         types: dict[str, str | None] = {}

@@ -28,7 +28,7 @@ def removed(proposal: Proposal, users: Users) -> Iterator[Finding]:
 def _removed_paths(proposal: Proposal, key: str) -> Iterator[_Path]:
     """An ALTER needs no known schema to take a field away."""
     found: dict[_Path, None] = {}
-    if key in proposal.before.entities.by_key:
+    if key in proposal.before:
         old, new = (graph.dataset(key).schema or () for graph in (proposal.before, proposal.after))
         found = dict.fromkeys(_missing(old, new, ()))
     for _, change in proposal.new_alterations(key):

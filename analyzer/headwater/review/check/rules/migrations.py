@@ -6,9 +6,9 @@ from headwater import sql
 from headwater.graph import lookups
 from headwater.graph.facts import Node
 from headwater.model.analysis import Alteration
+from headwater.model.dataset import last_part
 from headwater.model.edges import STAR, VIEWS
 from headwater.model.problems import UNKNOWN_COLUMN
-from headwater.review import names
 from headwater.review.check.findings import Finding, severity_of
 from headwater.review.check.proposal import Proposal, column_names
 from headwater.review.check.users import Users
@@ -65,7 +65,7 @@ def refused_definitions(proposal: Proposal) -> Iterator[Finding]:
         ):
             continue
         outline, file = outlines[process], proposal.file_of(process)
-        if names.table_word(key) not in set(outline.creates) - outline.temporary:
+        if last_part(key) not in set(outline.creates) - outline.temporary:
             continue
         if outline.uses.isdisjoint({*_GUARDS, "replace", "alter"} - {"execute"}):
             yield Finding("breaking", "duplicate_table", "is created, but is already there", key, file=file)

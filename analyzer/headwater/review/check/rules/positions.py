@@ -98,7 +98,10 @@ def shifted_keys(proposal: Proposal, users: Users) -> Iterator[Finding]:
         if not (old or new) or any(edge.assumed for edge in (*then, *now)):
             continue
         kept = {_tokens(edge.sql or "") for edge in then} & {_tokens(edge.sql or "") for edge in now}
-        for place in sorted(each for each in old.keys() | new.keys() if each[0] in kept):
+        targets = {edge.target.key for edge in then} & {edge.target.key for edge in now}
+        for place in sorted(
+            each for each in old.keys() | new.keys() if each[0] in kept and each[1] in targets
+        ):
             _, target, role, position = place
             was, keys = {_renamed(proposal, node) for node in old[place]}, set(new[place])
             # A position that is now past the last column is another finding.

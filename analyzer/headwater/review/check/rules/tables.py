@@ -6,10 +6,9 @@ from difflib import get_close_matches
 from headwater.catalog.snapshot import Catalog
 from headwater.graph import lookups
 from headwater.graph.facts import Node
-from headwater.model.dataset import Dataset
+from headwater.model.dataset import Dataset, last_part
 from headwater.model.edges import VIEWS
 from headwater.model.naming.twins import suspected_twins
-from headwater.review import names
 from headwater.review.check.findings import Finding, Severity, User, severity_of
 from headwater.review.check.proposal import Proposal
 from headwater.review.check.removals import Removal, Removals
@@ -31,7 +30,7 @@ def removed(proposal: Proposal, removals: Removals, users: Users, catalog: Catal
 
 def _users_of(proposal: Proposal, users: Users, removal: Removal) -> list[User]:
     key, after = removal.node.key, proposal.after
-    if key not in after.entities.by_key:
+    if key not in after:
         return []
     edges = lookups.edges_from(after, Node(key))
     # What a task selects has column edges only.
@@ -70,8 +69,8 @@ def known_by_another_name(proposal: Proposal) -> Iterator[Finding]:
     """Tables that the store lacks under the names given, where that would let a breaking change pass."""
     known = proposal.before.entities.by_key
     unknown = {key: writes for key, writes in proposal.new_writes.items() if key not in known}
-    words = {names.table_word(key) for key in unknown}
-    alike = [key for key in known if names.table_word(key) in words] if words else []
+    words = {last_part(key) for key in unknown}
+    alike = [key for key in known if last_part(key) in words] if words else []
     for pair in suspected_twins([*unknown, *alike]):
         key, twin = pair if pair[0] in unknown else pair[::-1]
         if key in unknown and twin not in unknown:
@@ -93,7 +92,7 @@ def missing(proposal: Proposal) -> Iterator[Finding]:
         for edges in (proposal.old_edges, proposal.new_edges)
     )
     added = [new[pair] for pair in sorted(new.keys() - old.keys())]
-    gone = {edge.source.key for edge in added if edge.source.key in proposal.before.entities.by_key}
+    gone = {edge.source.key for edge in added if edge.source.key in proposal.before}
     for graph in (proposal.before, proposal.after):
         gone = {each.key for each in graph.datasets(gone) if each.dropped}
     for edge in added:
@@ -116,12 +115,8 @@ def _meant_table(proposal: Proposal, key: str) -> str | None:
     known = proposal.before.entities.by_key
     if key in known or Dataset.from_key(key).is_path or lookups.writes_into(proposal.after, key):
         return None
-    word = names.table_word(key)
-    others = {
-        names.table_word(each): each
-        for each in known
-        if each[: -len(names.table_word(each))] == key[: -len(word)]
-    }
+    word = last_part(key)
+    others = {last_part(each): each for each in known if each[: -len(last_part(each))] == key[: -len(word)]}
     near = get_close_matches(word, others, 1, _MISSPELT)
     if near and all(map(proposal.is_defined_here, others.values())):
         return others[near[0]]
