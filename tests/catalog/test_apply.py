@@ -51,7 +51,7 @@ def test_a_file_declares_everything_in_one_entry_and_only_once(store, apply):
         ContractColumn("day", "date"),
         ContractColumn("total", "decimal", nullable=False),
     )
-    assert catalog.tagged_columns()[0].tags == ("pii",)
+    assert catalog.tagged_columns[0].tags == ("pii",)
     assert store.access("planned")[0].readers == ("user:analyst@example.com",)
     assert [each.id for each in store.directory().fed_by([key("orders")])[key("orders")]] == [
         "ml_model:churn"
@@ -84,7 +84,7 @@ def test_prune_takes_back_only_what_this_file_said(store, apply):
     catalog = store.catalog()
     orders = catalog.get("orders")
     assert (orders.owner, orders.tags, orders.contract_version) == ("dag-author", ("kept",), "2")
-    assert (catalog.keys(), catalog.tagged_columns(), catalog.edits.relationships) == (
+    assert (catalog.keys(), catalog.tagged_columns, catalog.edits.relationships) == (
         [key("orders")],
         [],
         {},

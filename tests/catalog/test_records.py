@@ -69,7 +69,7 @@ def test_removing_a_record_keeps_its_lineage_and_column_tags(store):
     catalog = store.catalog()
     assert catalog.keys() == keys(store.freshness()) == [key("s")]
     assert edges(store) == {"s>t"}
-    assert [each.tags for each in catalog.tagged_columns()] == [("pii",)]
+    assert [each.tags for each in catalog.tagged_columns] == [("pii",)]
     for refused in (catalog.get, store.remove_record, store.set_record):
         with pytest.raises(NotFoundError, match="was removed"):
             refused("t")
@@ -221,7 +221,7 @@ def test_a_steward_puts_stops_and_clears_column_tags(store):
     assert store.tag_column("t", "EMAIL", add=["contact"]).tags == ("contact", "pii")
     stopped = store.tag_column("t", "email", stop=["pii"])
     assert (stopped.column, stopped.tags, stopped.stops) == ("email", ("contact",), ("pii",))
-    assert store.catalog().tagged_columns() == [stopped]
+    assert store.catalog().tagged_columns == [stopped]
     assert store.tag_column("t", "email", clear=["pii", "contact"]).tags == ("pii",)
     with pytest.raises(NotFoundError, match="email"):
         store.tag_column("t", "emial", add=["pii"])

@@ -200,7 +200,7 @@ def test_json_gives_the_evidence_when_asked(built):
 
 @pytest.mark.parametrize("command", ["lineage", "impact"])
 def test_a_name_that_is_no_dataset_of_the_graph_says_what_it_is(built, command):
-    assert "`--column amount`, with one of:\n  default/orders" in cli(command, "orders.amount").err
+    assert "`--column amount`. The nearest are:\n  default/orders" in cli(command, "orders.amount").err
     cli("catalog", "add", "plans/forecast")
     assert "plans/forecast has a record in the catalog, but" in cli(command, "forecast").err
 

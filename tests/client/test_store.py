@@ -53,3 +53,22 @@ def test_a_build_does_not_report_a_dismissed_problem(store):
     assert [each.code for each in store.build(folder).problems] == ["parse_error"]
     store.dismiss("parse_error", reason="It is a draft.")
     assert store.build(folder).problems == []
+
+
+def test_a_tag_is_stopped_and_cleared_in_any_case(store):
+    store.tag_column("orders", "amount", "PII")
+    store.tag_column("paid", "amount", stop="pii")
+    assert [each.key for each in store.tags().columns] == ["default/orders"]
+    assert store.tag_column("orders", "amount", clear="pii").tags == ()
+
+
+def test_an_alert_for_a_tag_watches_the_datasets_whose_columns_have_it(store):
+    rule = 'name = "privacy"\nformat = "slack"\nurl_env = "UNSET"\ntags = ["pii"]'
+    (store.project.root / "headwater.toml").write_text(f"[[alerts]]\n{rule}")
+    store.tag_column("orders", "amount", "pii")
+    (store.project.root / "sql/paid.sql").write_text(
+        "CREATE VIEW paid AS SELECT -amount AS amount FROM orders"
+    )
+    store.build(store.project.root / "sql")
+    (due,) = headwater.open(store.location, config=store.project.root).send_alerts(dry_run=True)
+    assert due.lines == ("default/paid: column amount is made differently",)

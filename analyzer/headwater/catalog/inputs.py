@@ -209,7 +209,7 @@ class ColumnFields(InputModel):
 
     @model_validator(mode="after")
     def _put_or_stopped(self) -> Self:
-        if both := set(self.tags) & set(self.stops):
+        if both := {*map(str.lower, self.tags)} & {*map(str.lower, self.stops)}:
             raise ValueError(f"the tag {min(both)!r} cannot be both put on a column and stopped at it")
         return self
 

@@ -6,7 +6,7 @@ from typing import Any
 from headwater.catalog import ids
 from headwater.catalog.edits import Edit
 from headwater.catalog.inputs import BoundsFields, ColumnFields, DatasetName, RecordFields
-from headwater.catalog.records import Record
+from headwater.catalog.records import Record, without_tags
 from headwater.catalog.snapshot import Catalog
 from headwater.config import checked
 from headwater.model.dataset import DEFAULT_NAMESPACE, Dataset
@@ -86,7 +86,7 @@ def column_change(
     change: Edit = {"target": column_id(catalog, key, column)}
     before = catalog.edits.of(change["target"])
     said = before.fields if before else {}
-    tags, stops = (set(said.get(name, ())) - named for name in ("tags", "stops"))
+    tags, stops = (without_tags(said.get(name, ()), named) for name in ("tags", "stops"))
     return change | {
         "set": {"tags": sorted(tags | set(asked.tags)), "stops": sorted(stops | set(asked.stops))}
     }

@@ -1,6 +1,6 @@
 """A dataset's record: what its sources say, under what people have said."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -118,13 +118,19 @@ def column_records(key: str, info: DatasetInfo | None, edits: Mapping[str, Edite
             key,
             column.name if column else str(ids.parse(edits[name].target).column),
             said.get("description", column and column.description),
-            tuple(sorted({*put, *(column.tags if column else ())} - stops)),
+            tuple(sorted(without_tags({*put, *(column.tags if column else ())}, stops))),
             tuple(sorted(stops)),
             tuple(sorted(put)),
         )
         if record.tags or record.stops or record.description:
             found.append(record)
     return found
+
+
+def without_tags(tags: Iterable[str], unwanted: Iterable[str]) -> set[str]:
+    """Tags match ignoring case."""
+    lower = set(map(str.lower, unwanted))
+    return {each for each in tags if each.lower() not in lower}
 
 
 def _from_sources(info: DatasetInfo) -> dict[str, Any]:

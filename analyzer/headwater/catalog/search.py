@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
@@ -152,13 +152,7 @@ class Finder:
         names = (name, "_".join(criteria.words))
         return sorted(nodes, key=lambda node: str(node.column).lower() not in names)
 
-    def records(
-        self,
-        text: str = "",
-        owner: str | None = None,
-        tag: str | None = None,
-        column_tags: Mapping[str, Collection[str]] | None = None,
-    ) -> list[str]:
+    def records(self, text: str = "", owner: str | None = None, tag: str | None = None) -> list[str]:
         """The keys of those with every word in their key, description, owner, tags or columns' tags."""
         catalog, criteria = self._catalog, Criteria.of(text)
         keys = catalog.keys()
@@ -168,7 +162,9 @@ class Finder:
             if wanted := (wanted or "").strip().lower():
                 keys = _among(keys, self._whose_field_holds(field, wanted, whole=True))
         for word in criteria.words:
-            described = {key for key, tags in (column_tags or {}).items() if word in " ".join(tags).lower()}
+            described = {
+                key for key, tags in catalog.tag_map.by_dataset.items() if word in " ".join(tags).lower()
+            }
             described.update(
                 *(self._whose_field_holds(field, word) for field in ("description", "owner", "tags"))
             )

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from headwater.catalog import ids
 from headwater.catalog.edits import Edit, Edited, Edits
 from headwater.catalog.records import ColumnRecord, Record, column_records, record_of
-from headwater.graph.facts import DatasetInfo
+from headwater.graph.facts import DatasetInfo, Node
 from headwater.graph.graph import Graph
 from headwater.model import times
 from headwater.model.dataset import Dataset, is_query
@@ -17,6 +17,7 @@ from headwater.model.errors import AmbiguousNameError, NotFoundError
 
 if TYPE_CHECKING:
     from headwater.catalog.directory import Directory
+    from headwater.graph.tags import TagMap
 
 _NEAR = 25
 
@@ -36,6 +37,19 @@ class Catalog:
         from headwater.catalog.directory import Directory
 
         return Directory(self)
+
+    @cached_property
+    def tag_map(self) -> "TagMap":
+        """The tags of every column, given or inherited along lineage."""
+        from headwater.graph.tags import TagMap
+
+        given, stops = defaultdict(list), defaultdict(list)
+        for record in self.tagged_columns:
+            for tag in record.tags:
+                given[tag].append(Node(record.key, record.column))
+            for tag in record.stops:
+                stops[tag.lower()].append(Node(record.key, record.column))
+        return TagMap(self.graph, given, stops)
 
     def now(self) -> int:
         """The time against which ages and expiry dates are judged."""
@@ -120,10 +134,6 @@ class Catalog:
             record.key, record.info, self.edits.columns.get(self.edits.identify(record.key), {})
         )
 
-    def tagged_columns(self) -> list[ColumnRecord]:
-        """Every column that has a tag or a stop of its own, by key: where propagation starts and ends."""
-        return self._tagged_columns
-
     def having(self, name: str, text: str | None = None) -> set[str]:
         """The keys of the datasets for which anyone gives this field, holding this text in any case.
 
@@ -173,7 +183,8 @@ class Catalog:
         return sorted(listed.union(self._edited) - removed)
 
     @cached_property
-    def _tagged_columns(self) -> list[ColumnRecord]:
+    def tagged_columns(self) -> list[ColumnRecord]:
+        """Every column that has a tag or a stop of its own, by key: where propagation starts and ends."""
         keys = self.graph.inventory.having_column_tags()
         for edits in self.edits.columns.values():
             keys.update(filter(None, (self.find(ids.parse(each.target).name) for each in edits.values())))

@@ -17,7 +17,6 @@ from headwater.model import times
 from headwater.model.analysis import Column
 from headwater.model.dataset import query_node
 from headwater.model.problems import Problem
-from headwater.review.tags import tag_map
 
 _RESULTS = {"complete": "pass", "failed": "fail"}  # of a test that states none, in dbt's words
 _PROCESS_FIELDS = ("key", "kind", "name", "expired", "last_run", "last_run_state", "last_run_error")
@@ -125,7 +124,7 @@ def _test(process: ProcessInfo) -> DatasetTest:
 def _columns(catalog: Catalog, key: str) -> list[Column]:
     descriptions = {each.column.lower(): each.description for each in catalog.columns(key)}
     tags = defaultdict(set)
-    for tagged in tag_map(catalog).of(key):
+    for tagged in catalog.tag_map.of(key):
         tags[tagged.column.lower()].add(tagged.tag)
     return [
         replace(

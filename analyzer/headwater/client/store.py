@@ -354,11 +354,8 @@ class Store:
         self, text: str = "", owner: str | None = None, tag: str | None = None, version: When = None
     ) -> list[str]:
         """The keys of what `records` gives, which cost far less."""
-        from headwater.review.tags import tag_map
 
-        catalog = self.catalog(version)
-        column_tags = tag_map(catalog).by_dataset if text.strip() else None
-        return catalog.directory.finder.records(text, owner, tag, column_tags)
+        return self.directory(version).finder.records(text, owner, tag)
 
     def entities(
         self,

@@ -125,11 +125,10 @@ class Entities:
                 f"{text!r} fits {len(fitting)} datasets. Use one of:", sorted(fitting)[:25]
             )
         table, _, column = text.rpartition(".")
-        if table and (tables := self._ending_with(table)):
-            advice = f"If {column} is a column, give it apart, as in `--column {column}`, with one of:"
-            raise NotFoundError(f"No dataset is called {text!r}. {advice}", sorted(tables)[:_NEAR])
-        if near := self._near(text):
-            raise NotFoundError(f"No dataset is called {text!r}. The nearest are:", near)
+        tables = sorted(self._ending_with(table)) if table else []
+        hint = f" To name a column, give it apart, as in `--column {column}`." if tables else ""
+        if near := list(dict.fromkeys([*tables, *self._near(text)]))[:_NEAR]:
+            raise NotFoundError(f"No dataset is called {text!r}.{hint} The nearest are:", near)
         advice = (
             "`headwater search` lists them."
             if self.by_key

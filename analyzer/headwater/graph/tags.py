@@ -33,7 +33,7 @@ class Tagged:
 
 
 class TagMap:
-    """Every tag of every column in one graph. `given` and `stops` hold columns by tag."""
+    """Every tag of every column in one graph. `given` holds columns by tag, and `stops` by its lower case."""
 
     def __init__(
         self, graph: Graph, given: Mapping[str, Collection[Node]], stops: Mapping[str, Collection[Node]]
@@ -43,7 +43,7 @@ class TagMap:
         self._by_key: dict[str, list[Tagged]] = defaultdict(list)
         self._reached_by: dict[Tagged, tuple[Trails, Link]] = {}
         for tag in self.tags:
-            for each in self._spread(tag, sorted(given[tag]), stops.get(tag, ())):
+            for each in self._spread(tag, sorted(given[tag]), stops.get(tag.lower(), ())):
                 self._by_key[each.key].append(each)
 
     def of(self, key: str) -> list[Tagged]:

@@ -14,7 +14,6 @@ from headwater.model.errors import InputError, NotFoundError
 from headwater.review import risk
 from headwater.review.downstream import SUREST_FIRST, Certainty, Downstream
 from headwater.review.gaps import Gap, hidden_uses
-from headwater.review.tags import tag_map
 
 
 @dataclass(frozen=True)
@@ -115,7 +114,7 @@ def _ranked(catalog: Catalog, root: Node, found: Downstream) -> list[Affected]:
 
 
 def _datasets(catalog: Catalog, found: Downstream) -> list[Affected]:
-    tags, affected = tag_map(catalog), []
+    tags, affected = catalog.tag_map, []
     for record, reached in zip(catalog.records(found.reached), found.reached.values(), strict=True):
         of_columns = {t.tag for t in tags.of(record.key) if reached.includes(t.column, t.field)}
         affected.append(

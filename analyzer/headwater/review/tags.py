@@ -3,22 +3,18 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
 
 from headwater.catalog.snapshot import Catalog
 from headwater.graph.answers import Answer
-from headwater.graph.facts import Node
 from headwater.graph.fields import overlap
 from headwater.graph.graph import Graph
 from headwater.graph.paths import MOST_HOPS
 from headwater.graph.reach import walk_from
 from headwater.graph.search import EdgeFilter
-from headwater.graph.tags import Tagged, TagMap
+from headwater.graph.tags import Tagged
 from headwater.model.edges import STAR
 from headwater.model.errors import InputError, NotFoundError
 from headwater.review.gaps import Gap, hidden_uses, stated_gaps
-
-_MAPS: WeakKeyDictionary[Catalog, TagMap] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -40,28 +36,15 @@ class Tags(Answer):
         return self.columns, Tagged
 
 
-def tag_map(catalog: Catalog) -> TagMap:
-    """Worked out once for each catalog."""
-    if catalog not in _MAPS:
-        given, stops = defaultdict(list), defaultdict(list)
-        for record in catalog.tagged_columns():
-            for tag in record.tags:
-                given[tag].append(Node(record.key, record.column))
-            for tag in record.stops:
-                stops[tag].append(Node(record.key, record.column))
-        _MAPS[catalog] = TagMap(catalog.graph, given, stops)
-    return _MAPS[catalog]
-
-
 def tags(catalog: Catalog, key: str | None = None, column: str | None = None, tag: str | None = None) -> Tags:
     """The tagged columns of all datasets or of one, each with the path that explains it."""
     if column and not key:
         raise InputError("A column needs its dataset: give a key too.")
-    graph, found = catalog.graph, tag_map(catalog)
+    graph, found = catalog.graph, catalog.tag_map
     key = catalog.resolve(key) if key else None
     if key and column and key in graph:
         column = graph.node(key, column).column
-    stops = [Stop(each.key, each.column, name) for each in catalog.tagged_columns() for name in each.stops]
+    stops = [Stop(each.key, each.column, name) for each in catalog.tagged_columns for name in each.stops]
     if tag and tag.lower() not in map(str.lower, known := sorted({*found.tags, *(s.tag for s in stops)})):
         raise NotFoundError(f"No column has the tag {tag!r}." + " The tags are:" * bool(known), known)
 

@@ -40,7 +40,7 @@ from headwater.model.problems import Problem
 from headwater.review.coverage import Coverage, coverage, shortfalls
 from headwater.review.gaps import Gap
 from headwater.review.impact import Impact
-from headwater.review.tags import Tags, tag_map
+from headwater.review.tags import Tags
 from headwater.review.unused import Unused
 
 T = TypeVar("T")
@@ -202,7 +202,7 @@ class ScopedView:
 
     def column_tags(self, key: str) -> list[Tagged]:
         """Given or inherited, without their paths."""
-        return self._all(tag_map(self._catalog).of(key)) if self.caller.can(Scope.CATALOG_READ) else []
+        return self._all(self._catalog.tag_map.of(key)) if self.caller.can(Scope.CATALOG_READ) else []
 
     def freshness(self, keys: Collection[str]) -> dict[str, Freshness]:
         """By key. It is empty for a caller who may not read the catalog."""

@@ -52,14 +52,17 @@ class Rule(InputModel):
         return url.strip()
 
     def watches(self, entity: Entity, catalog: Catalog) -> bool:
-        offered = (
-            (self.subtypes, [entity.subtype]),
-            (self.tags, entity.tags),
-            (self.owners, [entity.owner or ""]),
+        column_tags = catalog.tag_map.by_dataset.get(entity.key or "", []) if self.tags else []
+        return (
+            _admits(self.subtypes, [entity.subtype])
+            and _admits(self.tags, [*entity.tags, *column_tags])
+            and _admits(self.owners, [entity.owner or ""])
+            and (not self.datasets or any(_fits(pattern, entity, catalog) for pattern in self.datasets))
         )
-        return all(
-            not wanted or {*map(str.lower, wanted)} & {*map(str.lower, own)} for wanted, own in offered
-        ) and (not self.datasets or any(_fits(pattern, entity, catalog) for pattern in self.datasets))
+
+
+def _admits(wanted: list[str], own: list[str]) -> bool:
+    return not wanted or not set(map(str.lower, wanted)).isdisjoint(map(str.lower, own))
 
 
 def unmatched(rule: Rule, directory: Directory) -> list[str]:

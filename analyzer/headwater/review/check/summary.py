@@ -18,7 +18,6 @@ from headwater.review.check.findings import Finding
 from headwater.review.check.proposal import Proposal
 from headwater.review.check.removals import Removal, Removals
 from headwater.review.downstream import Downstream
-from headwater.review.tags import tag_map
 
 
 @dataclass(frozen=True)
@@ -97,7 +96,7 @@ def _downstream(graph: Graph, change: ChangedDataset) -> tuple[str, ...]:
 
 def tag_flows(before: Catalog, after: Catalog) -> list[Tagged]:
     """The columns that a tag reaches only with the change."""
-    old, new = tag_map(before), tag_map(after)
+    old, new = before.tag_map, after.tag_map
     known = {(each.key, each.column.lower(), each.tag) for each in old.all()}
     gained = [t for t in new.all() if t.depth and (t.key, t.column.lower(), t.tag) not in known]
     return new.explained(gained, MOST_HOPS)
