@@ -26,9 +26,9 @@ def check(
 ) -> Check:
     accepted = list(map(Acceptance.parse, accept))
 
-    def against(built: Store) -> Check:
+    def against(built: Store, gone: Iterable[Path] = ()) -> Check:
         view = built.view()
-        proposal = propose(view.graph, built.project, paths, dialect, namespace)
+        proposal = propose(view.graph, built.project, [*paths, *gone], dialect, namespace)
         return run.check(built.catalog(view), proposal, accepted)
 
     if base is None:
@@ -46,4 +46,4 @@ def check(
             scratch.build((), dialect, namespace, workers=workers)
         if old.paths:
             scratch.build(old.paths, dialect, namespace, workers=workers)
-        return replace(against(Store(old.store, old.now)), base=base)
+        return replace(against(Store(old.store, old.now), old.gone), base=base)

@@ -4,6 +4,7 @@ import os
 import posixpath
 import shutil
 import tempfile
+import tomllib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ from headwater.review.check.git import Repository
 from headwater.sources.dbt.manifest import load_artifact
 from headwater.sources.dbt.source import project_folder
 from headwater.sources.paths import DBT_PROJECT, is_beneath
+from headwater.sources.selection import Definition, configured
 
 _LARGEST_COPY = 2**20  # a larger file is data, and is linked to
 _MANIFEST, _CATALOG = "manifest.json", "catalog.json"
@@ -29,6 +31,7 @@ class Baseline:
     then: Project
     store: Path  # an empty folder
     paths: list[Path]  # what to build there, beside the configured sources
+    gone: list[Path]  # where the sources were that the change takes away
 
 
 @contextmanager
@@ -44,26 +47,41 @@ def baseline(
     if not (project.file and project.root.is_relative_to(top)):
         project = Project.above(places[0]) or Project(top)
     root = project.root if project.root.is_relative_to(top) else top
+    repository = Repository(top)
+    commit = repository.common_commit(revision)
+    removed = _removed_sources(project, repository, commit)
+    gone = [root / str(each.path) for each in removed]
     with tempfile.TemporaryDirectory(prefix="headwater-") as scratch:
-        checkout = _Checkout(Repository(top), revision, places, Path(scratch).resolve() / "checkout")
+        checkout = _Checkout(repository, commit, [*places, *gone], Path(scratch).resolve() / "checkout")
         dbt_projects = checkout.add_manifests(_by_project_name(states))
         then = checkout.copy_of(root)
         settings = {**project.settings, "project": project.name or root.name}
+        removed = [each for each in removed if each not in configured(project)]
+        sources = [
+            each.entry for each in (*configured(project), *removed) if (then / (each.path or "")).exists()
+        ]
         built = [*map(checkout.copy_of, places)] if settings.get("sources") else [then]
-        built += (each for each in dbt_projects if any(map(each.is_relative_to, built)))
+        built += [each for each in dbt_projects if any(map(each.is_relative_to, built))]
         yield Baseline(
             Project(root, settings, project.file),
-            Project(then, _with_present_sources(settings, then), project.file and then / FILE_NAME),
+            Project(then, settings | {"sources": sources}, project.file and then / FILE_NAME),
             Path(scratch) / "store",
             [each for each in built if each.exists()],
+            [each for each in gone if checkout.copy_of(each).exists()],
         )
 
 
-def _with_present_sources(settings: dict[str, object], root: Path) -> dict[str, object]:
-    """Without the sources that only the change brings."""
-    sources = Project(root, settings).section("sources", list[dict[str, object]], [])
-    present = [each for each in sources if (root / Path(str(each.get("path", ""))).expanduser()).exists()]
-    return settings | {"sources": present}
+def _removed_sources(project: Project, repository: Repository, commit: str) -> list[Definition]:
+    """Those that were configured at the commit, and whose folders the change moves or deletes."""
+    if not (project.file and project.file.is_relative_to(repository.top)):
+        return []
+    try:
+        settings = tomllib.loads(repository.text_at(commit, project.file).lstrip("\ufeff"))
+        old = configured(Project(project.root, settings, project.file))
+    except (tomllib.TOMLDecodeError, InputError):  # the change may be what mends the file
+        return []
+    places = ((each, project.root / (each.path or "")) for each in old)
+    return [each for each, place in places if place.is_relative_to(repository.top) and not place.exists()]
 
 
 def _by_project_name(states: Sequence[Path]) -> dict[str, Path]:
@@ -72,11 +90,10 @@ def _by_project_name(states: Sequence[Path]) -> dict[str, Path]:
 
 
 class _Checkout:
-    """A copy of the working tree, in which some places are as they were at a revision."""
+    """A copy of the working tree, in which some places are as they were at a commit."""
 
-    def __init__(self, repository: Repository, revision: str, places: list[Path], folder: Path) -> None:
-        self._repository, self._revision, self._folder = repository, revision, folder
-        self._commit = repository.common_commit(revision)
+    def __init__(self, repository: Repository, commit: str, places: list[Path], folder: Path) -> None:
+        self._repository, self._commit, self._folder = repository, commit, folder
         self._places = ["/".join(each.relative_to(repository.top).parts) for each in places]
         old = list(filter(self._is_checked, repository.files_at(self._commit)))
         others = [name for name in repository.present_files() if not self._is_checked(name)]
@@ -102,7 +119,7 @@ class _Checkout:
                 self._copy_artifacts(own / "target" / _MANIFEST, own, copy)
             compiled += [copy] if (copy / "target" / _MANIFEST).exists() else []
         for name, state in unused.items():
-            raise InputError(f"{state} is of the dbt project {name}, which {self._revision} does not have.")
+            raise InputError(f"{state} is of the dbt project {name}, which the base does not have.")
         return compiled
 
     def _refuse_if_changed(self, dbt_project: str) -> None:
@@ -110,7 +127,7 @@ class _Checkout:
         changed = filter(self._is_checked, self._repository.changed_files(self._commit))
         if name := next((n for n in changed if is_beneath(n, dbt_project) and n.endswith(_DBT_CODE)), None):
             raise InputError(
-                f"{name} has changed, so its dbt project needs the manifest that it had at {self._revision}. "
+                f"{name} has changed, so its dbt project needs the manifest that it had at the base. "
                 "Give --state DIR, a folder with the manifest.json of production or of `dbt compile` at that "
                 "revision. Run `dbt compile` on the change too."
             )

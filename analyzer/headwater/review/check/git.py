@@ -33,6 +33,10 @@ class Repository:
     def files_at(self, commit: str) -> list[str]:
         return self._names("ls-tree", "-z", "-r", "--name-only", commit)
 
+    def text_at(self, commit: str, file: Path) -> str:
+        """Empty if the commit has no such file."""
+        return self._run("show", f"{commit}:{file.relative_to(self.top).as_posix()}", must=False)
+
     def changed_files(self, commit: str) -> list[str]:
         """Those that are edited, added or deleted since a commit, whether that is committed or not."""
         new = self._names("ls-files", "-z", "--others", "--exclude-standard")
