@@ -310,12 +310,15 @@ def test_a_pool_rolls_back_what_was_left_open_and_two_phases_commit(recording, u
     assert seen.writes.keys() == filled(lambda: psycopg2.connect(url)) == {"c"}
 
 
-def test_sqlite_commits_when_it_is_switched_to_autocommit(recording, tmp_path):
+def test_sqlite_commits_before_a_script_and_when_it_is_switched_to_autocommit(recording, tmp_path):
     sqlite3.connect(tmp_path / "shop.db").executescript(";".join([*TABLES, ROWS]))
     with recording() as seen, closing(sqlite3.connect(tmp_path / "shop.db")) as connection:
         connection.execute(copy_to("a"))
+        with suppress(sqlite3.Error):
+            connection.executescript("SELEC")
+        connection.execute(copy_to("b"))
         connection.isolation_level = None
-    assert seen.writes == {"a": 2}
+    assert seen.writes == {"a": 2, "b": 2}
 
 
 @pytest.mark.parametrize("at", [3, 700])

@@ -236,6 +236,12 @@ def hidden_branch(repo, monkeypatch):
     yield {"dbt/target/manifest.json": compiled}
 
 
+def unread_results(repo, monkeypatch):
+    results = (dbt_shop(repo) / "target/run_results.json").read_text()
+    yield {"dbt/target/run_results.json": results[:-20]}
+    yield {"dbt/target/run_results.json": results}
+
+
 def unknown_namespace(repo, monkeypatch):
     dbt_shop(repo)
     yield {"dbt/profiles.yml": "shop: ["}
@@ -253,7 +259,7 @@ def rejected_event(repo, monkeypatch):
 
 
 IN_STEPS = [kept_last_edges, internal_error, unsettled_schema, unreadable_source, stale_manifest]
-IN_STEPS += [hidden_branch, unknown_namespace, rejected_event]
+IN_STEPS += [hidden_branch, unread_results, unknown_namespace, rejected_event]
 
 
 @pytest.mark.parametrize("case", IN_STEPS)

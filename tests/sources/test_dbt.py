@@ -162,6 +162,40 @@ def test_generic_tests_use_their_columns(store):
     assert users("customer_revenue", "email") == set()
 
 
+def test_unit_tests_and_uncompiled_generic_tests_use_their_columns(shop):
+    def add_tests(manifest):
+        name = next(id for id in manifest["nodes"] if id.startswith("test.shop.not_null_customer_revenue"))
+        test = manifest["nodes"][name]
+        test.pop("compiled_code", None)
+        test["test_metadata"]["name"] = "below"
+        test["test_metadata"]["kwargs"]["limit"] = "revenue"
+        manifest["macros"]["macro.shop.test_below"] = {
+            "unique_id": "macro.shop.test_below",
+            "name": "test_below",
+            "package_name": "shop",
+            "macro_sql": "{% test below(model, column_name, limit) %}"
+            "select 1 from {{ model }} where {{ column_name }} > {{ limit }}{% endtest %}",
+        }
+        manifest["unit_tests"]["unit_test.shop.sums"] = {
+            **{key: test[key] for key in ("package_name", "original_file_path")},
+            "unique_id": "unit_test.shop.sums",
+            "name": "sums",
+            "resource_type": "unit_test",
+            "model": "customer_revenue",
+            "given": [{"input": "ref('stg_customers')", "rows": [{"email": "a"}]}],
+            "expect": {"rows": [{"email": "a"}]},
+        }
+
+    edit(shop, add_tests)
+    store = built(project_with(shop.parent), "shop")
+    for table, column, test in (
+        ("customer_revenue", "revenue", "not_null_customer_revenue_country"),
+        ("customer_revenue", "email", "sums"),
+        ("stg_customers", "email", "sums"),
+    ):
+        assert any(test in each.target for each in store.lineage(table, column, depth=1).edges)
+
+
 def test_meta_gives_tags(store):
     [country] = (each for each in store.view().graph.columns("raw.customers") if each.name == "country_code")
     assert country.tags == ("contains_pii", "pii", "sensitivity:low")

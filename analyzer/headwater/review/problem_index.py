@@ -24,7 +24,7 @@ OF_COLUMNS = frozenset(
 # With these, the code does not show which tables it uses.
 _NAMELESS = {codes.DYNAMIC_SQL, codes.OPAQUE_CALL, codes.OPAQUE_PYTHON, codes.UNKNOWN_TABLE}
 _NAMELESS |= {codes.NO_ASSETS, codes.UNOBSERVED}
-HIDING_NOTHING = {"kept_last_edges", "unknown_time"}
+HIDING_NOTHING = {"kept_last_edges", "unknown_time", "unread_results"}
 _ONE_DATABASE = {"postgres"}  # where a connection cannot reach the server's other databases
 
 _OF_GRAPHS: "WeakKeyDictionary[Graph, ProblemIndex]" = WeakKeyDictionary()

@@ -128,6 +128,10 @@ class Driver:
     def after_failed_commit(self, connection: Any, session: DriverSession) -> None:
         session.rollback()
 
+    def ignores_commits(self, connection: Any) -> bool:
+        """Whether its methods that end a transaction do nothing."""
+        return False
+
     def before_close(self, connection: Any, session: DriverSession) -> None:
         """The last chance to ask the connection anything."""
 
@@ -216,7 +220,7 @@ class Driver:
     def _ending(self, end: Callable[[DriverSession, bool], None], call: ObservedCall) -> Iterator[None]:
         """Observes a method that ends a transaction. If it fails, nothing has been committed."""
         connection = call.args[0]
-        if not (session := call.recorder.sessions.find(connection)):
+        if not (session := call.recorder.sessions.find(connection)) or self.ignores_commits(connection):
             yield
             return
         with harmless(call.recorder):

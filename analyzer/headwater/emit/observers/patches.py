@@ -33,6 +33,8 @@ def wrap(owner: type | ModuleType, name: str, make: Callable[[AnyFunction], AnyF
         return
     wrapper: Any = functools.wraps(original)(make(original))
     setattr(wrapper, _MARK, True)
+    if inspect.ismethoddescriptor(original) and isinstance(owner, type):  # one in C names no module
+        wrapper.__module__ = owner.__module__
     if isinstance(held, classmethod | staticmethod):
         wrapper = type(held)(wrapper)
     elif inspect.isbuiltin(held):  # which does not become a method of a class that holds it
@@ -41,8 +43,8 @@ def wrap(owner: type | ModuleType, name: str, make: Callable[[AnyFunction], AnyF
     if isinstance(owner, ModuleType):
         _replaced[id(original)] = wrapper
         home = sys.modules.get(getattr(original, "__module__", ""))
-        if home and vars(home).get(name) is original:  # where pickle looks for it
-            setattr(home, name, wrapper)
+        if home and vars(home).get(wrapper.__name__) is original:  # where pickle looks for it
+            setattr(home, wrapper.__name__, wrapper)
 
 
 def rebind_imported_names() -> None:

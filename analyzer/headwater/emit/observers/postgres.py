@@ -89,7 +89,8 @@ def install_psycopg2(module: ModuleType) -> None:
         sql = f"COPY {_quoted(call.argument(2, 'table'))}{listed} {direction}"
         driver.copied(call.recorder, call.args[0], sql, location_of(call.argument(1, "file")))
 
-    around(module.extensions.connection, "reset", driver.rolling_back)
+    for name in ("reset", "set_isolation_level"):
+        around(module.extensions.connection, name, driver.rolling_back)
     after(cursor_type, "copy_expert", copy_expert)
     after(cursor_type, "copy_from", partial(copy, "FROM STDIN", 6))
     after(cursor_type, "copy_to", partial(copy, "TO STDOUT", 5))

@@ -36,8 +36,13 @@ def install(module: ModuleType) -> None:
 def _checked_out(call: ObservedCall) -> None:
     engine, pooled = call.args[0], call.result
     # An asynchronous engine has put an adapter of its own around the driver's connection.
-    connection = getattr(pooled, "driver_connection", None) or pooled.dbapi_connection
-    if engine.dialect.name == "duckdb" or (dbapi.describes_itself(connection) and engine not in addresses):
+    own = getattr(pooled, "driver_connection", None)
+    connection = own if dbapi.describes_itself(own) else pooled.dbapi_connection
+    if (
+        engine.driver == "aiosqlite"
+        or engine.dialect.name == "duckdb"
+        or (dbapi.describes_itself(connection) and engine not in addresses)
+    ):
         return
     url = engine.url
     address = addresses.get(engine) or DatabaseAddress(

@@ -1,12 +1,13 @@
 """Observes sqlite3."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from types import ModuleType
 from typing import Any
 
 from headwater import platforms
 from headwater.emit.observations import UnseenWork
-from headwater.emit.observers.calls import after
+from headwater.emit.observers.calls import ObservedCall, after, around, harmless
 from headwater.emit.observers.dbapi import Driver
 from headwater.emit.observers.sessions import DriverSession
 from headwater.emit.observers.statements import DatabaseAddress
@@ -47,6 +48,26 @@ class _Sqlite(Driver):
                 session.rollback()
         except self._module.Error:  # it is closed
             session.rollback()
+
+    def ignores_commits(self, connection: Any) -> bool:
+        with suppress(self._module.Error):  # it is closed, or another thread's
+            return getattr(connection, "autocommit", None) is True
+        return False
+
+    @contextmanager
+    def running_script(self, call: ObservedCall) -> Iterator[None]:
+        """A script commits before it starts, unless Python 3.12's `autocommit` is in use."""
+        with harmless(call.recorder), suppress(self._module.Error):
+            connection = self.connection_of(call.args[0])
+            session = call.recorder.sessions.find(connection)
+            if session and not isinstance(getattr(connection, "autocommit", None), bool):
+                session.commit()
+        with self.running(call):
+            yield
+
+    def observe_statements(self, kind: type) -> None:
+        around(kind, "executescript", self.running_script)
+        super().observe_statements(kind)
 
     def before_close(self, connection: Any, session: DriverSession) -> None:
         """Setting `autocommit` or `isolation_level` commits, and calls no method."""

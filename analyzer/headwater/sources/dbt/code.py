@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -19,12 +19,9 @@ from headwater.templates.unknown import MARKER, Unknown
 
 HOOKS = ("pre-hook", "post-hook")
 _COMPILE = "Run `dbt compile` or `dbt docs generate`, which put every model's SQL in the manifest."
-_OWN_TESTS = (
-    "not_null",
-    "unique",
-    "accepted_values",
-    "relationships",
-)  # they read only the columns they name
+# They read only the columns that they name.
+_OWN_TESTS = ("not_null", "unique", "accepted_values", "relationships")
+_RELATION_CALL = re.compile(r"\b(?:ref|source)\(.*?\)")
 
 
 class Code:
@@ -34,6 +31,8 @@ class Code:
 
     def body(self, node: Node, file: str) -> Rendered | None:
         """None for what is not SQL."""
+        if node["resource_type"] == "unit_test":
+            return self._unit_test(node, file)
         if node.get("language", "sql") != "sql" or not (compiled(node) or raw(node)):
             return None
         if node.get("test_metadata"):
@@ -109,18 +108,32 @@ class Code:
         is_own = test["name"] in _OWN_TESTS and not test.get("namespace")
         if compiled(node) and not is_own:
             return Rendered(_as_stored(compiled(node), node))
-        call = re.search(r"(?:ref|source)\(.*?\)", str(arguments.get("model")))
+        call = _RELATION_CALL.search(str(arguments.get("model")))
+        if call and not is_own and not setting(node, "where"):
+            sql, problems = self._render(_call_of_test(test, arguments), node, file)
+            if sql and not problems:
+                return Rendered(_as_stored(sql, node))
         columns = [arguments.get("column_name"), *(arguments.get("combination_of_columns") or ())]
-        where = f" WHERE {setting(node, 'where')}" if setting(node, "where") else ""
-        text = f"SELECT {', '.join(filter(None, columns)) or 1} FROM {{{{ {call and call[0]} }}}}{where}"
+        queries = [_query_of(columns, call[0], setting(node, "where"))] if call else []
         if test["name"] == "relationships":
-            text += (
-                f"; SELECT {arguments.get('field')} FROM {{{{ {str(arguments.get('to')).strip('{} ')} }}}}"
-            )
-        sql, problems = self._render(text if call else "", node, file)
+            queries.append(_query_of([arguments.get("field")], str(arguments.get("to")).strip("{} ")))
+        sql, problems = self._render("; ".join(queries), node, file)
         if not (is_own or any(columns)):
             problems = (Problem(UNKNOWN_VALUE, "The test's SQL is not in the manifest.", file=file),)
         return Rendered(sql, tuple(replace(each, remedy=_COMPILE, line=None) for each in problems))
+
+    def _unit_test(self, node: Node, file: str) -> Rendered:
+        """dbt refuses a fixture that names a column which its table lacks."""
+        version = f", v={node['version']!r}" if node.get("version") else ""
+        model = f"ref({node['model']!r}{version})"
+        fixtures = [*node.get("given", ()), {**node.get("expect", {}), "input": "this"}]
+        queries = (
+            _query_of(dict.fromkeys(name for row in each["rows"] for name in row), table)
+            for each in fixtures
+            if isinstance(each.get("rows"), list)
+            and (table := model if each["input"] == "this" else each["input"])
+        )
+        return self._render("; ".join(queries), node, file)
 
     def _render(self, text: str, node: Node, file: str, is_incremental: bool = True) -> Rendered:
         inlined: list[Problem] = []
@@ -142,10 +155,30 @@ class Code:
         return NodeContext(node, self._manifest, self._macros, ref, is_incremental)
 
 
+def _call_of_test(test: Node, arguments: Mapping[str, Any]) -> str:
+    """The Jinja with which dbt calls a generic test's macro."""
+    values = {
+        name: call[0] if isinstance(value, str) and (call := _RELATION_CALL.search(value)) else repr(value)
+        for name, value in arguments.items()
+    }
+    macro = ".".join(filter(None, (test.get("namespace"), f"test_{test['name']}")))
+    return f"{{{{ {macro}({', '.join(f'{name}={value}' for name, value in values.items())}) }}}}"
+
+
+def _query_of(columns: Iterable[str | None], relation: str, where: str | None = None) -> str:
+    """A template that reads these columns of a `ref` or a `source`, and gives none of their values."""
+    listed, condition = ", ".join(filter(None, columns)) or "1", f" WHERE {where}" if where else ""
+    return _counted(f"SELECT {listed} FROM {{{{ {relation} }}}}{condition}")
+
+
+def _counted(sql: str) -> str:
+    return f"SELECT count(*) AS failures FROM ({sql.rstrip().rstrip(';')}\n) dbt_internal_test"
+
+
 def _as_stored(sql: str, node: Node) -> str:
     """dbt only counts a test's rows, and adds columns of its own to a snapshot's."""
     if node["resource_type"] == "test":
-        return f"SELECT count(*) AS failures FROM ({sql.rstrip().rstrip(';')}\n) dbt_internal_test"
+        return _counted(sql)
     if node["resource_type"] != "snapshot":
         return sql
     key, names = setting(node, "unique_key") or "NULL", setting(node, "snapshot_meta_column_names") or {}

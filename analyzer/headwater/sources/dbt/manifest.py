@@ -17,7 +17,7 @@ from headwater.sources.paths import DBT_PROJECT, cause_of, read_text
 
 Node = dict[str, Any]
 
-_SECTIONS = ("nodes", "sources", "exposures", "metrics", "semantic_models", "saved_queries")
+_SECTIONS = ("nodes", "sources", "exposures", "metrics", "semantic_models", "saved_queries", "unit_tests")
 _PART = r"\"[^\"]+\"|`[^`]+`|\[[^\]]+\]|[\w$-]+"
 _COMMANDS = {"run-results": "dbt build", "sources": "dbt source freshness"}
 

@@ -29,8 +29,8 @@ from headwater.sources.paths import joined, read_text
 from headwater.sql import code_of
 from headwater.templates.render import Rendered
 
-_KINDS = {"source": "metadata", "test": "test"}  # any other node is a `model`
-_WITHOUT_RELATION = ("exposure", "analysis", "operation", "test")
+_KINDS = {"source": "metadata", "test": "test", "unit_test": "test"}  # any other node is a `model`
+_WITHOUT_RELATION = ("exposure", "analysis", "operation", "test", "unit_test")
 _OPERATIONS: dict[str, Operation] = {
     "view": "ddl",
     "materialized_view": "ddl",
@@ -57,10 +57,8 @@ class Nodes:
     def _sighting(self, node: Node) -> Sighting:
         """With its table's last write, unless that was under another target."""
         result = self._results.get(node["unique_id"])
-        if not (result and result.wrote_at and is_relation(node)) or result.relation_name not in (
-            None,
-            written(node),
-        ):
+        is_same_table = result and is_relation(node) and result.relation_name in (None, written(node))
+        if not (result and result.wrote_at and is_same_table):
             return Sighting(self.capture(node, False))
         output = Output(self.dataset(node), result.rows if (result.rows or 0) > 0 else None)
         run_id = None if node["resource_type"] == "source" else result.run_id
@@ -132,12 +130,8 @@ class Nodes:
             own = [script(sql, file, target) for sql in branches]
             if not code.is_among(body.sql, branches, node):
                 # Lines count in the compiled file, which macros and ephemeral models make longer.
-                own.insert(
-                    0,
-                    script(
-                        body.sql, self._file(node.get("compiled_path") or node["original_file_path"]), target
-                    ),
-                )
+                compiled_file = self._file(node.get("compiled_path") or node["original_file_path"])
+                own.insert(0, script(body.sql, compiled_file, target))
         problems = (problem for each in (*before, body, *after) if each for problem in each.problems)
         return (*scripts(before), *own, *scripts(after)), tuple(problems)
 
@@ -168,7 +162,7 @@ class Nodes:
                     yield Problem(STALE_MANIFEST, message, "Run `dbt compile`.", file=self._file(path))
 
     def _attributes(self, node: Node) -> dict[str, Any]:
-        result = self._results.get(node["unique_id"]) if node["resource_type"] == "test" else None
+        result = self._results.get(node["unique_id"]) if _KINDS.get(node["resource_type"]) == "test" else None
         found = {
             "resource_type": node["resource_type"],
             "url": node.get("url"),

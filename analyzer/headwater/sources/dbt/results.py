@@ -4,9 +4,9 @@ import uuid
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import AliasPath, BaseModel, Field, ValidationError
+from pydantic import AfterValidator, AliasPath, BaseModel, Field, ValidationError
 
 from headwater.model import times
 from headwater.model.errors import InputError
@@ -16,7 +16,7 @@ from headwater.sources.dbt.manifest import load_artifact
 RUN_RESULTS, SOURCES = "run_results.json", "sources.json"
 # `compile`, `docs generate` and their like also write a success for each model, and run none.
 _RUNNING = ("build", "run", "seed", "snapshot", "test", "retry")
-_RUN_NODES = ("model.", "seed.", "snapshot.", "test.")
+_RUN_NODES = ("model.", "seed.", "snapshot.", "test.", "unit_test.")
 
 
 class _Timing(BaseModel):
@@ -27,7 +27,7 @@ class Result(BaseModel):
     """Of one node in one invocation."""
 
     unique_id: str
-    status: str
+    status: Annotated[str, AfterValidator(str.lower)]
     message: str | None = None
     timing: list[_Timing] = []
     relation_name: str | None = None

@@ -92,7 +92,7 @@ class DbtProject(Source[DatabaseSettings]):
                 results |= {each.unique_id: each for each in read_results(file.with_name(name))}
             except InputError as error:
                 remedy = "Run dbt again, or delete the file."
-                problems += (Problem("unknown_time", str(error), remedy, file=self.label),)
+                problems += (Problem("unread_results", str(error), remedy, file=self.label),)
         nodes = Nodes(
             manifest, defaults, self.project.label(manifest.folder) if manifest.folder else "", results
         )
