@@ -6,8 +6,7 @@ from typing import Literal
 
 from headwater.catalog.records import ContractColumn, Record, VolumeBounds
 from headwater.graph.facts import DatasetInfo
-from headwater.graph.schemas import match_column
-from headwater.model.analysis import Column
+from headwater.model.analysis import Column, match_column
 from headwater.model.types import is_same_type
 
 

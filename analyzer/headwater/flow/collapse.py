@@ -1,7 +1,8 @@
 """Joins the edges into a temporary or work table with the edges out of it, so that it drops out."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from headwater.flow.relations import (
     CARRIES_VALUES,
@@ -36,6 +37,8 @@ class _Contents:
     def add(self, change: Change) -> None:
         if change.operation in ("truncate", "overwrite") and not change.partition:
             self.columns, self.stars, self.shaping = {}, [], {}
+        if change.alteration:
+            self._rename(change.alteration.column, change.alteration.to, change.at)
         # What picks the rows of an UPDATE bears only on the columns that it sets.
         picks = as_condition(change.shaping, change.at) if change.operation == "update" else {}
         if change.operation != "update":
@@ -49,6 +52,29 @@ class _Contents:
                 value, key = each.used("identity", change.at, picks), each.name.lower()
                 self.names.setdefault(key, each.name)
                 self.columns[key] = either([self.columns[key], value]) if key in self.columns else value
+
+    def _rename(self, old: str, new: str | None, at: int) -> None:
+        """With no new name, the column is dropped."""
+        values = [star.member(old, at) for star in self.stars if star.passes(old)]
+        values += filter(None, [self.columns.pop(old.lower(), None)])
+        self.names.pop(old.lower(), None)
+        self.stars = [star.without(filter(None, (old, new))) for star in self.stars]
+        if new and values:
+            self.columns[new.lower()], self.names[new.lower()] = either(values), new
+
+    def follow(self, moved: Callable[[Upstream], Upstream | None]) -> None:
+        """Give its sources their later names, and lose those that are dropped."""
+
+        def flow_after(flow: Flow) -> Flow:
+            return {new: at for source, at in flow.items() if (new := moved(source))}
+
+        def value_after(value: Field) -> Field:
+            members = value.members and Relation([value_after(each) for each in value.members.fields])
+            return Field(value.name, flow_after(value.flow), members, value.stored)
+
+        self.columns = {name: value_after(each) for name, each in self.columns.items()}
+        self.stars = [value_after(each) for each in self.stars]
+        self.shaping, self.named = flow_after(self.shaping), flow_after(self.named)
 
     def value_of(self, source: Upstream, at: int) -> Field:
         """What a source in this table stands for: a column or a field of one, the star's columns, or rows."""
@@ -86,7 +112,20 @@ def collapsed(changes: list[Change]) -> Iterator[Change]:
             if not change.target.read and change.operation != "rename":
                 yield replace(change, target=None)
         else:
+            if change.statement is not None and (change.alteration or change.operation == "rename"):
+                for held in contents.values():
+                    held.follow(partial(_after_step, change))
             yield change
+
+
+def _after_step(step: Change, source: Upstream) -> Upstream | None:
+    """A source as a migration names it after a rename or a drop. The replay looks it up by that name."""
+    if step.alteration:
+        if source.table is step.target and (source.column or "").lower() == step.alteration.column.lower():
+            return source._replace(column=step.alteration.to) if step.alteration.to else None
+    elif step.target and Upstream(source.table, None, "dataset") in step.named:
+        return source._replace(table=step.target)
+    return source
 
 
 def _spelled_out(fields: list[Field], contents: dict[Table, _Contents]) -> Iterator[Field]:

@@ -33,7 +33,7 @@ class Edges:
         self._locate = trace.places.locate
 
     def add(self, change: Change) -> None:
-        self._at = change.at
+        self._at, self._statement = change.at, change.statement
         self._target = change.target.name if change.target and not change.target.nameless else None
         self._linked: dict[tuple[Table, str], set[str]] = {}  # the columns and paths that have an edge here
         self._feeding: set[Table] = set()
@@ -127,6 +127,8 @@ class Edges:
         if table.nameless:
             return
         statement, line, start, end = self._locate(self._at if at == UNPLACED else at)
+        if self._statement is not None and statement != self._statement:
+            statement, (_, line, start, end) = self._statement, self._locate(self._at)
         source_name, target = table.name, self._target
         # fmt: off
         edge = _new(Edge, (

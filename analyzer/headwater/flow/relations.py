@@ -59,6 +59,8 @@ class Table:
     remote: Dataset | None = None  # what it is, if it lies on another server than the SQL runs on
     generated: set[str] = field(default_factory=set)  # columns that fill themselves, in lower case
     alterations: list[Alteration] = field(default_factory=list)
+    ancestors: list[str] = field(default_factory=list)  # the tables that it is a partition or a child of
+    own_columns: set[str] = field(default_factory=set)  # of a child: those that outlast a parent's
 
     @property
     def names(self) -> Sequence[str] | None:

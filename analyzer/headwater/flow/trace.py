@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from headwater.flow.relations import DOT, UNKNOWN, Field, Flow, Table
-from headwater.model.analysis import SchemaChange, Statement
+from headwater.model.analysis import Alteration, SchemaChange, Statement
 from headwater.model.edges import Operation
 from headwater.model.problems import REMEDIES, Problem
 from headwater.model.routines import Routine, RoutineCall, RoutineDrop
@@ -40,6 +40,8 @@ class Change:
     by_position: bool = False  # an INSERT without a list of columns
     is_result: bool = False  # of a query that returns its rows to the client
     passed_on: bool = False  # a result that went into a variable, which a later statement used
+    alteration: Alteration | None = None  # the rename or the drop of a column that it is
+    statement: int | None = None  # in a migration: the step at which the replay looks up its names
 
     @property
     def writes_rows(self) -> bool:

@@ -7,8 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from headwater.graph.schemas import match_column
-from headwater.model.analysis import Column
+from headwater.model.analysis import Column, match_column
 
 _DEEPEST = 9  # a struct that is put inside itself would otherwise have no end
 

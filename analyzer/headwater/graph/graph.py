@@ -17,10 +17,9 @@ from headwater.graph.facts import DatasetInfo, LastWrite, Node, ProcessDatasets
 from headwater.graph.fields import dotted, split_field, with_fields
 from headwater.graph.inventory import Inventory
 from headwater.graph.processes import Processes
-from headwater.graph.schemas import match_column
 from headwater.graph.search import EdgeFilter, Place, Search, Way
 from headwater.graph.walk import Walk
-from headwater.model.analysis import Column
+from headwater.model.analysis import Column, match_column
 from headwater.model.dataset import Dataset
 from headwater.model.edges import STAR, Edge
 from headwater.model.errors import InputError, NotFoundError

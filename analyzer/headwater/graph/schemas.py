@@ -55,7 +55,7 @@ def effective(claims: Sequence[Claim]) -> Schema | None:
         is_included = best.authority != "observed" and claim.author in replayed and not is_ahead
         if (claim.authority == "proposed" or is_unseen) and not is_included:
             for alteration in json.loads(claim.alterations or ""):
-                columns = altered(columns, Alteration(**alteration))
+                columns = Alteration(**alteration).applied_to(columns)
     return Schema(columns, best.authority)
 
 
@@ -86,21 +86,6 @@ def _is_outlived(alter: Claim, best: Claim, whole: Sequence[Claim]) -> bool:
     return any(place(each) < place(alter.process) for each in files)
 
 
-def altered(columns: tuple[Column, ...], change: Alteration) -> tuple[Column, ...]:
-    name = match_column(change.column, [column.name for column in columns])
-    if change.action == "add":
-        return columns if name else (*columns, change.applied(Column(change.column)))
-    if change.action == "drop":
-        return tuple(column for column in columns if column.name != name)
-    return tuple(change.applied(column) if column.name == name else column for column in columns)
-
-
-def match_column(name: str, names: Iterable[str]) -> str | None:
-    """The exact name, else the only one that differs from it in case alone."""
-    alike = [each for each in names if each.lower() == name.lower()]
-    return name if name in alike else alike[0] if len(alike) == 1 else None
-
-
 def encode_columns(columns: Iterable[Column]) -> str:
     """Each column as a list of its attributes in order, without the empty ones at its end."""
     return json.dumps([_listed(column) for column in columns])
@@ -108,8 +93,7 @@ def encode_columns(columns: Iterable[Column]) -> str:
 
 def _listed(c: Column) -> list[object]:
     listed: list[object] = [c.name, c.type, c.description, c.tags or None, c.nullable, c.has_default or None]
-    if c.fields:
-        return [*listed, [_listed(each) for each in c.fields]]
+    listed += [[_listed(each) for each in c.fields] or None, c.generated or None]
     while listed[-1] is None:
         listed.pop()
     return listed
@@ -125,6 +109,10 @@ def decode_columns(text: str | None) -> tuple[Column, ...]:
 def _column(listed: list[Any]) -> Column:
     if len(listed) <= 2:
         return _plain_column(*listed)
-    name, kind, description, tags, nullable, has_default, fields = listed + [None] * (7 - len(listed))
+    name, kind, description, tags, nullable, has_default, fields, generated = listed + [None] * (
+        8 - len(listed)
+    )
     members = tuple(map(_column, fields or ()))
-    return Column(name, kind, description, tuple(tags or ()), nullable, bool(has_default), members)
+    return Column(
+        name, kind, description, tuple(tags or ()), nullable, bool(has_default), members, bool(generated)
+    )

@@ -11,7 +11,7 @@ import numpy as np
 from headwater.graph.entities import Entities
 from headwater.graph.fields import Crossing, cross, dotted
 from headwater.graph.level import Level
-from headwater.graph.schemas import match_column
+from headwater.model.analysis import match_column
 from headwater.model.edges import ROLES, STAR, Role
 from headwater.store.index import NO_ROWS, Array
 from headwater.store.layered import LayeredTable

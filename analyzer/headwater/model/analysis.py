@@ -1,6 +1,6 @@
 """What the analyzer finds in a SQL script. Offsets count characters of the script; lines count from 1."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
@@ -33,6 +33,14 @@ class Column:
     nullable: bool | None = None  # None where nothing says
     has_default: bool = False  # it fills itself when an INSERT leaves it out
     fields: tuple["Column", ...] = ()  # of a struct, or of the structs in an array
+    generated: bool = False  # an identity or a computed column, to which an INSERT gives no value
+
+
+@dataclass(frozen=True, slots=True)
+class InheritedColumn(Column):
+    """How a migration is shown the columns that a partition or a child has from these tables."""
+
+    ancestors: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +53,23 @@ class Alteration:
     nullable: bool | None = None  # None where it stays as it was, as for `has_default`
     has_default: bool | None = None
     path: str | None = None  # of the struct field that is added, dropped or renamed
+    after: str | None = None  # the column that it is put behind; "" to put it first
+    generated: bool = False
+
+    def applied_to(self, columns: Sequence[Column]) -> tuple[Column, ...]:
+        """A table's columns after this alteration."""
+        names = [each.name for each in columns]
+        name, after = match_column(self.column, names), match_column(self.after or "", names)
+        if (name is None) != (self.action == "add"):
+            return tuple(columns)
+        others = [each for each in columns if each.name != name]
+        if self.action == "drop":
+            return tuple(others)
+        place = names.index(name) if name else len(names)
+        column = self.applied(columns[place] if name else Column(self.column))
+        if self.after == "" or after not in (None, name):
+            place = [each.name for each in others].index(after) + 1 if after else 0
+        return (*others[:place], column, *others[place:])
 
     def applied(self, column: Column) -> Column:
         """The column after this alteration, unless it drops it."""
@@ -56,6 +81,7 @@ class Alteration:
             name=self.to if self.action == "rename" and self.to else column.name,
             type=self.to if is_typed else column.type,
             fields=() if is_typed else column.fields,
+            generated=column.generated or self.generated,
             nullable=column.nullable if self.nullable is None else self.nullable,
             has_default=column.has_default if self.has_default is None else self.has_default,
         )
@@ -73,6 +99,12 @@ class Alteration:
             elif self.action == "rename_field" and self.to:
                 after.append(replace(each, name=self.to))
         return tuple(after)
+
+
+def match_column(name: str, names: Iterable[str]) -> str | None:
+    """The exact name, else the only one that differs from it in case alone."""
+    alike = [each for each in names if each.lower() == name.lower()]
+    return name if name in alike else alike[0] if len(alike) == 1 else None
 
 
 class Write(NamedTuple):

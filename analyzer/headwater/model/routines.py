@@ -4,12 +4,16 @@ A build stores these as JSON: add fields with defaults, and never rename one. Na
 their script's defaults, and in lower case.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-RoutineKind = Literal["function", "procedure", "trigger"]
+# A type and the declarations of a package cannot be called. Routines use them, and they are found alike.
+RoutineKind = Literal["function", "procedure", "trigger", "type", "package"]
+CONSTANTS = "(constants)"  # among a call's `temporaries`: its arguments give the text of dynamic SQL
+_USUAL_SCHEMAS = ("public", "dbo")
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +40,16 @@ class Routine:
     @property
     def identity(self) -> tuple[str, str]:
         """What a later definition shares with one that it replaces."""
-        return self.name, self.table or self.signature
+        return _briefly(self.name), _briefly(self.table) if self.table else self.signature
+
+    @property
+    def is_callable(self) -> bool:
+        return self.kind in ("function", "procedure")
+
+    def mentions(self, word: str) -> bool:
+        """Whether the word is a part of its name or, for a trigger, stands anywhere in it."""
+        names = f"{self.name} {self.table} {self.sql.lower()}" if self.table else self.name
+        return word in names and word in re.findall(r"[\w$#]+", names)
 
     def accepts(self, arguments: int) -> bool:
         return self.least <= arguments and (self.most is None or arguments <= self.most)
@@ -83,6 +96,9 @@ class RoutineLookup(Protocol):
     def named_earlier(self, word: str) -> Sequence[Routine]:
         """Those of that name as the migrations before the script have left them."""
 
+    def mentioning(self, word: str) -> Sequence[Routine]:
+        """Those that `mention` the word, as the migrations before the script have left them."""
+
     def lent_to(self, word: str) -> Sequence[str]:
         """The `temporaries` of all calls to the routines of that name."""
 
@@ -124,6 +140,9 @@ class Routines:
     def named_earlier(self, word: str) -> Sequence[Routine]:
         return self._beyond.named_earlier(word) if self._beyond else ()
 
+    def mentioning(self, word: str) -> Sequence[Routine]:
+        return self._beyond.mentioning(word) if self._beyond else ()
+
     def lent_to(self, word: str) -> Sequence[str]:
         return sorted({*self._lent.get(word, ()), *(self._beyond.lent_to(word) if self._beyond else ())})
 
@@ -133,6 +152,11 @@ class Routines:
 
 def _before(own: dict[object, Routine], others: Sequence[Routine]) -> list[Routine]:
     return [*own.values(), *(each for each in others if each.identity not in own)]
+
+
+def _briefly(name: str) -> str:
+    schema, _, rest = name.partition(".")
+    return rest if schema in _USUAL_SCHEMAS and rest and "." not in rest else name
 
 
 def last_word(name: str) -> str:

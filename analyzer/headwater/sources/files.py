@@ -8,11 +8,17 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from headwater.model.naming.resolver import Naming
-from headwater.model.problems import PARSE_ERROR, Problem
+from headwater.model.problems import PARSE_ERROR, REMEDIES, UNREAD_INCLUDE, Problem
 from headwater.model.process import Capture, Mention, Process, Sighting
 from headwater.sources import records
 from headwater.sources.connections import DatabaseSettings, Defaults, defaults_of
-from headwater.sources.migrations.plans import CHANGELOG_SUFFIXES, InlineChange, inline_changes, is_changelog
+from headwater.sources.migrations.plans import (
+    CHANGELOG_SUFFIXES,
+    InlineChange,
+    inline_changes,
+    is_changelog,
+    missing_includes,
+)
 from headwater.sources.paths import DBT_PROJECT, cause_of, is_selected, read_text, walk
 from headwater.sources.schemas import bigquery
 from headwater.sources.source import ReadContext, Source, SourceFile
@@ -148,6 +154,9 @@ class CodeFiles(Source[CodeSettings]):
         try:
             changes = dict.fromkeys(inline_changes(Path(file.location)))
             problems = tuple(_unread_change(each, file, defaults) for each in changes)
+            problems += tuple(
+                _unread_include(each, file, defaults) for each in missing_includes(Path(file.location))
+            )
         except (OSError, ValueError) as error:
             problems = (_unreadable(file, error),)
         if problems:
@@ -195,6 +204,11 @@ def _unread_change(change: InlineChange, file: SourceFile, defaults: Defaults) -
         tables=tuple(defaults.dataset(each).key for each in change.tables),
         namespaces=() if change.tables else (defaults.namespace,),
     )
+
+
+def _unread_include(path: str, file: SourceFile, defaults: Defaults) -> Problem:
+    message, remedy = f"The included file {path} was not read.", REMEDIES[UNREAD_INCLUDE]
+    return Problem(UNREAD_INCLUDE, message, remedy, file=file.shown, namespaces=(defaults.namespace,))
 
 
 def _is_blank(capture: Capture) -> bool:

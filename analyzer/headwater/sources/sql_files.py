@@ -14,6 +14,7 @@ from headwater.model.redaction import without_secrets
 from headwater.sources.connections import Defaults
 from headwater.sources.includes import Includes
 from headwater.sources.migrations.layouts import Layouts
+from headwater.sources.migrations.placeholders import filled
 from headwater.sources.migrations.sections import is_marked, up_only
 from headwater.sources.paths import cause_of, is_beneath
 from headwater.sources.source import ReadContext, SourceFile
@@ -23,8 +24,11 @@ from headwater.sql import includes, model_file
 if TYPE_CHECKING:
     from headwater.sources.files import CodeFiles
 
-SUFFIXES = (".sql", ".ddl", ".hql", ".pgsql", ".psql", ".sql.j2", ".sql.jinja", ".sql.jinja2")
-_PLACEHOLDER = re.compile(r"\$\{(\w+)\}|\$\((\w+)\)")  # Flyway's and Liquibase's, or sqlcmd's
+SUFFIXES = (
+    *(".sql", ".ddl", ".hql", ".pgsql", ".psql", ".bteq", ".sql.j2", ".sql.jinja", ".sql.jinja2"),
+    *(".plsql", ".pks", ".pkb", ".prc", ".fnc", ".trg", ".vw"),  # as Oracle's tools save each kind of object
+)
+
 _USES_FILES = re.compile(r"\{%[-+]?\s*(?:include|import|from|extends)\b")
 
 
@@ -72,23 +76,25 @@ class SqlFiles:
         text, migration = source.text(file), layout.migration(name)
         if isinstance(text, Problem):
             return replace(source.process(file, Capture(problems=(text,))), migration=migration)
-        key, inputs = source.key_of(file), f"{self._settings} {file.shown} {migration} {text}"
+        key, inputs = (
+            source.key_of(file),
+            f"{self._settings} {file.shown} {migration} {layout.values or ''}{text}",
+        )
         if self._inputs.are_unchanged(key, inputs):
             return None
         migration = migration or layout.migration(name, is_marked(text))
         if model := model_file(text):
             capture = model_capture(model, file, self._defaults, source.settings.vars, source.renderer)
         else:
-            capture = self._capture(up_only(text) if migration else text, file)
+            sql = filled(up_only(text) if migration else text, {**layout.values, **source.settings.values})
+            capture = self._capture(sql, file)
         if not (model or _USES_FILES.search(text) or Path(file.location) in self._includes.includers):
             self._inputs.note(key, inputs)
         return replace(source.process(file, capture), migration=migration)
 
     def _capture(self, text: str, file: SourceFile) -> Capture:
         source, defaults = self._source, self._defaults
-        rendered, problems = source.renderer.render(
-            self._filled(text), file.shown, file.location, defaults.dialect
-        )
+        rendered, problems = source.renderer.render(text, file.shown, file.location, defaults.dialect)
         if rendered is None:
             return Capture(problems=problems)
         sql, parts = self._includes.expand(rendered, Path(file.location))
@@ -107,12 +113,5 @@ class SqlFiles:
         text = self._source.text(SourceFile("", str(location), ""))
         if isinstance(text, Problem):
             return None
-        return self._source.renderer.render(self._filled(text), "", str(location), self._defaults.dialect).sql
-
-    def _filled(self, text: str) -> str:
-        values = self._source.settings.values
-        return (
-            _PLACEHOLDER.sub(lambda found: str(values.get(found[1] or found[2], found[0])), text)
-            if values
-            else text
-        )
+        text = filled(text, self._source.settings.values)
+        return self._source.renderer.render(text, "", str(location), self._defaults.dialect).sql

@@ -19,6 +19,7 @@ class Parameter(NamedTuple):
     is_output: bool = False
     is_variadic: bool = False
     default: Cursor | None = None
+    written_type: Cursor | None = None
 
 
 class Argument(NamedTuple):
@@ -61,6 +62,7 @@ class RoutineRun:
     row_of: Table | None = None  # the table of the trigger that makes it
     outcome: Outcome | None = None  # None where its body is not SQL
     has_gaps: bool = False
+    gives_constants: bool = False  # with which the text of its dynamic SQL may be known
 
 
 @dataclass(eq=False, slots=True)
@@ -92,6 +94,14 @@ class CallFrame:
     table: Table | None = None  # of a trigger
     events: tuple[str, ...] = ()
     update_of: tuple[str, ...] = ()
+    condition: Change | None = None  # a trigger's WHEN
+    outputs: list[str] = field(default_factory=list)  # the variables that hold the columns of its result
+    locals: set[str] = field(default_factory=set)  # the variables that it declares
+    declarations: list[str] = field(default_factory=list)  # of a package, less its routines
+    is_package_body: bool = False
+    is_temporary: bool = False  # it lasts only as long as the script that defines it
+    is_expression: bool = False  # its body is one, and follows the parameters with no keyword
+    is_bracketed: bool = False  # its statements stand between brackets
 
     @property
     def runs_itself(self) -> bool:

@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from typing import NamedTuple
 
 from sqlglot.tokenizer_core import Token
 
-from headwater.flow.relations import Field, Flow, Relation, Table, Upstream, as_condition, either
+from headwater.flow.relations import Field, Flow, Relation, Table, Upstream, as_condition
 from headwater.flow.trace import Change
 from headwater.model.analysis import SchemaChange
 from headwater.model.edges import Operation
@@ -21,7 +22,14 @@ from headwater.sql.limits import MAX_EDGES, MAX_VISITS, past_limit
 from headwater.sql.session import PUT_TOGETHER, Session
 from headwater.sql.syntax.cursor import Cursor, code_in
 from headwater.sql.syntax.parser import tokenize
-from headwater.sql.variables import Branch, Variable
+from headwater.sql.variables import Branch, Given, Nesting, Variable
+
+
+class RowEvents(NamedTuple):
+    """What a write does to rows, which decides the triggers that it fires."""
+
+    kinds: set[str]  # of insert, update, delete and truncate
+    updated: list[Field]
 
 
 class Context:
@@ -37,8 +45,13 @@ class Context:
         self.at = at
         self.in_routine = False
         self.spares_children = False  # it is an ALTER TABLE ONLY
+        self.set_aside: dict[
+            str, str
+        ] = {}  # the interim name of each column whose own an ALTER has given away
         self.runs_query = False  # and is not a definition or an expression that holds one
+        self.is_run_for_effect = False  # it is a PERFORM
         self.branch: Branch | None = None  # of the innermost IF or loop around it
+        self.nesting: Nesting = ()
         self.guard: Variable | None = None  # what decides whether that branch is taken
         self.tests: dict[str, Branch] = {}  # of the CASEs that choose a text in it
         self.called: list[Change] = []  # what the routines that it calls, and its dynamic SQL, have done
@@ -46,6 +59,7 @@ class Context:
         self.aliases: set[str] = set()  # of the items of FROM, anywhere in the statement so far
         self.named: Flow = {}
         self.changes: list[Change] = []
+        self.row_events: dict[Table, RowEvents] = {}  # of the tables that it merges into
         self._first_change = len(session.changes)
         self._assignments: list[Change] = []
         self._steps_left = session.own_steps + 10 * len(text)
@@ -87,6 +101,8 @@ class Context:
             raise past_limit(f"has more than {MAX_EDGES:,} edges")
         self.spend(10 * edges)
         change = Change(target, operation, fields, shaping or {}, self.named, self.at)
+        if self.session.is_migration:
+            change.statement = self.session.places.statement_at(self.at)
         self.changes.append(change)
         if target and operation in ("truncate", "overwrite"):
             self.migrate(SchemaChange("empty", target.name), target)
@@ -104,7 +120,9 @@ class Context:
             self.session.schema_changes.append(change._replace(statement=statement))
 
     def value_of(self, variable: Variable) -> Field:
+        """Read a variable, which makes this statement name all that its value was made from."""
         variable.is_used = True
+        variable = variable.at(self.nesting)
         for query in variable.queries:
             query.passed_on = True
         self.named.update(variable.named)
@@ -116,22 +134,15 @@ class Context:
         """A value that is assigned here, with what decides whether it is."""
         return value.used("identity", self.at, self.value_of(self.guard).flow) if self.guard else value
 
-    def assign(self, name: str, value: Field, shaping: Flow) -> None:
-        """Add to what a variable may hold: which of its assignments runs last is not known."""
+    def assign(self, name: str, value: Field, shaping: Flow, replaces: bool = True) -> None:
+        """Give a variable a value. It keeps the earlier one too unless the statement `replaces` it."""
         variables = self.session.variables
-        query = self.write(
-            None, "write", value.members.fields if value.members else [value.named(name)], shaping
-        )
-        self._assignments.append(query)
-        value = value.used("identity", self.at, as_condition(shaping, self.at))
-        earlier = variables.get(name)
-        if earlier and earlier.value.flow:
-            value = either([value, earlier.value])
-        queries = [each for each in earlier.queries if not each.passed_on] if earlier else []
-        named = (earlier.named if earlier else {}) | self.named
-        variables[name] = Variable(value.named(name), [*queries, *self._assignments], named)
-        variables[name].is_used = bool(earlier and earlier.is_used)
-        variables[name].is_plain = bool(earlier and earlier.is_plain)
+        if value.flow or shaping:
+            shown = value.members.fields if value.members else [value.named(name)]
+            self._assignments.append(self.write(None, "write", shown, shaping))
+        value = value.used("identity", self.at, as_condition(shaping, self.at)).named(name)
+        given = Given(value, dict(self.named), list(self._assignments), self.nesting, replaces)
+        variables[name] = variables.get(name, Variable(Field("", {}))).after(given)
 
     def dynamic(self, tables: Iterable[str] = ()) -> None:
         self.problem(DYNAMIC_SQL, PUT_TOGETHER, self.at, tables)

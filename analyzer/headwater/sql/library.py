@@ -1,11 +1,19 @@
 """The routines that a script can see, and how its calls find them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import TypeVar
 
 from headwater.flow.relations import Table
 from headwater.flow.trace import Change
-from headwater.model.routines import Routine, RoutineDrop, RoutineLookup, Routines, is_same_name, last_word
+from headwater.model.routines import (
+    Routine,
+    RoutineDrop,
+    RoutineKind,
+    RoutineLookup,
+    Routines,
+    is_same_name,
+    last_word,
+)
 from headwater.sql.rules import Rules
 from headwater.sql.tables import Tables
 
@@ -17,6 +25,7 @@ class Library:
         self._beyond, self._tables, self._rules = beyond, tables, rules
         self._routines = Routines(beyond=beyond)
         self._drops: list[RoutineDrop] = []
+        self._defined: set[Routine] = set()  # by the script, since it last dropped them
         self._named: dict[str, Sequence[Routine]] = {}
         self.missed: set[str] = set()  # the names that were asked for when the script had not defined them
         self.doubted: set[str] = set()  # the routines that were taken to have no caller's temp table
@@ -24,16 +33,20 @@ class Library:
         self.bodies: dict[Routine, list[Change]] = {}  # all that the script's own routines do
         self.latest: dict[tuple[str, str], Routine] = {}  # of the script's own so far, by identity
         self.replaced: set[Routine] = set()  # of the script's own, by something after it
+        self.local: set[tuple[str, str]] = set()  # the identities of those that a block or a routine declares
+        self.temporary: set[Routine] = set()  # of the script's own, which no other script can call
         self.is_empty = beyond is None
 
     def define(self, routine: Routine) -> None:
         self._routines.add(routine)
-        self._drops = [each for each in self._drops if not each.covers(routine)]
+        self._defined.add(routine)
         self._named.pop(last_word(routine.name), None)
         self.is_empty = False
 
     def drop(self, drop: RoutineDrop) -> None:
         self._drops.append(drop)
+        self._defined = {each for each in self._defined if not drop.covers(each)}
+        self.latest = {key: each for key, each in self.latest.items() if not drop.covers(each)}
         self._named.clear()
 
     def named(self, word: str) -> Sequence[Routine]:
@@ -43,20 +56,41 @@ class Library:
             self._named[word] = self._standing(self._ask(self._routines.named, word))
         return self._named[word]
 
-    def find(self, parts: Sequence[str], home: str = "") -> list[Routine]:
-        """The overloads that a name may mean in the routine `home`: those of the likeliest schema."""
-        written = ".".join(parts).lower()
-        candidates = [each for each in self.named(parts[-1].lower()) if is_same_name(each.name, written)]
-        tables = self._tables
+    def find(self, parts: Sequence[str], home: str = "", kind: RoutineKind | None = None) -> list[Routine]:
+        """The overloads that a name may mean in the routine `home`: those of the likeliest schema.
+
+        Without a `kind`, they are functions and procedures.
+        """
+        written, tables = ".".join(parts).lower(), self._tables
+        candidates = [
+            each
+            for each in self.named(parts[-1].lower())
+            if is_same_name(each.name, written) and (each.kind == kind if kind else each.is_callable)
+        ]
+        if not candidates:
+            return []
         schemas = [home.rpartition(".")[0], *tables.search_path, self._rules.default_schema]
-        likely = [tables.qualified([*filter(None, [schema]), *parts]).lower() for schema in schemas if schema]
-        for name in [*(likely if len(parts) == 1 else ()), tables.qualified(parts).lower(), *likely]:
+        likely = [tables.qualified([schema, *parts], as_table=False).lower() for schema in schemas if schema]
+        own = [f"{home}.{written}", *likely] if len(parts) == 1 else []
+        for name in [*own, tables.qualified(parts, as_table=False).lower(), *likely]:
             found = [each for each in candidates if each.name == name or each.name.endswith(f".{name}")]
-            if found := found or [each for each in candidates if name.endswith(f".{each.name}")]:
+            is_local = name == f"{home}.{written}"
+            if found := found or [
+                each for each in candidates if name.endswith(f".{each.name}") and not is_local
+            ]:
                 break
         else:  # a search path that is not known may lead anywhere
             found = [] if tables.search_path else candidates
-        return found if len({each.name for each in found}) == 1 else []
+        if len({each.identity[0] for each in found}) > 1:
+            return []
+        same = found[0].identity[0] if found else None  # with its usual schema written out, or without
+        return [each for each in candidates if each.identity[0] == same]
+
+    def mentioning(self, word: str) -> list[Routine]:
+        """Those that a migration must move or drop along with the schema, table or function of that name."""
+        earlier = {each.identity: each for each in self._ask(self._routines.mentioning, word)}
+        own = {key: each for key, each in self.latest.items() if each.mentions(word)}
+        return self._standing(list((earlier | own).values()), own.values())
 
     def as_it_is_now(self, routine: Routine) -> Routine:
         """The definition that a migration runs, though a later one may have replaced it."""
@@ -79,8 +113,12 @@ class Library:
     def is_replaced(self, routine: Routine) -> bool:
         return self._ask(self._routines.is_replaced, routine)
 
-    def _standing(self, routines: Sequence[Routine]) -> list[Routine]:
-        return [each for each in routines if not any(drop.covers(each) for drop in self._drops)]
+    def _standing(self, routines: Sequence[Routine], own: Collection[Routine] = ()) -> list[Routine]:
+        return [
+            each
+            for each in routines
+            if each in self._defined or each in own or not any(drop.covers(each) for drop in self._drops)
+        ]
 
     def _ask(self, question: Callable[..., T], subject: object) -> T:
         self._tables.failed = True

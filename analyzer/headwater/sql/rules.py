@@ -22,7 +22,7 @@ _PSEUDO_COLUMNS = {
     MYSQL: "utc_timestamp utc_date utc_time",
     HIVE: "_metadata input__file__name block__offset__inside__file grouping__id",
     TRINO: "$path $bucket $partition $file_size $file_modified_time",
-    TSQL: "user system_user $action $identity",
+    TSQL: "user system_user $action $identity sys_change_version sys_change_operation sys_change_columns",
     frozenset({"bigquery"}): "_table_suffix _partitiontime _partitiondate _file_name current_datetime",
     frozenset({"clickhouse"}): "_path _file _part _table _partition_id",
     frozenset({"duckdb", "sqlite"}): "rowid _rowid_",

@@ -55,6 +55,9 @@ def analyze(
         known, learnt = Routines([*standing, *session.calls], routines), learnt | late
     for include in includes(sql, rules.name):
         session.problem(UNREAD_INCLUDE, f"The included file {include.path} was not read.", include.start)
+    session.routines = {
+        k: each for k, each in session.routines.items() if each not in session.library.temporary
+    }
     return report(session)
 
 

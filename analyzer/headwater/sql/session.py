@@ -14,7 +14,7 @@ from headwater.model.problems import (
     UNKNOWN_COLUMN,
     UNSUPPORTED,
 )
-from headwater.model.routines import RoutineLookup
+from headwater.model.routines import Routine, RoutineLookup
 from headwater.sql.call_stack import CallFrame, CallHistory, ResultSet, RoutineRun
 from headwater.sql.library import Library
 from headwater.sql.limits import OWN_STEPS, SHARED_STEPS
@@ -53,6 +53,9 @@ class Session(Trace):
         self.prepared: dict[str, Variable] = {}  # the text of each prepared statement
         self.substitutions: dict[str, str] = {}  # the client's variables, which it pastes into the text
         self.pasted: dict[str, Variable] = {}  # what each unknown part of dynamic SQL is made from
+        self.left_to_callers: set[str] = set()  # the unknown parts that the callers of a routine give
+        self.packages: dict[str, dict[str, Variable]] = {}  # the variables of each that has been used
+        self.last_result: ResultSet | None = None  # of the statement before
         self.in_view = False  # the query that is being read is kept, to be run later
         self.embedding = 0  # how deep the SQL that is being read lies in strings
         self.assembled = 0  # and in text that was put together
@@ -62,6 +65,10 @@ class Session(Trace):
         """The routine whose body is being read though nothing runs it."""
         first = next((each for each in self.frames if not each.runs_itself and each.kind != "PACKAGE"), None)
         return None if first is None or first.invocation else first
+
+    def define(self, routine: Routine) -> None:
+        self.routines[routine.identity] = routine
+        self.library.define(routine)
 
     def problem(
         self,
@@ -76,13 +83,16 @@ class Session(Trace):
         if code == UNKNOWN_COLUMN and self.is_migration and self.definition:
             return  # a body's names are looked up when it runs, perhaps after later migrations
         if PASTED in message.lower():
+            if any(word in message.lower() for word in self.left_to_callers):
+                return
             code, message, remedy = DYNAMIC_SQL, PUT_TOGETHER, ""
         if code == PARSE_ERROR and self.assembled:
             code, message, remedy = DYNAMIC_SQL, f"SQL that is put together is not understood. {message}", ""
         if self.invocations:
             call = self.invocations[-1]
             call.has_gaps |= code in (DYNAMIC_SQL, OPAQUE_CALL, PARSE_ERROR, UNSUPPORTED)
-            if self.definition and code != INTERNAL_ERROR:
+            is_callers = code == DYNAMIC_SQL and call.gives_constants and len(self.invocations) == 1
+            if self.definition and code != INTERNAL_ERROR and not is_callers:
                 return  # that routine's own definition has it
             code, remedy = (OPAQUE_CALL, remedy or REMEDIES[code]) if code == PARSE_ERROR else (code, remedy)
             message = f"In {call.routine.name}: {message}"

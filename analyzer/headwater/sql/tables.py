@@ -2,16 +2,19 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import NamedTuple
 
 from headwater.flow.relations import UNKNOWN, Relation, Table, scan
-from headwater.model.analysis import Column, SchemaChange
+from headwater.model.analysis import Column, InheritedColumn, SchemaChange
 from headwater.model.dataset import Dataset
 from headwater.model.naming.resolver import qualified
 from headwater.model.redaction import without_login
+from headwater.model.routines import is_same_name
 from headwater.sql.rules import OtherCase, Rules
+from headwater.sql.syntax.names import ANY_STAMP
 
 Schemas = Mapping[str, Sequence[str | Column]] | Callable[[str], Sequence[str | Column] | None]
 
@@ -29,6 +32,13 @@ class OuterNames(NamedTuple):
     temporary: dict[str, Table]
 
 
+class Server(NamedTuple):
+    """Where some SQL runs, if not where its script does."""
+
+    namespace: str
+    database: str = ""
+
+
 class Tables:
     def __init__(
         self, rules: Rules, schemas: Schemas | None, database: str | None, schema: str | None
@@ -43,12 +53,13 @@ class Tables:
         self._spellings: dict[str, str] = {}  # of tables in that schema: the first, with it or without
         self._vacated: set[str] = set()
         self._former_schemas: dict[str, str | None] = {}  # None for one that has gone
+        self._passed_down: list[SchemaChange] = []
         self.keeps_quotes = False
         if rules.two_levels and not schema:
             database, schema = None, database
         self.database = rules.table(database, quoted=True) if database else None
         self.search_path = [rules.table(schema, quoted=True)] if schema else []
-        self.server = ""  # where the SQL being read runs, if elsewhere: a namespace, and any database
+        self.server: Server | None = None
         self.first_search_path = self.search_path
         # Whether a bare name that nothing here defines is a temp table of whoever calls the routine.
         self.is_lent: Callable[[str], bool] | None = None
@@ -59,7 +70,7 @@ class Tables:
     def find(self, parts: Sequence[str]) -> Table:
         """The table that a name means at this point of the script."""
         if self.server:
-            return self._remote(parts)
+            return self._remote(parts, self.server)
         if temporary := self._find_temporary(parts):
             self.uses[temporary] += 1
             return temporary
@@ -76,7 +87,7 @@ class Tables:
     def make(self, parts: Sequence[str], subtype: str | None, temporary: bool = False) -> Table:
         """A new table, which takes the place of any of that name."""
         if self.server:
-            return self._remote(parts)
+            return self._remote(parts, self.server)
         is_local = parts[-1].startswith(("#", "@")) or (
             len(parts) > 1 and parts[0].lower() in _SESSION_SCHEMAS
         )
@@ -124,9 +135,17 @@ class Tables:
             elif self._live.get(table.name) is table:
                 del self._live[table.name]
 
-    def _remote(self, parts: Sequence[str]) -> Table:
+    @contextmanager
+    def on_server(self, server: Server | None) -> Iterator[None]:
+        around, self.server = self.server, server or self.server
+        try:
+            yield
+        finally:
+            self.server = around
+
+    def _remote(self, parts: Sequence[str], server: Server) -> Table:
         """A table on another server. No default and no schema of this one applies to it."""
-        name, (namespace, _, database) = ".".join(parts), self.server.partition(" ")
+        name, (namespace, database) = ".".join(parts), server
         dataset = Dataset(namespace, qualified(name, database, "public") if database else name)
         return self._live.setdefault(dataset.key, Table(name, remote=dataset, nameless=UNKNOWN in name))
 
@@ -151,6 +170,7 @@ class Tables:
             )
         else:
             name = _PARAMETERS.sub("", without_login(text)) if "://" in text else text
+        name = name.replace(ANY_STAMP, "*")
         if name not in self._live:
             nameless = not name or UNKNOWN in _PARTITIONS.sub("", name).lower()
             self._live[name] = Table(name, "stage" if text.startswith("@") else "file", nameless=nameless)
@@ -161,19 +181,24 @@ class Tables:
             self._scans[table] = scan(table)
         return self._scans[table]
 
-    def set_columns(self, table: Table, columns: list[Column]) -> None:
+    def set_columns(self, table: Table, columns: Sequence[Column]) -> None:
         table.details = {column.name: column for column in columns}
         table.columns = tuple(table.details)
         self._scans.pop(table, None)
 
-    def qualified(self, parts: Sequence[str]) -> str:
+    def qualified(self, parts: Sequence[str], as_table: bool = True) -> str:
+        """A name with the script's defaults. A table keeps the spelling that the script first gave it."""
         if parts[-1].startswith(("#", "@")):
             return parts[-1]
         if self.keeps_quotes and isinstance(parts[-1], OtherCase):
             parts = [*parts[:-1], f'"{parts[-1]}"']
         if len(parts) == 1:
             parts = [*self.search_path[:1], *parts]
-        if not (self.database or self.search_path) and list(parts[:-1]) in ([], self._usual_schema):
+        if (
+            as_table
+            and not (self.database or self.search_path)
+            and list(parts[:-1]) in ([], self._usual_schema)
+        ):
             return self._spellings.setdefault(parts[-1], ".".join(parts))
         return ".".join([self.database, *parts] if self.database and len(parts) < 3 else parts)
 
@@ -213,7 +238,37 @@ class Tables:
             if columns := self._schema_of(name, ".".join(written)):
                 table.columns, structs = _known_columns(tuple(columns))
                 table.details = dict(structs)
+                if structs:
+                    self._take_details(table)
         return table
+
+    def _take_details(self, table: Table) -> None:
+        """What a schema says of a table beyond its names, with the ALTERs that its ancestors have had."""
+        table.generated = {name.lower() for name, each in table.details.items() if each.generated}
+        inherited = {n: each for n, each in table.details.items() if isinstance(each, InheritedColumn)}
+        if inherited:
+            table.ancestors = list(next(iter(inherited.values())).ancestors)
+            table.own_columns = {name.lower() for name in table.columns if name not in inherited}
+            table.details |= {n: Column(n, fields=each.fields) for n, each in inherited.items()}
+            for change in self._passed_down:
+                self._inherit(change, table)
+
+    def pass_down(self, change: SchemaChange) -> None:
+        """Apply an ALTER or a rename of a table to its partitions and children."""
+        self._passed_down.append(change)
+        for table in self._live.values():
+            if table.ancestors:
+                self._inherit(change, table)
+
+    def _inherit(self, change: SchemaChange, table: Table) -> None:
+        alteration, parents = change.alteration, [n for n in table.ancestors if is_same_name(n, change.name)]
+        if parents and change.to:
+            table.ancestors = [change.to if each in parents else each for each in table.ancestors]
+        elif parents and alteration and not change.only:
+            is_kept = alteration.action == "drop" and alteration.column.lower() in table.own_columns
+            self.set_columns(
+                table, table.definitions if is_kept else alteration.applied_to(table.definitions)
+            )
 
     def _schema_of(self, name: str, written: str) -> Sequence[str | Column] | None:
         schema, _, table = name.rpartition(".")

@@ -68,7 +68,6 @@ DO $$ DECLARE n text; BEGIN FOREACH n IN ARRAY ARRAY['p', 'q'] LOOP EXECUTE 'TRU
 --> q: truncate
 --> t_old.x <- t.a
 --> u_new.x <- u.a
---> problems: dynamic_sql
 
 -- case [tsql]: branches set names together, and a later assignment replaces an earlier one
 DECLARE @n int = @@rowcount, @from sysname = 'never', @to sysname, @sql nvarchar(max)

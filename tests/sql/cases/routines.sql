@@ -192,7 +192,6 @@ CREATE TRIGGER b AFTER INSERT ON w FOR EACH ROW EXECUTE FUNCTION audit();
 --> n.c <- u.q aggregation
 --> t_log.k <- t.k
 --> w_log.k <- w.k
---> problems: dynamic_sql
 
 -- case [postgres]: a condition around a call shapes what it writes
 CREATE PROCEDURE fill() LANGUAGE sql AS $$ INSERT INTO o (x) SELECT a FROM t $$;

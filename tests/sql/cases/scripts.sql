@@ -158,6 +158,7 @@ BEGIN; INSERT INTO w (x) SELECT n FROM t; COMMIT;
 --> u.x <- t.a transformation
 --> w.x <- t.n
 --> o <- t.b filter
+--> p1 <- p.day filter
 
 -- case [postgres]: calls and other languages are gaps
 CALL elsewhere(1); CREATE PROCEDURE p() LANGUAGE plpython3u AS $$ plpy.execute("...") $$;
@@ -390,10 +391,12 @@ DO $$ DECLARE name text; n int; BEGIN name := 'x';
 END $$;
 --> o: insert
 --> p: insert
+--> ?.n <- t.b aggregation masking
 --> o.x <- t.a
---> p.y <- o.id, t.b aggregation masking
+--> p.y <- o.id
+--> ? <- t.a reference
 --> o <- o.id reference, t.b reference
---> p <- t.a reference
+--> p <- t.a reference, t.b reference
 
 -- case [snowflake]: the INTO of an INSERT after a WITH
 BEGIN INSERT OVERWRITE INTO o (x) WITH c AS (SELECT a FROM t) SELECT a FROM c; END;

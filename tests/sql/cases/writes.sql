@@ -480,6 +480,7 @@ UPDATE t SET a = u.b FROM (VALUES (1)) AS v (k), u WHERE u.k = v.k;
 -- case [tsql]: a variable and a column set at once
 UPDATE t SET @v = a = b + 1;
 --> t: update
+--> ?.@v <- t.b transformation
 --> t.a <- t.b transformation
 
 -- case [mysql]: the new row under names of its own

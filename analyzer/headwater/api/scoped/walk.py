@@ -8,8 +8,8 @@ from headwater.api.scoped.visibility import Visibility
 from headwater.api.scopes import Scope
 from headwater.graph.facts import Evidence, Node, ProcessInfo
 from headwater.graph.graph import Graph
-from headwater.graph.schemas import match_column
 from headwater.graph.walk import Link, Walk
+from headwater.model.analysis import match_column
 from headwater.model.edges import STAR
 
 

@@ -35,6 +35,9 @@ class AskedRoutines:
     def named_earlier(self, word: str) -> list[Routine]:
         return [each for each in self._ask("named_earlier", word) if isinstance(each, Routine)]
 
+    def mentioning(self, word: str) -> list[Routine]:
+        return [each for each in self._ask("mentioning", word) if isinstance(each, Routine)]
+
     def lent_to(self, word: str) -> list[str]:
         return list(map(str, self._ask("lent_to", word)))
 
@@ -59,7 +62,10 @@ class CachedAnalysis:
 
 def for_analysis(columns: Iterable[Column]) -> Columns:
     return tuple(
-        Column(each.name, each.type, fields=each.fields) if each.fields else each.name for each in columns
+        Column(each.name, each.type, fields=each.fields, generated=each.generated)
+        if each.fields or each.generated
+        else each.name
+        for each in columns
     )
 
 

@@ -12,7 +12,7 @@ from headwater.build.captures.dependencies import Dependencies
 from headwater.build.derive.analyses import Columns, names_of
 from headwater.build.derive.lineage import CaptureLineage, ResolvedMention
 from headwater.graph.graph import Graph
-from headwater.graph.schemas import match_column
+from headwater.model.analysis import match_column
 from headwater.model.dataset import Dataset
 from headwater.model.edges import MOST_PAIRS, STAR, Edge
 from headwater.model.naming import paths

@@ -8,7 +8,6 @@ from headwater.build.derive.lineage import CaptureLineage, ResolvedChange
 from headwater.build.migrations import inheritance
 from headwater.build.migrations.outcome import rewrite
 from headwater.build.migrations.tables import KnownTable, ReplayedFile, TiedEdge
-from headwater.graph.schemas import altered
 from headwater.model.analysis import Column, SchemaChange
 from headwater.model.dataset import Dataset
 from headwater.model.edges import Edge
@@ -32,7 +31,7 @@ class MigrationHistory:
     def columns_of(self, identity: str) -> Columns | None:
         """As the next file will find them."""
         if table := self._tables.get(identity):
-            return for_analysis(table.schema) if table.schema else None
+            return inheritance.marked(for_analysis(table.schema), table) if table.schema else None
         return None if identity in self._vacated else self._ask(identity)
 
     def apply(self, lineage: CaptureLineage) -> None:
@@ -51,12 +50,7 @@ class MigrationHistory:
         for statement in sorted(changes.keys() | edges.keys()):
             for each in changes[statement]:
                 self._change(each, file, keeps_rows=_keeps_rows(each, edges[statement], names))
-            moves = [each for each in changes[statement] if each.change.action in ("rename", "swap")]
-            if moves and statement in lineage.routine_statements:  # triggers go with the table
-                old_names = {each.table.identity for each in moves}
-                for edge in edges[statement]:
-                    (file.moves if edge.source in old_names else file.by_name).append(edge)
-            elif moves:
+            if any(each.change.action in ("rename", "swap") for each in changes[statement]):
                 file.moves += edges[statement]
             elif statement in lineage.routine_statements:
                 file.by_name += edges[statement]
@@ -140,7 +134,7 @@ class MigrationHistory:
     def _alter(self, table: KnownTable, change: SchemaChange, file: ReplayedFile) -> None:
         assert change.alteration
         alteration = change.alteration
-        table.schema = None if table.schema is None else altered(table.schema, alteration)
+        table.schema = None if table.schema is None else alteration.applied_to(table.schema)
         if alteration.action not in ("rename", "drop"):
             return
         column = table.columns.pop(alteration.column.lower(), None)

@@ -1,7 +1,8 @@
 """PostgreSQL's partitions and inheritance, where a change to a parent's columns reaches its children."""
 
+from headwater.build.derive.analyses import Columns
 from headwater.build.migrations.tables import KnownTable, TiedEdge
-from headwater.model.analysis import SchemaChange
+from headwater.model.analysis import Column, InheritedColumn, SchemaChange
 
 
 def link(child: KnownTable, parent: KnownTable, change: SchemaChange) -> None:
@@ -17,6 +18,23 @@ def unlink(child: KnownTable, parent: KnownTable) -> None:
         child.parents.remove(parent)
         for each in _links(child, parent):
             each.retired = True
+
+
+def marked(columns: Columns, table: KnownTable) -> Columns:
+    """With a mark on those that it inherits, so that the analyzer can apply a file's ALTER of a parent."""
+    ancestors = list(table.parents)
+    for each in ancestors:
+        ancestors += (parent for parent in each.parents if parent not in ancestors)
+    names = tuple(each.resolved.dataset.name for each in ancestors)
+
+    def mark(column: str | Column) -> str | Column:
+        plain = Column(column) if isinstance(column, str) else column
+        givers = sum(each.has_column(plain.name) for each in table.parents)
+        if givers != 1 or plain.name.lower() in table.own_columns:
+            return column
+        return InheritedColumn(plain.name, fields=plain.fields, generated=plain.generated, ancestors=names)
+
+    return tuple(map(mark, columns)) if ancestors else columns
 
 
 def reached(table: KnownTable, change: SchemaChange) -> list[KnownTable]:

@@ -124,7 +124,8 @@ class RowWriter:
         self._families |= {
             m.resolved.identity
             for m in lineage.mentions
-            if m.resolved.is_member and m.mention.use == "output"
+            if m.mention.use == "output"
+            and (m.resolved.is_member or ("*" in m.resolved.dataset.name and not m.resolved.dataset.is_path))
         }
         # A write that another process has superseded stays on record, so that its edges can come back.
         on_record = last_writes | {target for target in lineage.operations if statuses[target] != own[target]}

@@ -32,9 +32,12 @@ class KnownRoutines:
         method, namespace, word = question.split("\t", 2)
         if method == "is_replaced":
             return ("yes",) if self._is_replaced(asker, word) else ()
-        topic = method.removesuffix("_earlier"), namespace, word
-        uses = [each for each in self._by_topic.get(topic, ()) if each.process != asker]
-        if method == "named_earlier":
+        if method == "mentioning":
+            uses = self._mentioning(namespace, word)
+        else:
+            uses = self._by_topic.get((method.removesuffix("_earlier"), namespace, word), [])
+        uses = [each for each in uses if each.process != asker]
+        if method in ("named_earlier", "mentioning"):
             uses = [each for each in uses if self._migrates_later(asker, each.process)]
         if method == "lent_to":
             calls = (each.what for each in uses if isinstance(each.what, RoutineCall))
@@ -84,6 +87,15 @@ class KnownRoutines:
         for each in uses:
             self._by_process[each.process].append(each)
             topics[each.topic].append(each)
+
+    def _mentioning(self, namespace: str, word: str) -> list[RoutineUse]:
+        return [
+            use
+            for (method, place, _), uses in self._by_topic.items()
+            if method in ("named", "triggers_on") and place == namespace
+            for use in uses
+            if isinstance(use.what, Routine) and use.what.mentions(word)
+        ]
 
     def _weight(self, use: RoutineUse) -> tuple[object, ...]:
         """Of two definitions a proposed one wins, then a file's over a run's, then the later."""

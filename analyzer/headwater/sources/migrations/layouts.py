@@ -7,6 +7,7 @@ from pathlib import Path
 
 from headwater.config import Project
 from headwater.model.process import Migration
+from headwater.sources.migrations.placeholders import flyway_values
 from headwater.sources.migrations.plans import Plan, plans_in
 
 _FLYWAY = re.compile(r"(?:(?P<kind>[VUB])(?P<version>\d+(?:[._]\d+)*)|R)__(?P<title>.*)", re.IGNORECASE)
@@ -32,8 +33,11 @@ class Layouts:
         """Raises OSError or ValueError if a changelog in or above the folder cannot be read."""
         if folder not in self._folders:
             path = Path(folder)
-            above = self.of(str(path.parent)).plans if self._project.root in path.parents else []
-            self._folders[folder] = Layout(path, above + plans_in(path), self._project, self._prefix)
+            above = self.of(str(path.parent)) if self._project.root in path.parents else None
+            plans = (above.plans if above else []) + plans_in(path)
+            values = {name: each for plan in reversed(plans) for name, each in plan.values.items()}
+            values |= (above.values if above else {}) | flyway_values(path)
+            self._folders[folder] = Layout(path, plans, values, self._project, self._prefix)
         return self._folders[folder]
 
 
@@ -43,6 +47,7 @@ class Layout:
 
     folder: Path
     plans: list[Plan]  # those in it and above it, the outermost first
+    values: dict[str, str]  # of the placeholders that they, or Flyway's settings, define
     project: Project
     prefix: str
 

@@ -20,6 +20,7 @@ _NO_LINEAGE = re.compile(
     r"|\w+(?:Index|Sequence|Constraints?|PrimaryKey|DefaultValue|AutoIncrement|Remarks)"
 )
 _MOST_STEPS = 1_000_000  # YAML's aliases can make a short file endless
+_INCLUDING = ("include", "includeAll", "sqlFile")
 
 
 @dataclass
@@ -27,6 +28,7 @@ class Plan:
     file: Path
     places: dict[Path, int] = field(default_factory=dict)  # each script, and its place in the order
     undoing: set[Path] = field(default_factory=set)
+    values: dict[str, str] = field(default_factory=dict)  # of its properties
 
 
 class _Element(NamedTuple):
@@ -55,6 +57,28 @@ def inline_changes(file: Path) -> list[InlineChange]:
         for kind, value in change.items()
         if not _NO_LINEAGE.fullmatch(str(kind))
     ]
+
+
+def missing_includes(file: Path) -> list[str]:
+    """The paths that a changelog includes, and that lead to no file. Raises OSError or ValueError."""
+    steps = (each for each in _elements(file, _INCLUDING) if not (each.undoes or _may_be_missing(each)))
+    return [_path_of(each) for each in steps if not _found(each, file)]
+
+
+def _may_be_missing(step: _Element) -> bool:
+    options = (step.value.get(each) for each in ("errorIfMissing", "errorIfMissingOrEmpty"))
+    return any(str(each).lower() == "false" for each in options)
+
+
+def _path_of(step: _Element) -> str:
+    return str(step.value.get("file") or step.value.get("path")).replace("\\", "/")
+
+
+def _found(step: _Element, changelog: Path) -> Path | None:
+    """A path starts at the changelog or at the top of the class path, which is some folder above it."""
+    path = _path_of(step).removeprefix("classpath:").removeprefix("classpath*:").lstrip("/")
+    candidates = (each / path for each in changelog.parents)
+    return next((each.resolve() for each in candidates if each.exists()), None)
 
 
 def plans_in(folder: Path) -> list[Plan]:
@@ -89,12 +113,11 @@ def _follow(file: Path, plan: Plan, followed: set[Path]) -> None:
     if file.suffix not in CHANGELOG_SUFFIXES:
         plan.places.setdefault(file, len(plan.places))
         return
-    for step in _elements(file, ("include", "includeAll", "sqlFile")):
-        # A path starts at the changelog or at the top of the class path, which is some folder above it.
-        path = str(step.value.get("file") or step.value.get("path")).removeprefix("classpath:").lstrip("/")
-        candidates = (each / path for each in file.parents)
-        found = next((each.resolve() for each in candidates if each.exists()), None)
-        if found and step.undoes:
+    for step in _elements(file, (*_INCLUDING, "property")):
+        if step.tag == "property":  # its first value stands
+            if "value" in step.value and not step.value.keys() & {"dbms", "context", "contextFilter"}:
+                plan.values.setdefault(str(step.value.get("name")), str(step.value["value"]))
+        elif (found := _found(step, file)) and step.undoes:
             plan.undoing.add(found)
         elif found:
             inside = (

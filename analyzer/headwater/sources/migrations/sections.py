@@ -9,6 +9,7 @@ _MARKER = re.compile(
       | (?:--+|\#) [ \t-]* ! (?P<play>up|down)s \b.*
       | --+ [ \t]* // [ \t]* @undo \b.*                            # MyBatis and dbdeploy
       | -+ [ \t]* create[ ]above[ ]/[ ]drop[ ]below .*             # tern
+      | -- [ ] (?: (?P<atlas>migration) | down | checks[\w/]* ) \.sql [ ] -- [ \t]* $
       | --+ [ \t]* (?P<bare>up|down) [ \t:-]* $
     )""",
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
@@ -18,12 +19,16 @@ _LIQUIBASE = re.compile(r"\s*--\s*liquibase\s+formatted\s+sql", re.IGNORECASE)
 
 def is_marked(text: str) -> bool:
     """Whether a tool's own words say that it is a migration. A bare `-- Up` could be anybody's comment."""
-    return bool(_LIQUIBASE.match(text)) or any(not each["bare"] for each in _MARKER.finditer(text))
+    return bool(_LIQUIBASE.match(text)) or any(not each["bare"] for each in _markers(text))
+
+
+def _markers(text: str) -> list[re.Match[str]]:
+    return [each for each in _MARKER.finditer(text) if ".sql --" not in each[0] or "atlas:txtar" in text]
 
 
 def up_only(text: str) -> str:
     """Without the markers and the sections that undo it. Every line stays where it was."""
-    markers = list(_MARKER.finditer(text))
+    markers = _markers(text)
     worded = [each for each in markers if not each["bare"]]
     has_bare_up = any(each["bare"] and _goes_up(each) for each in markers)
     parts, start, is_up = [], 0, True
@@ -35,4 +40,4 @@ def up_only(text: str) -> str:
 
 
 def _goes_up(marker: re.Match[str]) -> bool:
-    return "up" in (word.lower() for word in marker.groups() if word)
+    return bool(marker["atlas"]) or "up" in (word.lower() for word in marker.groups() if word)

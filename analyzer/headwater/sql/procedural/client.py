@@ -2,11 +2,13 @@
 
 import re
 
+from headwater.flow.relations import as_condition
 from headwater.sql.context import Context
 from headwater.sql.dialects import GENERIC, HIVE
 from headwater.sql.session import Session
 from headwater.sql.text.lexicon import lexicon
 from headwater.sql.text.split import ScriptPart
+from headwater.sql.variables import Variable
 
 _DEFINITION = re.compile(
     r"(?:\\set|:setvar|def(?:ine)?|!define)\s+(?P<name>\w+)(?:\s*=\s*|\s+|$)(?P<value>.*)", re.IGNORECASE
@@ -23,6 +25,11 @@ def obey(segment: ScriptPart, offset: int, session: Session) -> None:
     command, at = segment.command, offset + segment.end + 1
     if segment.ending == "gexec":  # psql runs the query's result as SQL
         Context(session, "", at, at - 1).dynamic()
+    elif segment.ending == "gset" and (result := session.last_result) and result.change:
+        prefix = "".join(command.split()[1:2]).lower()  # each column goes into a variable of its name
+        for each in result.relation.fields:
+            value = each.used("identity", at, as_condition(result.relation.shaping, result.change.at))
+            session.variables[prefix + each.name] = Variable(value, [result.change], result.change.named)
     elif found := _DEFINITION.match(command):
         _define(found["name"], found["value"].strip(" \t\r;"), session, unquotes=True)
 

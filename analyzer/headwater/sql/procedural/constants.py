@@ -18,6 +18,7 @@ _ASSIGNED = re.compile(
     re.IGNORECASE,
 )
 _LONGEST_LOOP = 100_000  # characters
+_ARRAY_LITERAL = re.compile(r'\{([\w\s.,"]+)\}')
 _STRIPPED = "?"  # what a value becomes in SQL that is stored without its literals
 
 
@@ -42,11 +43,13 @@ def elements_of(array: Cursor, context: Context) -> list[Constant] | None:
     if held := variable_at(array.ahead(), context):
         return current(held, context)
     listed = array.until({"::"})
-    if not listed.take("ARRAY") or listed.word != "[":
+    if len(listed.tokens) == 1 and (literal := _ARRAY_LITERAL.fullmatch(listed.string() or "")):
+        return _distinct([Constant(each.strip(' "'), {}) for each in literal[1].split(",")], [], context)
+    listed.take("ARRAY")
+    if listed.word != "[":
         return None
-    return _distinct(
-        [text for each in listed.bracket().items() for text in texts_of(each, context)], [], context
-    )
+    texts = [text for each in listed.bracket().items() for text in texts_of(each, context)]
+    return _distinct(texts, [], context)
 
 
 def assign(name: str, texts: list[Constant] | None, earlier: Variable | None, context: Context) -> None:
@@ -126,9 +129,12 @@ def _term(term: Cursor, context: Context) -> list[Constant]:
 
 def variable_at(value: Cursor, context: Context) -> Variable | None:
     """The variable that these tokens name, if they do nothing else."""
+    held = context.session.variables
+    if (len(value.tokens), value.peek(1)) in ((3, "."), (4, "[")):  # a field or an element whose text is kept
+        return held.get("".join(value.words).lower())
     if not 0 < len(value.tokens) <= 2 or value.at_string() or (value.peek(1) and value.word not in "@:$"):
         return None
-    name, held = value.tokens[-1].text.lower(), context.session.variables
+    name = value.tokens[-1].text.lower()
     return (
         (held.get(f"@{name}") if value.word == "@" else None) or held.get(name) or held.get(name.lstrip("$"))
     )
@@ -136,7 +142,7 @@ def variable_at(value: Cursor, context: Context) -> Variable | None:
 
 def _compound(value: Cursor, context: Context) -> list[Constant] | None:
     """A bracket, a CASE or a call of a function whose result can be known."""
-    if value.word == "ARRAY":
+    if value.word in ("ARRAY", "["):
         return elements_of(value, context)
     if value.is_one_bracket():
         inside = value.bracket()

@@ -3,12 +3,12 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from headwater.sql.procedural import constants, expressions
+from headwater.sql.procedural import expressions
 from headwater.sql.query.scope import NOTHING
 from headwater.sql.statements import variables
 from headwater.sql.syntax.cursor import Cursor
 from headwater.sql.syntax.keywords import PLAIN_VERBS
-from headwater.sql.variables import BLOCK, Variable
+from headwater.sql.variables import BLOCK, Variable, named_in
 
 if TYPE_CHECKING:
     from headwater.sql.procedural.interpreter import SqlInterpreter
@@ -35,6 +35,7 @@ def _label(cursor: Cursor, script: "SqlInterpreter") -> bool:
         cursor.index += 2
     else:
         return False
+    script.guards.allow_jump()
     return True
 
 
@@ -53,16 +54,21 @@ def _block(cursor: Cursor, script: "SqlInterpreter") -> bool:
     elif cursor.take("END"):
         if script.rules.is_tsql or cursor.word not in _AFTER_END:
             script.end_block()
+            if not script.rules.is_tsql or cursor.take_any("TRY", "CATCH"):
+                script.guards.allow_jump()
         else:
             script.guards.close()
-        if script.rules.is_tsql:
-            cursor.take_any("TRY", "CATCH")
-        else:
+        if not script.rules.is_tsql:
             cursor.rest()
+    elif script.is_bracketed and cursor.take(")"):
+        script.end_block()
+    elif cursor.word in ("BEFORE", "AFTER", "INSTEAD") and script.depth and cursor.seek("IS"):
+        script.begin_declarations()  # of a section of a compound trigger
     elif cursor.word == "DECLARE" and cursor.peek(2) == "HANDLER":
         cursor.until({"BEGIN", "SET", *PLAIN_VERBS})
     elif _starts_declarations(cursor, script):
-        script.declaring = cursor.take("DECLARE")
+        cursor.skip()
+        script.begin_declarations()
     else:
         return False
     return True
@@ -78,6 +84,8 @@ def _branch(cursor: Cursor, script: "SqlInterpreter") -> bool:
         script.guards.open(script.depth)
     elif cursor.word in ("ELSIF", "ELSEIF", "WHEN", "ELSE"):
         script.guards.next_branch(is_else=cursor.word == "ELSE")
+    elif cursor.word == "EXCEPTION":
+        script.guards.allow_jump()
     if cursor.take("CASE"):
         _test(cursor, "WHEN", script=script)
         if cursor.take("WHEN"):
@@ -91,20 +99,24 @@ def _branch(cursor: Cursor, script: "SqlInterpreter") -> bool:
 
 def _loop(cursor: Cursor, script: "SqlInterpreter") -> bool:
     if cursor.word in ("FOR", "FOREACH", "LOOP", "REPEAT", "WHILE"):
-        constants.enter_loop(
-            script.text, script.start + cursor.token.start, script.guards.branch, script.session
-        )
-        script.guards.open(script.depth)
+        script.begin_loop(cursor)
     if cursor.take("WHILE"):
         _test(cursor, "DO", "LOOP", script=script)
         cursor.take_any("DO", "LOOP")
+    elif cursor.word in ("EXIT", "CONTINUE") and not script.rules.is_tsql and cursor.seek("WHEN"):
+        _test(cursor, script=script)
     elif cursor.take("UNTIL"):
         _test(cursor, "END", script=script)
     elif cursor.take_any("FOR", "FOREACH", "FORALL"):
         is_bulk = cursor.peek(-1) == "FORALL"
         names = [variables.name_of(item) for item in cursor.until({"IN", "AS", "SLICE"}).items()]
-        script.session.variables.update(dict.fromkeys(names, Variable(NOTHING)))
+        held = script.session.variables
+        held.update(
+            {name: Variable(NOTHING, fields=held[name].fields if name in held else ()) for name in names}
+        )
         cursor.seek("IN", "AS")
+        if cursor.peek(1) == "CURSOR":  # FOR r AS c CURSOR FOR query
+            cursor.seek("FOR")
         source = cursor.until({*PLAIN_VERBS, "EXECUTE"} if is_bulk else {"DO", "LOOP"})
         for query in script.statement(source, lambda rows, context: variables.loop(names, rows, context))[:1]:
             script.guards.add(replace(query, named={}), is_over_rows=True)
@@ -120,3 +132,7 @@ def _test(cursor: Cursor, *endings: str, script: "SqlInterpreter") -> None:
     if expressions.may_read(condition, script.session):
         for test in script.statement(condition, variables.condition):
             script.guards.add(test)
+    else:
+        held = script.session.variables
+        for loop in script.guards.loops:
+            loop.note(named_in(condition.words, held), held)

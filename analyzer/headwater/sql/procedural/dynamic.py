@@ -26,7 +26,10 @@ _IDLE = re.compile(
     rf"|(?:CREATE|ALTER|DROP)\s+(?:(?:UNIQUE|\w*CLUSTERED|COLUMNSTORE|FULLTEXT|SECURITY|MASTER)\s+)*"
     rf"(?:{_OTHER_KIND})\b|(?:CREATE|ALTER)\s+(?:SCHEMA|DATABASE)\b"
     r"|DROP\s+(?:TRIGGER|RULE)\b"
-    r"|ALTER\s+TABLE\s+\S+\s+(?:OWNER|DETACH|SET\s+(?:UN)?LOGGED|ENABLE|DISABLE|REBUILD|SET\s*\(|(?:WITH\s+\w+\s+)?(?:NO)?CHECK"
+    # A new partition or child is empty, and its parent stands for the rows that it will get.
+    rf"|CREATE\s+TABLE\s+(?:IF\s+NOT\s+EXISTS\s+)?\S*{PASTED}[^;]*?\b(?:PARTITION\s+OF|INHERITS)\b"
+    r"|ALTER\s+TABLE\s+(?:IF\s+EXISTS\s+)?(?:ONLY\s+)?\S+\s+"
+    r"(?:OWNER|DETACH|SET\s+(?:UN)?LOGGED|ENABLE|DISABLE|REBUILD|SET\s*\(|(?:WITH\s+\w+\s+)?(?:NO)?CHECK"
     r"|(?:ADD|DROP|VALIDATE)\s+(?:CONSTRAINT|PRIMARY|UNIQUE|CHECK|PERIOD)))",
     re.IGNORECASE,
 )
@@ -41,14 +44,25 @@ def run(texts: list[Constant], bound: dict[str, Variable], context: Context) -> 
     session.history.dynamic_runs += 1
     if not texts:
         context.dynamic()
-    for text in dict.fromkeys(each.text for each in texts):
+    defaults = context.tables.database, context.tables.search_path
+    for text in dict.fromkeys(unknowns.with_families(each.text, context) for each in texts):
         changes, problems = len(session.changes), len(session.problems)
         if PASTED not in text.lower() or _is_readable(text, context):
             _run_text(text, bound, context)
         if len(texts) > 1 and any(code == COLUMN_COUNT for code, *_ in list(session.problems)[problems:]):
             del session.changes[changes:]  # its branches cannot be taken together
+    if context.rules.is_tsql:  # a USE lasts only as long as its batch
+        context.tables.database, context.tables.search_path = defaults
     returned = session.results[first:]
     return results.merged([each.relation for each in returned]) if returned else None
+
+
+def rows_of(texts: list[Constant], bound: dict[str, Variable], context: Context) -> Relation | None:
+    """Run each text for its rows, which then go no further."""
+    first = len(context.session.results)
+    rows = run(texts, bound, context)
+    context.take_results(first)
+    return rows
 
 
 def _is_readable(text: str, context: Context) -> bool:
@@ -56,16 +70,16 @@ def _is_readable(text: str, context: Context) -> bool:
     code, slots = code_of(text, context.rules.name), Slots(text, context.rules.name)
     if all(map(_IDLE.match, code.split(";"))) and not _MOVING.search(code):
         return False
-    is_readable, is_complete = True, True
+    is_readable, missing = True, []
     for word in unknowns.PASTED_WORD.finditer(text):
         slot, is_name = slots.at(*word.span()), word[0].endswith(unknowns.NAME)
         is_operand, held = slot in ("operand", "list"), context.session.pasted.get(word[0].lower())
         if slot == "literal" or word[0].endswith(unknowns.VALUE) or (is_operand and held and held.is_plain):
             continue
-        is_complete = False
+        missing.append(word[0].lower())
         is_condition = _BEFORE_CONDITION.search(text, max(0, word.start() - 40), word.start())
         is_readable &= bool(is_name or is_operand or slot in ("table", "name") or is_condition)
-    if not is_complete:
+    if missing and not unknowns.leave_to_callers(missing, context):
         outline = Outline(text, context.rules.name)
         names = sorted(outline.reads | outline.defines)
         context.dynamic(context.tables.qualified(name.split(".")) for name in names)
@@ -74,11 +88,7 @@ def _is_readable(text: str, context: Context) -> bool:
 
 def _run_text(text: str, bound: dict[str, Variable], context: Context) -> None:
     session, first = context.session, len(context.session.changes)
-    values = {
-        word: session.pasted[word]
-        for word in unknowns.PASTED_WORD.findall(text.lower())
-        if word in session.pasted
-    }
+    values = {word: session.pasted[word] for word in unknowns.words_in(text) if word in session.pasted}
     text = _with_words(text, bound, values, context)
     context.spend(len(text))
     values |= bound
@@ -89,7 +99,8 @@ def _run_text(text: str, bound: dict[str, Variable], context: Context) -> None:
     made = session.changes[first:]
     context.called += made
     tables = (table for each in made for table in (each.target, *(source.table for source in each.named)))
-    if any(table and table.subtype == "file" and PASTED in table.name.lower() for table in tables):
+    files = " ".join(table.name for table in tables if table and table.subtype == "file")
+    if (missing := unknowns.words_in(files)) and not unknowns.leave_to_callers(missing, context):
         context.dynamic()
 
 
@@ -99,7 +110,7 @@ def _with_words(text: str, bound: dict[str, Variable], values: dict[str, Variabl
 
     def name(found: re.Match[str]) -> str:
         if found["string"]:
-            words = [each for each in unknowns.PASTED_WORD.findall(found[0].lower()) if each in values]
+            words = [each for each in unknowns.words_in(found[0]) if each in values]
             if not any(values[each].value.flow for each in words):
                 return found[0]
             return words[0] if found["string"][1:-1].lower() == words[0] else f"concat({', '.join(words)})"

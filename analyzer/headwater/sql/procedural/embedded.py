@@ -6,6 +6,7 @@ from headwater.sql.procedural.routines import SQL_LANGUAGES
 from headwater.sql.query.scope import NOTHING
 from headwater.sql.statements import execute, variables
 from headwater.sql.syntax.cursor import Cursor
+from headwater.sql.syntax.keywords import PLAIN_VERBS
 from headwater.sql.variables import Assignment, Variable
 
 if TYPE_CHECKING:
@@ -24,15 +25,22 @@ def run(cursor: Cursor, script: "SqlInterpreter") -> None:
     else:
         statement = script.next_statement(cursor)
         if string := _plain_string(statement.ahead()):
+            tables = script.session.tables
+            defaults = tables.database, tables.search_path
             script.run_string(string, in_body="BEGIN" in string.token.text.upper())
+            if script.rules.is_tsql:  # a USE lasts only as long as its batch
+                tables.database, tables.search_path = defaults
         elif statement.peek(1) not in ("AS", "TASK"):
             script.statement(statement, execute.statement)
 
 
 def _prepare(cursor: Cursor, script: "SqlInterpreter") -> None:
     name = variables.name_of(cursor)
-    if cursor.seek("AS"):  # the statement follows as plain SQL, and is read here
-        script.session.prepared[name] = Variable(NOTHING, history=(Assignment(None, []),))
+    is_plain = cursor.word == "FROM" and cursor.peek(1) in PLAIN_VERBS  # as in Trino
+    if cursor.take("FROM") if is_plain else cursor.seek("AS"):  # the statement follows, and is read here
+        script.session.prepared[name] = Variable(
+            NOTHING, history=(Assignment(None, []),), query=cursor.verbatim()
+        )
     else:
         cursor.take("FROM")
         script.statement(cursor.rest(), lambda text, context: execute.prepare(name, text, context))

@@ -10,14 +10,19 @@ from headwater.sql.session import Session
 from headwater.sql.syntax.cursor import Cursor
 from headwater.sql.syntax.keywords import BEFORE_BRACKET
 from headwater.sql.syntax.parser import parse_expression
+from headwater.sql.variables import named_in
 
 
 def may_read(code: Cursor, session: Session) -> bool:
     """Whether an expression runs SQL, or has a variable that holds what some has given."""
-    words = [word.lower() for word in code.words]
-    held = (session.variables.get(name) for word in words for name in (word, f"@{word}", word.lstrip("$")))
     has_parameter = "$1" in session.variables and "$" in code.written()
-    return has_parameter or any(each and each.named for each in held) or runs_sql(code, session)
+    has_sources = any(each.named for each in named_in(code.words, session.variables).values())
+    return has_parameter or has_sources or runs_sql(code, session) or _may_name_package(code, session)
+
+
+def _may_name_package(code: Cursor, session: Session) -> bool:
+    qualifiers = (word.lower() for word, after in pairwise(code.words) if after == ".")
+    return session.rules.name == "oracle" and any(map(session.library.named, qualifiers))
 
 
 def runs_sql(code: Cursor, session: Session) -> bool:

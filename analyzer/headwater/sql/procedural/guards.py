@@ -1,16 +1,19 @@
 """The conditions of the branches and loops around a statement, which decide whether its rows are written."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from headwater.flow.relations import Field, Flow, as_condition
 from headwater.flow.trace import Change
-from headwater.sql.variables import Branch, Variable
+from headwater.sql.procedural.loops import Loop
+from headwater.sql.variables import Branch, Nesting, Variable
 
 
 @dataclass(slots=True)
 class _Guard:
     depth: int  # the number of blocks that are open around it
     branch: Branch
+    loop: Loop | None = None
     is_over_rows: bool = False
     shaping: Flow = field(default_factory=dict)
     named: Flow = field(default_factory=dict)
@@ -18,8 +21,10 @@ class _Guard:
 
 
 class Guards:
-    def __init__(self) -> None:
+    def __init__(self, end_loop: Callable[[Loop], None]) -> None:
         self._open: list[_Guard] = []
+        self._stretch = Branch(None)
+        self._end_loop = end_loop
 
     def __len__(self) -> int:
         return len(self._open)
@@ -28,8 +33,20 @@ class Guards:
     def branch(self) -> Branch | None:
         return self._open[-1].branch if self._open else None
 
-    def open(self, depth: int) -> None:
-        self._open.append(_Guard(depth, Branch(self.branch)))
+    @property
+    def nesting(self) -> Nesting:
+        return (self._stretch, *(each.branch for each in self._open))
+
+    @property
+    def loops(self) -> list[Loop]:
+        return [each.loop for each in self._open if each.loop]
+
+    def allow_jump(self) -> None:
+        """A jump or an error may lead here, past any of the assignments so far."""
+        self._stretch = Branch(None)
+
+    def open(self, depth: int, loop: Loop | None = None) -> None:
+        self._open.append(_Guard(depth, Branch(self.branch, is_loop=loop is not None), loop))
 
     def add(self, test: Change, is_over_rows: bool = False) -> None:
         """A test of the innermost IF or loop, or its query. It bears on its branch and on those after it."""
@@ -44,14 +61,15 @@ class Guards:
             guard.branch = Branch(guard.branch.outer, (*guard.branch.earlier, guard.branch), is_else)
 
     def close(self) -> None:
-        del self._open[-1:]
+        if self._open and (loop := self._open.pop().loop):
+            self._end_loop(loop)
 
     def close_within(self, depth: int, at_else: bool = False) -> None:
         """Close those inside so many blocks. An ELSE belongs to the innermost that has had none."""
         while self._open and self._open[-1].depth >= depth:
             if at_else and not self._open[-1].branch.is_else:
                 return
-            self._open.pop()
+            self.close()
 
     def condition(self, at: int) -> Variable | None:
         """What decides whether a variable is set here: the tests around it, and the rows of a loop."""

@@ -2,22 +2,28 @@
 
 from headwater.sql.call_stack import CallFrame, Parameter
 from headwater.sql.context import Context
+from headwater.sql.dialects import HIVE
+from headwater.sql.procedural import types
 from headwater.sql.statements import create, settings, variables
 from headwater.sql.syntax.cursor import Cursor
 from headwater.sql.syntax.keywords import PLAIN_VERBS, words
-from headwater.sql.syntax.names import written_table
 from headwater.sql.syntax.signatures import parameters, type_name
 
 _BODY_STARTS = PLAIN_VERBS - {"WITH"} | {"AS", "IS", "BEGIN", "DECLARE", "RETURN", "DO", "SET", "IF", "CALL"}
 _AFTER_RESULT = _BODY_STARTS | words("""
-    CALLED CONTAINS COST DETERMINISTIC IMMUTABLE LANGUAGE NO NOT PARALLEL READS RETURNS SECURITY STABLE STRICT
-    VOLATILE
+    CALLED CONTAINS COST DETERMINISTIC IMMUTABLE LANGUAGE NO NOT PARALLEL PIPELINED READS RETURNS SECURITY
+    STABLE STRICT VOLATILE
 """)
 _AFTER_PARAMETERS = {"AS", "WITH", "FOR"}  # of T-SQL, where they need no brackets
 
 
-def read_parameters(cursor: Cursor, context: Context) -> list[Parameter]:
+def read_parameters(cursor: Cursor, frame: CallFrame, context: Context) -> list[Parameter]:
+    if context.rules.name == "clickhouse" and cursor.seek("AS"):  # (x, y) -> expression
+        listed = cursor.until({"->"})
+        frame.is_expression = cursor.take("->")
+        return parameters(listed.bracket() if listed.word == "(" else listed, context.rules)
     if not (context.rules.is_tsql and cursor.word == "@"):
+        frame.is_expression = frame.kind == "MACRO" and context.rules.name in HIVE
         return parameters(cursor.bracket(), context.rules)
     start = cursor.index
     cursor.until(_AFTER_PARAMETERS)
@@ -40,9 +46,9 @@ def read_result(cursor: Cursor, frame: CallFrame, context: Context) -> None:
     frame.return_type = cursor.word or "?"
     if cursor.take("TABLE"):
         listed = cursor.angle_bracket() if cursor.word == "<" else cursor.bracket()
-        frame.columns = [variables.name_of(item) for item in listed.items()]
-    elif cursor.take("SETOF") and cursor.word != "RECORD":
-        frame.columns = list(context.tables.find(written_table(cursor.name(), context.rules)).names or ())
+        frame.columns = frame.outputs = [variables.name_of(item) for item in listed.items()]
+    elif cursor.take("SETOF"):
+        frame.columns = list(types.fields_of(cursor.ahead().until(_AFTER_RESULT), context))
     elif cursor.peek(1) == "<":
         declared = cursor.ahead()
         declared.take("ARRAY", "<")
@@ -53,8 +59,10 @@ def read_result(cursor: Cursor, frame: CallFrame, context: Context) -> None:
     elif cursor.word == "@":
         create.table(cursor.until({"AS", "WITH", "BEGIN"}), set(), "table", context)
         frame.result = context.changes[-1].target
-    elif frame.return_type != "SETOF":
-        frame.result_type = type_name(cursor.ahead().until(_AFTER_RESULT)) or None
+    else:
+        kind = cursor.ahead().until(_AFTER_RESULT)
+        frame.columns = list(types.fields_of(kind, context))
+        frame.result_type = type_name(kind) or None
 
 
 def read_options(cursor: Cursor, context: Context) -> None:

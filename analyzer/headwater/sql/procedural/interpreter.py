@@ -4,13 +4,15 @@ import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from headwater.flow.relations import Field, Relation
 from headwater.flow.trace import Change
+from headwater.model.edges import STAR
 from headwater.model.problems import INTERNAL_ERROR
-from headwater.sql.call_stack import CallFrame, RoutineRun
+from headwater.sql.call_stack import CallFrame, ResultSet, RoutineRun
 from headwater.sql.context import Context
 from headwater.sql.errors import NotUnderstoodError
 from headwater.sql.limits import MAX_EMBEDDING, MAX_STATEMENT_CHARACTERS, past_limit
-from headwater.sql.procedural import client, control, embedded, names, routines, triggers
+from headwater.sql.procedural import client, constants, control, embedded, loops, names, routines, triggers
 from headwater.sql.procedural.guards import Guards
 from headwater.sql.session import Session
 from headwater.sql.statements import dispatch, reading, variables
@@ -19,8 +21,12 @@ from headwater.sql.syntax.cursor import Cursor, code_in
 from headwater.sql.syntax.keywords import PLAIN_VERBS
 from headwater.sql.syntax.parser import tokenize
 from headwater.sql.text.split import pieces
+from headwater.sql.variables import Variable, named_in
 
 log = logging.getLogger(__name__)
+_MOST_ROUNDS = 3  # of a loop, after its first
+_LISTINGS = {"DESC", "DESCRIBE", "LIST", "LS", "SHOW"}
+_LISTING = ResultSet(Relation([Field(STAR, {})]))  # their rows come from no table
 
 
 class SqlInterpreter:
@@ -34,15 +40,20 @@ class SqlInterpreter:
         self.invocation = invocation  # the call for which the first definition in the text is read
         self.declaring = False  # between DECLARE and BEGIN
         self.depth = 0  # of open blocks
-        self.guards = Guards()
+        self.guards = Guards(self._end_loop)
+        self.is_rereading = False  # the text is a loop, on a later round
         self.text = ""
         self.start = self.end = 0  # of the current piece, in the text
         self._offset = 0  # and in the whole script
+        self._text_offset = 0  # of the whole text, in the script
+        self._done = 0  # where in the text the last finished step ends
+        self._outer_variables: dict[str, Variable] = {}  # as they were before the last DECLARE section
+        self._hidden: dict[int, dict[str, Variable]] = {}  # by the depth of the block that declares them anew
         self._branch_ended = False  # in T-SQL, where one statement or one block is all of a branch
         self._frames: list[CallFrame] = []  # the routines that have begun in this text, and not ended
 
     def run(self, text: str, offset: int) -> None:
-        self.text = text
+        self.text, self._text_offset, is_tsql = text, offset, self.rules.is_tsql
         for segment in pieces(text, self.rules.name):
             self._offset = offset + segment.start
             if piece := text[segment.start : segment.end].rstrip():
@@ -52,8 +63,8 @@ class SqlInterpreter:
                 client.obey(segment, offset, self.session)
             if segment.ending == "batch":
                 self._end_batch()
-            elif self._frames and not (self.declaring or self.rules.is_tsql or self.guards):
-                self._end_routine(unless_in_block=True)  # its body was a string or a single statement
+            elif self._frames and not (self._frames[-1].in_block or self.declaring or self.guards or is_tsql):
+                self.end_routine()  # its body was a string or a single statement
         self._end_batch()
 
     def run_string(self, string: Cursor, in_body: bool) -> None:
@@ -85,6 +96,7 @@ class SqlInterpreter:
             while cursor:
                 start = self._offset + cursor.token.start
                 (self._tsql_step if self.rules.is_tsql else self._step)(cursor)
+                self._done = self.start + cursor.token.start if cursor else self.end
         except Exception as error:
             failure = self._failure(error)
             self.session.places.add_statement(start, end)
@@ -93,15 +105,19 @@ class SqlInterpreter:
     def _step(self, cursor: Cursor) -> None:
         """Take one statement, or the control words before one."""
         start = cursor.token.start
-        if cursor.word in PLAIN_VERBS:
+        if cursor.word in PLAIN_VERBS and not routines.is_in_with(cursor):
             self.declaring = False
             self.statement(self.next_statement(cursor), dispatch.run)
         elif kind := routines.kind_at(cursor, self):
             routines.define(cursor, kind, self.start + start, self)
         elif cursor.word in embedded.VERBS:
             embedded.run(cursor, self)
-        elif not control.peel(cursor, self):
-            self.statement(self.next_statement(cursor), variables.declare if self.declaring else dispatch.run)
+        elif control.peel(cursor, self):
+            return
+        elif self.declaring:
+            self.statement(self.next_statement(cursor), variables.declare)
+        else:
+            self.statement(self.next_statement(cursor), dispatch.run)
 
     def _tsql_step(self, cursor: Cursor) -> None:
         word, depth = cursor.word, self.depth
@@ -110,23 +126,61 @@ class SqlInterpreter:
         self._step(cursor)
         self._branch_ended = word not in ("IF", "ELSE", "WHILE") and self.depth <= depth
 
+    @property
+    def is_bracketed(self) -> bool:
+        return bool(self._frames) and self._frames[-1].is_bracketed
+
     def next_statement(self, cursor: Cursor) -> Cursor:
+        if self.is_bracketed:
+            return cursor.until({")"})
         return tsql.next_statement(cursor) if self.rules.is_tsql else cursor.rest()
 
     def statement(self, cursor: Cursor, reader: Callable[[Cursor, Context], None]) -> list[Change]:
         if not cursor:
             return []
+        session, around = self.session, self.guards.loops
+        seen = named_in(cursor.words, session.variables) if around else {}
+        results, is_listing = len(session.results), cursor.word in _LISTINGS
         with self.context(cursor) as context:
-            self.session.places.add_expressions(cursor, self._offset)
+            session.places.add_expressions(cursor, self._offset)
             reader(names.settled(cursor, context), context)
+        for loop in around:
+            loop.note(seen, session.variables)
+        session.last_result = _LISTING if is_listing else next(reversed(session.results[results:]), None)
         return context.changes
+
+    def begin_loop(self, cursor: Cursor) -> None:
+        start = self.start + cursor.token.start
+        constants.enter_loop(self.text, start, self.guards.branch, self.session)
+        self.guards.open(self.depth, loops.Loop(start, len(self.session.schema_changes)))
+
+    def _end_loop(self, loop: loops.Loop) -> None:
+        """Read its body again while a round brings a variable sources that the next would use."""
+        session, known = self.session, len(self.session.changes)
+        if self.is_rereading or session.substitutions or len(session.schema_changes) > loop.schema_changes:
+            return
+        around, session.places.is_rereading = session.places.is_rereading, True
+        for _ in range(_MOST_ROUNDS):
+            if not loop.has_grown(session.variables):
+                break
+            loop.read = {name: session.variables[name] for name in loop.read if name in session.variables}
+            again = SqlInterpreter(session, in_body=True)
+            again.is_rereading = True
+            again.run(self.text[loop.start : self._done], self._text_offset + loop.start)
+        session.places.is_rereading = around
+        for change in session.changes[known:]:
+            change.passed_on |= change.target is None  # the first round shows the queries
+        self.guards.shape(session.changes[known:])
 
     @contextmanager
     def context(self, cursor: Cursor) -> Iterator[Context]:
         """One statement of the result. If it fails, it costs only itself."""
         session, start = self.session, self._offset + cursor.token.start
         session.places.add_statement(start, self._offset + cursor.tokens[-1].end + 1)
+        if session.is_migration and not session.definition:
+            session.places.add_step(start)
         context = Context(session, cursor.text, self._offset, start)
+        context.nesting = self.guards.nesting
         context.in_routine = bool(self.in_body or self.depth or self._frames)
         context.branch, context.guard = self.guards.branch, self.guards.condition(start)
         if session.frames and not session.frames[0].invocation:
@@ -160,27 +214,33 @@ class SqlInterpreter:
         self._frames.append(frame)
         self.declaring, self.invocation = False, None
 
+    def begin_declarations(self) -> None:
+        self.declaring, self._outer_variables = True, dict(self.session.variables) if self.depth else {}
+
     def begin_block(self) -> None:
         if self._frames and self._frames[-1].depth == self.depth:
             self._frames[-1].in_block = self._frames[-1].has_body = True
         self.depth += 1
         self.declaring = False
+        outer, self._outer_variables, now = self._outer_variables, {}, self.session.variables
+        self._hidden[self.depth] = {name: each for name, each in outer.items() if now.get(name) is not each}
 
     def end_block(self) -> None:
         self.guards.close_within(self.depth)
+        self.session.variables.update(self._hidden.pop(self.depth, {}))
         ends_routine = bool(self._frames) and self.depth <= self._frames[-1].depth + 1
         self.depth = max(self.depth - 1, self._frames[-1].depth if self._frames else 0)
         if ends_routine and not self.rules.is_tsql:  # there, a routine runs to the end of its batch
-            self._end_routine()
+            self.end_routine()
 
-    def _end_routine(self, unless_in_block: bool = False) -> None:
-        if not (unless_in_block and self._frames[-1].in_block):
-            frame = self._frames.pop()
-            routines.end(frame, self.text[frame.start : self.end], self._offset, self.session)
-            self.declaring = frame.is_member
+    def end_routine(self, end: int | None = None) -> None:
+        """The innermost routine's definition ends here in the text, or else with the current piece."""
+        frame = self._frames.pop()
+        routines.end(frame, self.text[frame.start : end or self.end], self._offset, self.session)
+        self.declaring, self.depth = frame.is_member, min(self.depth, frame.depth)
 
     def _end_batch(self) -> None:
         self.guards.close_within(0)
         while self._frames:
-            self._end_routine()
+            self.end_routine()
         self.declaring, self.depth = False, 0

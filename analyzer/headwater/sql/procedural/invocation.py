@@ -9,12 +9,13 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
-from headwater.flow.relations import Field, Flow, Relation, Table
+from headwater.flow.relations import PASTED, Field, Flow, Relation, Table
 from headwater.model.problems import OPAQUE_CALL
-from headwater.model.routines import Routine, RoutineCall
+from headwater.model.routines import CONSTANTS, Routine, RoutineCall
 from headwater.sql.call_stack import Argument, Outcome, PastCall, RoutineRun
 from headwater.sql.context import Context
 from headwater.sql.limits import MAX_CALL_DEPTH, MAX_DEPTH_OF_VALUES
+from headwater.sql.procedural import packages, unknowns
 from headwater.sql.rules import rules_for
 from headwater.sql.session import Session
 from headwater.sql.text.traits import traits_of
@@ -25,6 +26,7 @@ _MOST_REENTRIES = 2  # of a recursive routine, which lets its arguments change p
 _CALLS_PER_STACK = 8
 _STEPS_PER_CHARACTER = 20  # of a routine that is read once more
 _NUMBERS = ("int", "bigint", "smallint", "numeric", "float", "real", "pls_integer", "binary_integer")
+_TEXTS = ("text", "varchar", "char", "nvarchar", "nvarchar2", "string", "clob", "name", "citext")
 
 
 def resolve(
@@ -36,9 +38,14 @@ def resolve(
     if not found and session.frames:
         session.library.missed.add(parts[-1].lower())
     fitting = [each for each in found if each.accepts(len(arguments))]
-    fitting = [each for each in fitting if _has_types(each, arguments)] or fitting
+    if len(fitting) > 1:
+        fitting = [each for each in fitting if _has_types(each, arguments)] or fitting
+        types = ", ".join(each.type for each in arguments)
+        fitting = [each for each in fitting if each.signature == types] or fitting
     own = (name for name, each in context.tables.temporary.items() if each not in context.tables.stand_ins)
     lent = (*temporaries, *(name.lower() for name in own if not name.startswith("@")))
+    if _are_constant(arguments, session) and any(traits_of(each.sql).runs_texts for each in fitting):
+        lent += (CONSTANTS,)
     if not session.invocations or (found and lent):
         name = found[0].name if found else ".".join(parts).lower()
         line = session.places.line_at(context.at)
@@ -47,12 +54,24 @@ def resolve(
 
 
 def _has_types(routine: Routine, arguments: list[Argument]) -> bool:
-    pairs = zip(arguments, routine.signature.split(", "), strict=False)
+    words, pairs = traits_of(routine.sql).words, zip(arguments, routine.signature.split(", "), strict=False)
     return all(
-        kind in _NUMBERS if each.type == "number" else each.type in ("", kind)
-        for each, kind in pairs
-        if not each.name
+        each.name.lstrip("@") in words if each.name else _is_of_type(each.type, kind) for each, kind in pairs
     )
+
+
+def _is_of_type(given: str, declared: str) -> bool:
+    """A literal fits several types, and a variable any of the same family."""
+    if given == "number" or given in _NUMBERS:
+        return declared in _NUMBERS
+    return declared in _TEXTS if given == "string" or given in _TEXTS else given in ("", declared)
+
+
+def _are_constant(arguments: list[Argument], session: Session) -> bool:
+    """Whether some argument is a known text, and none is a text that is not known."""
+    texts = [text.text for each in arguments for text in each.held.history[-1].texts or ()]
+    parts = (session.pasted.get(word) for text in texts for word in unknowns.words_in(text))
+    return any(PASTED not in each for each in texts) and all(each and each.is_plain for each in parts)
 
 
 def follow(
@@ -71,11 +90,22 @@ def follow(
     is_run_now = session.is_migration and not (session.definition or session.in_view)
     routine = session.library.as_it_is_now(routine) if is_run_now else routine
     call = RoutineRun(routine, arguments, row_of=row_of)
+    call.gives_constants = bool(row_of) or _are_constant(arguments, session)
     if session.definition and not _matters(call, for_value, session):
         return None
     for query in session.library.queries.get(routine, ()):
         query.passed_on = True
-    key = routine, row_of, is_run_now, call.wants_values, call.idle_depth, tuple(map(_sources, arguments))
+    shared = _outer_variables(routine, context)
+    state = tuple(_shape(shared[name].value) for name in routine.outer if name in shared)
+    key = (
+        routine,
+        state,
+        row_of,
+        is_run_now,
+        call.wants_values,
+        call.idle_depth,
+        tuple(map(_sources, arguments)),
+    )
     past = _earlier_run(key, call, session) or _run(key, call, context)
     if past is None:
         return None
@@ -156,7 +186,7 @@ def _run(key: object, call: RoutineRun, context: Context) -> PastCall | None:
     writes = {table: (tables.uses[table], len(session.writes_to.get(table, ()))) for table in before.values()}
     counts, results = (history.dynamic_runs, history.recursions), len(session.results)
     offset = session.places.reserve(call.routine.sql, context.at)
-    with _inside(call, session):
+    with _inside(call, context):
         run = session.interpreter(session, invocation=call).run
         if len(session.invocations) % _CALLS_PER_STACK:
             run(call.routine.sql, offset)
@@ -196,21 +226,21 @@ def _may_run(call: RoutineRun, context: Context) -> bool:
 
 
 @contextmanager
-def _inside(call: RoutineRun, session: Session) -> Iterator[None]:
+def _inside(call: RoutineRun, context: Context) -> Iterator[None]:
     """A routine sees the variables of its package and of the session, and its own dialect and defaults."""
+    session = context.session
     routine, tables, held = call.routine, session.tables, session.variables
     around = session.rules, session.embedding, session.assembled
     defaults = tables.database, tables.search_path
-    session.variables = {name: held.get(name) or Variable(Field("", {})) for name in routine.outer}
-    session.variables |= session_variables(held, session.rules)
-    session.variables |= {name: each for name, each in held.items() if call.row_of and each.row_of}
-    session.rules, session.embedding, session.assembled = (
-        rules_for(routine.dialect or session.rules.name),
-        0,
-        0,
-    )
+    session.rules = rules_for(routine.dialect or session.rules.name)
+    session.embedding = session.assembled = 0
     tables.database = routine.database or tables.database
     tables.search_path = list(routine.search_path) or tables.search_path
+    outer = _outer_variables(routine, context)
+    session.variables = {name: outer.get(name) or Variable(Field("", {})) for name in routine.outer}
+    session.variables |= session_variables(held, session.rules)
+    session.variables |= {name: each for name, each in held.items() if call.row_of and each.row_of}
+    before = dict(session.variables)
     session.invocations.append(call)
     session.history.active[routine] += 1
     try:
@@ -220,7 +250,18 @@ def _inside(call: RoutineRun, session: Session) -> Iterator[None]:
         session.invocations.pop()
         session.rules, session.embedding, session.assembled = around
         tables.database, tables.search_path = defaults
-        session.variables = held | session_variables(session.variables, session.rules)
+        inside = session.variables
+        outer.update({name: inside[name] for name in routine.outer if inside[name] is not before[name]})
+        session.variables = held | session_variables(inside, session.rules)
+
+
+def _outer_variables(routine: Routine, context: Context) -> dict[str, Variable]:
+    """Where the variables lie that a member of a package or a block shares with the other members."""
+    session, home = context.session, routine.name.rpartition(".")[0]
+    is_near = not home or any(f"{each.name}.".startswith(f"{home}.") for each in session.frames[-1:])
+    if not routine.outer or is_near or routine.identity in session.library.local:
+        return session.variables
+    return packages.variables_of(home, context.at, session)
 
 
 def _placed(outcome: Outcome, context: Context) -> Outcome:

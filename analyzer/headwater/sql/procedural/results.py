@@ -51,8 +51,8 @@ def _returned(frame: CallFrame, context: Context) -> list[ResultSet]:
     if frame.result:
         return [ResultSet(context.read(frame.result, context.at))]
     if not frame.columns and context.rules.name != "oracle":
-        frame.columns = [each.name for each in frame.parameters if each.is_output]
-    values = [context.value_of(held.get(name, BLOCK)).named(name) for name in frame.columns]
+        frame.columns = frame.outputs = [each.name for each in frame.parameters if each.is_output]
+    values = [context.value_of(held.get(name, BLOCK)).named(name) for name in frame.outputs]
     if any(each.flow for each in values) or (values and not returned):
         returned.append(ResultSet(Relation(values)))
     return returned

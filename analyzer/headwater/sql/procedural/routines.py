@@ -11,16 +11,17 @@ from headwater.model.problems import OPAQUE_CALL, UNKNOWN_TABLE
 from headwater.model.routines import Routine, RoutineKind, last_word
 from headwater.sql.call_stack import Argument, CallFrame, Parameter, RoutineRun
 from headwater.sql.context import Context
-from headwater.sql.procedural import constants, heads, results, triggers, unknowns
+from headwater.sql.procedural import constants, heads, packages, results, triggers, unknowns
 from headwater.sql.query.scope import NOTHING
 from headwater.sql.session import Session
 from headwater.sql.statements import variables
 from headwater.sql.syntax.cursor import Cursor
 from headwater.sql.syntax.keywords import DATASET_KINDS, OTHER_KINDS, ROUTINE_KINDS
 from headwater.sql.syntax.names import written_table
-from headwater.sql.syntax.signatures import is_plain, signature
+from headwater.sql.syntax.signatures import signature
+from headwater.sql.text import javascript
 from headwater.sql.text.traits import writes_rows
-from headwater.sql.variables import BLOCK, Assignment, Variable, session_variables
+from headwater.sql.variables import BLOCK, Assignment, Branch, Variable, session_variables
 
 if TYPE_CHECKING:
     from headwater.sql.procedural.interpreter import SqlInterpreter
@@ -28,15 +29,26 @@ if TYPE_CHECKING:
 SQL_LANGUAGES = {"", "sql", "plpgsql"}
 _KINDS = DATASET_KINDS | ROUTINE_KINDS | OTHER_KINDS - {"DATA", "USER", "AGGREGATE"}
 _CALLABLE: dict[str, RoutineKind] = {"FUNCTION": "function", "MACRO": "function", "TRIGGER": "trigger"}
-_CALLABLE |= {"PROC": "procedure", "PROCEDURE": "procedure"}
+_CALLABLE |= {"PROC": "procedure", "PROCEDURE": "procedure", "RULE": "trigger"}
 _LONGEST_HEAD = 16  # tokens before the kind, as in CREATE DEFINER = `app`@`%` PROCEDURE
+_DECLARE_ON_TASK = "Declare its inputs and outputs on the task."
 _INSERTS = re.compile(r"\b(?:insert|merge)\s+into\b", re.IGNORECASE)
+_TEMPORARY = {"TEMP", "TEMPORARY", "WITH"}
+
+
+def is_in_with(cursor: Cursor) -> bool:
+    """Whether a WITH here defines a routine for the one statement after it."""
+    is_function = cursor.peek(1) == "FUNCTION" and cursor.peek(2) != "AS" and "BEGIN" in cursor.words
+    return cursor.word == "WITH" and (is_function or (cursor.peek(2), cursor.peek(3)) == ("AS", "PROCEDURE"))
 
 
 def kind_at(cursor: Cursor, script: "SqlInterpreter") -> str:
     """If a routine's definition starts here, step past its kind and give it."""
     if script.declaring:
         return cursor.take_any("PROCEDURE", "FUNCTION")
+    if is_in_with(cursor):
+        cursor.skip()
+        return cursor.take_any("FUNCTION") or "PROCEDURE"
     if cursor.word not in ("CREATE", "REPLACE") and not (cursor.word == "ALTER" and script.rules.is_tsql):
         return ""
     head = cursor.part(cursor.index, cursor.index + _LONGEST_HEAD)
@@ -51,11 +63,22 @@ def kind_at(cursor: Cursor, script: "SqlInterpreter") -> str:
 
 def define(cursor: Cursor, kind: str, start: int, script: "SqlInterpreter") -> None:
     """Read a routine's head, and its body too unless that follows as plain statements."""
-    first = cursor.index
+    first, is_inline = cursor.index, "WITH" in (cursor.peek(-1), cursor.peek(-2))
     frame = _begin(cursor, kind, start, script)
+    frame.is_temporary = not _TEMPORARY.isdisjoint(cursor.words[max(0, first - 3) : first])
+    if is_inline and cursor.take("AS", "PROCEDURE"):  # its call follows in the same piece
+        own = cursor.until({"CALL"})
+        _define(own, 0, frame, script)
+        script.end_routine(script.start + own.tokens[-1].end + 1)
+    else:
+        _define(cursor, first, frame, script)
+
+
+def _define(cursor: Cursor, first: int, frame: CallFrame, script: "SqlInterpreter") -> None:
+    kind = frame.kind
     with script.context(cursor.part(0 if first < _LONGEST_HEAD else first, len(cursor.tokens))) as context:
         frame.line = script.session.places.line_at(context.at)
-        frame.parameters = heads.read_parameters(cursor, context)
+        frame.parameters = heads.read_parameters(cursor, frame, context)
         frame.language = heads.read_language(cursor, context)
         _bind_parameters(frame, context)
         if kind in ("TRIGGER", "RULE"):
@@ -63,15 +86,25 @@ def define(cursor: Cursor, kind: str, start: int, script: "SqlInterpreter") -> N
         heads.read_result(cursor, frame, context)
         if frame.return_type == "TRIGGER":
             triggers.bind_function_rows(frame, context)
-        heads.read_options(cursor, context)
-        if frame.language not in SQL_LANGUAGES:
+        if frame.is_package_body:
+            script.session.variables |= packages.specification_of(frame.name, context.at, script.session)
+        if not (frame.is_expression or _at_own_body(cursor, frame)):
+            heads.read_options(cursor, context)
+        if (
+            frame.language == "javascript"
+            and kind == "PROCEDURE"
+            and cursor.take("AS")
+            and cursor.at_string()
+        ):
+            _javascript_body(cursor.rest(), frame, context)
+        elif frame.language not in SQL_LANGUAGES:
             _foreign_body(cursor.rest(), frame, context)
     _body(cursor, frame, script)
 
 
 def _begin(cursor: Cursor, kind: str, start: int, script: "SqlInterpreter") -> CallFrame:
     session, invocation = script.session, script.invocation
-    cursor.take("BODY")
+    is_body = cursor.take("BODY")
     cursor.take("IF", "NOT", "EXISTS")
     parts = written_table(cursor.name(), session.rules)
     if invocation:
@@ -79,12 +112,12 @@ def _begin(cursor: Cursor, kind: str, start: int, script: "SqlInterpreter") -> C
     elif script.declaring and session.frames:
         name = f"{session.frames[-1].name}.{parts[-1]}".lower()
     else:
-        name = session.tables.qualified(parts).lower()
+        name = session.tables.qualified(parts, as_table=False).lower()
     counts = len(session.changes), len(session.results)
     frame = CallFrame(
         name, kind, start, script.depth, *counts, session.variables, session.tables.enter_routine()
     )
-    frame.invocation, frame.is_member = invocation, script.declaring
+    frame.invocation, frame.is_member, frame.is_package_body = invocation, script.declaring, is_body
     frame.writes = not invocation and writes_rows(script.text, start)
     script.begin_routine(frame)
     session.frames.append(frame)
@@ -115,23 +148,21 @@ def _check_temporaries(frame: CallFrame, at: int, session: Session) -> None:
 
 def _bind_parameters(frame: CallFrame, context: Context) -> None:
     given = _matched(frame, frame.invocation) if frame.invocation else {}
-    held = context.session.variables
+    session = context.session
     for number, parameter in enumerate(frame.parameters, 1):
+        variable = variables.of_type(parameter.name, parameter.written_type or Cursor([], ""), context)
         if arguments := given.get(parameter.name):
-            variable = _passed(parameter, arguments, context)
-        elif frame.invocation and parameter.default:
-            texts = constants.texts_of(parameter.default, context)
-            variable = Variable(NOTHING, history=(Assignment(None, texts),))
-        else:
-            variable = Variable(NOTHING)
-        variable.is_plain = is_plain(parameter.type)
-        if parameter.type.startswith("table") and not frame.invocation:
-            context.session.relations = context.session.relations | {
-                parameter.name: Relation([NOTHING.named(STAR)])
-            }
-        held[parameter.name] = variable
+            variable = _passed(parameter, variable, arguments, context)
+        elif not frame.invocation:
+            variable.is_argument = True
+            if parameter.type.startswith("table"):
+                session.relations = session.relations | {parameter.name: Relation([NOTHING.named(STAR)])}
+        elif parameter.default:
+            variable.history = (Assignment(None, constants.texts_of(parameter.default, context)),)
+        frame.locals.add(parameter.name)
+        session.variables[parameter.name] = variable
         if context.rules.is_postgres or not context.rules.name:
-            held[f"${number}"] = variable
+            session.variables[f"${number}"] = variable
 
 
 def _matched(frame: CallFrame, invocation: RoutineRun) -> dict[str, list[Argument]]:
@@ -146,34 +177,56 @@ def _matched(frame: CallFrame, invocation: RoutineRun) -> dict[str, list[Argumen
     return matched
 
 
-def _passed(parameter: Parameter, arguments: list[Argument], context: Context) -> Variable:
+def _passed(parameter: Parameter, empty: Variable, arguments: list[Argument], context: Context) -> Variable:
+    """The parameter's variable, with the value of its arguments and its own type."""
     first, session = arguments[0], context.session
     if first.table:
         context.tables.temporary[parameter.name] = first.table
     if first.rows:
         session.relations = session.relations | {parameter.name: first.rows}
     if not parameter.is_input:
-        return Variable(NOTHING)
-    if len(arguments) == 1:
-        return replace(first.held, is_used=False)
-    return unknowns.combined([each.held for each in arguments], context.at)
+        return empty
+    held = first.held if len(arguments) == 1 else unknowns.combined([a.held for a in arguments], context.at)
+    return replace(empty, value=held.value, queries=held.queries, named=held.named, history=held.history)
+
+
+def _javascript_body(body: Cursor, frame: CallFrame, context: Context) -> None:
+    """Snowflake's procedures in JavaScript run the SQL that they put together."""
+    session, script = context.session, javascript.as_script(body.token.text)
+    frame.has_body = True
+    session.interpreter.embedded(session, script.sql, session.places.reserve(script.sql, context.at), True)
+    if not script.is_whole:
+        message = (
+            f"{last_word(frame.name)} passes values between its statements in JavaScript, which is not read."
+        )
+        context.problem(OPAQUE_CALL, message, context.at, remedy=_DECLARE_ON_TASK)
+
+
+def _at_own_body(cursor: Cursor, frame: CallFrame) -> bool:
+    """Whether a trigger's or a rule's head has been read up to a body that starts with no usual word."""
+    return frame.kind in ("TRIGGER", "RULE") and cursor.word in ("(", "COMPOUND")
 
 
 def _foreign_body(body: Cursor, frame: CallFrame, context: Context) -> None:
     frame.has_body = True
     if frame.kind in ("PROC", "PROCEDURE") or any(map(_INSERTS.search, body.strings())):
         message = f"What {last_word(frame.name)} does is not known, since it is not written in SQL."
-        context.problem(
-            OPAQUE_CALL, message, context.at, remedy="Declare its inputs and outputs on the task."
-        )
+        context.problem(OPAQUE_CALL, message, context.at, remedy=_DECLARE_ON_TASK)
 
 
 def _body(cursor: Cursor, frame: CallFrame, script: "SqlInterpreter") -> None:
     rules = script.rules
-    is_introduced = cursor.take_any("AS", "IS", "DO")
+    is_introduced = cursor.take_any("AS", "IS", "DO") or frame.is_expression
     is_expression = frame.kind in ("FUNCTION", "MACRO") and not (rules.is_postgres or rules.is_tsql)
     frame.has_body |= bool(is_introduced or cursor) or frame.kind == "TRIGGER"
-    if cursor.at_string():
+    is_list = frame.kind in ("RULE", "TRIGGER") or (frame.kind == "MACRO" and rules.name == "teradata")
+    if is_list and not rules.is_tsql and cursor.take("("):
+        frame.is_bracketed = True
+        script.begin_block()
+    elif cursor.take("COMPOUND", "TRIGGER"):
+        script.begin_block()
+        script.begin_declarations()
+    elif cursor.at_string():
         string = cursor.rest()
         if not is_expression or not rules.name or "BEGIN" in string.token.text.upper().split():
             script.run_string(string, in_body=True)
@@ -192,6 +245,7 @@ def _body(cursor: Cursor, frame: CallFrame, script: "SqlInterpreter") -> None:
 
 def end(frame: CallFrame, text: str, at: int, session: Session) -> None:
     """Give a call its outcome, or note a definition. Then put back what the routine has hidden."""
+    triggers.apply_condition(frame, session)
     if frame.invocation and frame.language in SQL_LANGUAGES:
         frame.invocation.outcome = results.outcome(frame, frame.invocation, Context(session, "", at, at))
     elif not frame.invocation:
@@ -199,11 +253,28 @@ def end(frame: CallFrame, text: str, at: int, session: Session) -> None:
         results.show_table(frame, Context(session, "", at, at))
     _check_temporaries(frame, at, session)
     session.frames.pop()
-    shared = session_variables(session.variables, session.rules) if frame.invocation else {}
-    session.variables, session.relations = frame.outer_variables | shared, frame.outer_relations
+    session.variables, session.relations = _variables_after(frame, session), frame.outer_relations
     session.tables.leave_routine(frame.surroundings, keeps_temporaries=bool(frame.invocation))
     if not frame.invocation:
         _note(frame, text, session)
+
+
+def _variables_after(frame: CallFrame, session: Session) -> dict[str, Variable]:
+    """Those from around a routine, with what it has put in them."""
+    inside, outer = session.variables, frame.outer_variables
+    changed = {n: inside[n] for n in outer.keys() & inside.keys() - frame.locals if inside[n] is not BLOCK}
+    if frame.invocation:
+        return outer | changed | session_variables(inside, session.rules)
+    if not frame.is_member:
+        return outer
+    # The routines after it in the package may run before it, or after it.
+    return outer | {
+        name: replace(
+            each, given=None, history=(*outer[name].history, Assignment(Branch(None), each.history[-1].texts))
+        )
+        for name, each in changed.items()
+        if each is not outer[name]
+    }
 
 
 def _note(frame: CallFrame, text: str, session: Session) -> None:
@@ -211,17 +282,22 @@ def _note(frame: CallFrame, text: str, session: Session) -> None:
     for query in queries:
         query.is_result = False
     del session.results[frame.first_result :]
-    is_unfired = frame.kind == "TRIGGER" and not frame.table
-    if frame.kind not in _CALLABLE or not frame.has_body or is_unfired or PASTED in frame.name:
+    is_unfired = frame.kind in ("TRIGGER", "RULE") and not frame.table
+    if frame.declarations:
+        routine = packages.declarations_of(frame, session)
+    elif frame.kind in _CALLABLE and frame.has_body and not is_unfired and PASTED not in frame.name:
+        routine = _routine(frame, text, session)
+    else:
         return
-    routine = _routine(frame, text, session)
+    session.library.temporary.update([routine] if frame.is_temporary else [])
     is_local = frame.is_member and not (session.frames and session.frames[-1].kind == "PACKAGE")
-    is_replaced = not is_local and session.library.is_replaced(routine)
+    is_replaced = not (is_local or frame.is_temporary) and session.library.is_replaced(routine)
     if not (is_local or session.invocations):
         session.routines[routine.identity] = routine
+    session.library.local.update([routine.identity] if is_local else [])
     session.library.latest[routine.identity] = routine
     session.library.bodies[routine] = session.changes[frame.first_change :]
-    if is_replaced:
+    if is_replaced and routine.kind != "package":
         del session.changes[frame.first_change :]
         session.problems = dict(list(session.problems.items())[: frame.first_problem])
         session.library.replaced.add(routine)
@@ -236,7 +312,7 @@ def _routine(frame: CallFrame, text: str, session: Session) -> Routine:
     has_result = frame.kind in ("FUNCTION", "MACRO") and frame.return_type not in ("VOID", "TRIGGER")
     return Routine(
         frame.name,
-        _CALLABLE[frame.kind],
+        "procedure" if frame.kind == "MACRO" and frame.is_bracketed else _CALLABLE[frame.kind],
         f"CREATE {text}" if frame.is_member else text,
         signature(frame.parameters, session.rules),
         sum(each.default is None and not each.is_variadic for each in inputs),

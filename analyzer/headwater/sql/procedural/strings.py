@@ -78,5 +78,6 @@ FUNCTIONS: dict[str, Callable[[list[str], Context], str]] = {
         ("QUOTE", "QUOTE_LITERAL", "QUOTE_NULLABLE"), lambda texts, context: _as_literal(texts[0], context)
     ),
     "REPLACE": _replace,
+    **dict.fromkeys(("LISTAGG", "STRING_AGG"), lambda texts, _: texts[0]),  # one of them stands for all
     **dict.fromkeys(("BTRIM", "LTRIM", "RTRIM", "TO_VARCHAR", "TRIM"), _trim),
 }

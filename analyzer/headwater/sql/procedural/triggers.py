@@ -1,34 +1,35 @@
 """Triggers. The rows that one sees are those of its table, and a write to that table runs it."""
 
-from headwater.flow.relations import Table, Upstream
-from headwater.flow.trace import Change
+from headwater.flow.relations import Table, Upstream, either, raised
 from headwater.model.edges import STAR
 from headwater.model.problems import OPAQUE_CALL, UNKNOWN_TABLE
 from headwater.model.routines import Routine, last_word
-from headwater.sql.call_stack import CallFrame
-from headwater.sql.context import Context
-from headwater.sql.procedural import invocation
+from headwater.sql.call_stack import Argument, CallFrame
+from headwater.sql.context import Context, RowEvents
+from headwater.sql.procedural import expressions, invocation
 from headwater.sql.query.scope import NOTHING
 from headwater.sql.rules import Rules
 from headwater.sql.session import Session
 from headwater.sql.syntax.cursor import Cursor
+from headwater.sql.syntax.keywords import PLAIN_VERBS, words
 from headwater.sql.syntax.names import written_column, written_table
 from headwater.sql.variables import Assignment, Constant, Variable
 
 _EVENTS = ("INSERT", "UPDATE", "DELETE", "TRUNCATE")
+_BODY_STARTS = PLAIN_VERBS | words("( BEGIN CALL CASE COMPOUND DECLARE DO EXECUTE IF REPLACE SET WHEN WHERE")
 _FIRED_BY = {
     "insert": {"insert"},
     "overwrite": {"insert"},
-    "merge": {"insert", "update", "delete"},
+    "merge": {"insert", "update", "delete"},  # unless the statement says which
     "update": {"update"},
     "delete": {"delete"},
     "truncate": {"delete", "truncate"},  # a DELETE of every row is one too
 }
-_VARIABLES = ("tg_op", "tg_name", "tg_when", "tg_level", "tg_argv", "tg_nargs", "tg_relid")
+_ARGUMENTS = ("tg_argv", "tg_table_name", "tg_relname", "tg_table_schema")
+_VARIABLES = ("tg_op", "tg_name", "tg_when", "tg_level", "tg_nargs", "tg_relid")
 _BUILT_IN = (
     "moddatetime",
     "suppress_redundant_",
-    "tsvector_update_",
     "lo_manage",
     "insert_username",
     "autoinc",
@@ -37,28 +38,54 @@ _BUILT_IN = (
 
 def read_head(cursor: Cursor, frame: CallFrame, context: Context) -> None:
     """From after the name of a trigger or a rule up to its body."""
-    before = cursor.ahead().until({"ON"})
-    if cursor.seek("ON" if frame.kind == "TRIGGER" else "TO") and _names_table(cursor, before):
+    is_rule = frame.kind == "RULE"
+    before = cursor.ahead().until({"TO" if is_rule else "ON"})
+    if cursor.seek("TO" if is_rule else "ON") and _names_table(cursor, before):
         frame.table = context.tables.find(written_table(cursor.name(), context.rules))
         _bind_rows(frame.table, row_names(cursor.ahead(), context.rules), context)
+    if context.rules.is_tsql:
+        cursor.seek("FOR", "AFTER", "INSTEAD")
     said = cursor.until({"AS"}).words if context.rules.is_tsql else before.words
     frame.events = tuple(each.lower() for each in _EVENTS if each in said)
     if context.rules.is_tsql:
         return
     frame.update_of = _update_columns(before, context)
-    if cursor.seek("DO"):
+    cursor.until(_BODY_STARTS)
+    if cursor.take_any("WHEN", "WHERE"):
+        test = cursor.bracket() if cursor.word == "(" and not is_rule and _is_whole_test(cursor) else None
+        _read_condition(test or cursor.until(_BODY_STARTS - {"("}), frame, context)
+    if cursor.take("DO"):
         cursor.take_any("INSTEAD", "ALSO")
         cursor.take("NOTHING")
-    elif context.rules.is_postgres or (not context.rules.name and "EXECUTE" in cursor.words):
+    elif cursor.word == "EXECUTE" and (context.rules.is_postgres or not context.rules.name):
         _run_function(cursor.rest(), frame, context)
-    elif not cursor.seek("ROW"):
-        cursor.until({"BEGIN", "DECLARE"})
+
+
+def _is_whole_test(cursor: Cursor) -> bool:
+    after = cursor.ahead()
+    after.skip()
+    return after.word in _BODY_STARTS
+
+
+def _read_condition(test: Cursor, frame: CallFrame, context: Context) -> None:
+    if flow := expressions.value_of(test, context).flow:
+        frame.condition = context.write(None, "write", [], raised(flow, "filter", context.at))
+
+
+def apply_condition(frame: CallFrame, session: Session) -> None:
+    """A trigger's WHEN shapes all that it writes."""
+    test = frame.condition
+    for change in session.changes[frame.first_change :] if test else ():
+        if test and change.writes_rows:
+            change.shaping, change.named = test.shaping | change.shaping, test.named | change.named
+            test.passed_on = True
 
 
 def _update_columns(events: Cursor, context: Context) -> tuple[str, ...]:
     if not (events.seek("UPDATE") and events.take("OF")):
         return ()
-    return tuple(written_column(each.name(), context.rules).lower() for each in events.until({"OR"}).items())
+    listed = events.bracket() if events.word == "(" else events.until({"OR"})
+    return tuple(written_column(each.name(), context.rules).lower() for each in listed.items())
 
 
 def _names_table(cursor: Cursor, events: Cursor) -> bool:
@@ -88,28 +115,41 @@ def _run_function(call: Cursor, frame: CallFrame, context: Context) -> None:
         return
     parts = written_table(call.name(), context.rules)
     rows = [name for name, each in context.session.variables.items() if each.row_of]
+    texts = [each.token.text for each in call.bracket().items() if each]
+    arguments = [Argument(Variable(NOTHING, history=(Assignment(None, [Constant(t, {})]),))) for t in texts]
     found = invocation.resolve(parts, [], context, temporaries=rows)
     for routine in found:
-        invocation.follow(routine, [], context, row_of=frame.table)
-    if not found and not parts[-1].startswith(_BUILT_IN):
+        invocation.follow(routine, arguments, context, row_of=frame.table)
+    if not found and parts[-1].startswith("tsvector_update_") and len(texts) > 2:
+        _fill_search_column(texts[0].lower(), [each.lower() for each in texts[2:]], frame.table, context)
+    elif not found and not parts[-1].startswith(_BUILT_IN):
         message = f"What the trigger's function {'.'.join(parts)} reads and writes is not known here."
         context.problem(OPAQUE_CALL, message, context.at, [frame.table.name])
+
+
+def _fill_search_column(name: str, sources: list[str], table: Table, context: Context) -> None:
+    """What PostgreSQL's tsvector_update_trigger does."""
+    row = context.value_of(context.session.variables["new"])
+    value = either([row.member(each, context.at) for each in sources]).used("transformation", context.at)
+    context.write(table, "update", [value.named(name)])
 
 
 def bind_function_rows(frame: CallFrame, context: Context) -> None:
     """The variables of a function that returns a trigger. Without a trigger, its rows are of no table."""
     held, table = context.session.variables, frame.invocation and frame.invocation.row_of
-    held |= dict.fromkeys((*_VARIABLES, "tg_table_name", "tg_relname", "tg_table_schema"), Variable(NOTHING))
+    held |= dict.fromkeys(_VARIABLES, Variable(NOTHING))
+    held |= dict.fromkeys(_ARGUMENTS, Variable(NOTHING, is_argument=not frame.invocation))
+    for place, argument in enumerate(frame.invocation.arguments if frame.invocation else ()):
+        held[f"tg_argv[{place}]"] = argument.held
     if not table:
         _bind_rows(context.tables.stand_in("@rows"), ["new", "old"], context)
         return
     around = (each.outer_variables for each in reversed(context.session.frames))
     outer = next((each for each in around if "new" in each), {})
     _bind_rows(table, ["new", "old", *(name for name, each in outer.items() if each.row_of)], context)
-    *_, schema, name = ["", *table.name.split(".")]
+    *_, schema, name = [context.rules.default_schema, *table.name.split(".")]
     for variable, text in (("tg_table_name", name), ("tg_relname", name), ("tg_table_schema", schema)):
-        if text:
-            held[variable] = Variable(NOTHING, history=(Assignment(None, [Constant(text, {})]),))
+        held[variable] = Variable(NOTHING, history=(Assignment(None, [Constant(text, {})]),))
 
 
 def check_rows(frame: CallFrame, at: int, session: Session) -> None:
@@ -132,14 +172,17 @@ def fire(context: Context) -> None:
         if change.target and not change.target.temporary and change.operation in _FIRED_BY:
             for trigger in session.library.triggers_on(change.target):
                 is_running = any(each.routine is trigger for each in session.invocations)
-                if not is_running and _is_fired(trigger, change, change.target):
+                events = context.row_events.get(change.target) or RowEvents(
+                    _FIRED_BY[change.operation], change.fields
+                )
+                if not is_running and _is_fired(trigger, events, change.target):
                     invocation.follow(trigger, [], context)
 
 
-def _is_fired(trigger: Routine, change: Change, table: Table) -> bool:
-    events = _FIRED_BY[change.operation].intersection(trigger.events)
-    if events != {"update"} or not trigger.update_of:
-        return bool(events)
-    watched, written = set(trigger.update_of), {each.name.lower() for each in change.fields}
+def _is_fired(trigger: Routine, events: RowEvents, table: Table) -> bool:
+    kinds = events.kinds.intersection(trigger.events)
+    if kinds != {"update"} or not trigger.update_of:
+        return bool(kinds)
+    watched, written = set(trigger.update_of), {each.name.lower() for each in events.updated}
     may_be_renamed = table.names is not None and not watched <= {name.lower() for name in table.names}
     return may_be_renamed or STAR in written or not watched.isdisjoint(written | table.generated)

@@ -1,12 +1,14 @@
 """Calls of the functions that some script defines."""
 
+import re
+
 from sqlglot import exp
 
-from headwater.flow.relations import UNKNOWN, Field, Relation, either, raised
+from headwater.flow.relations import UNKNOWN, Field, Relation, by_position, either, raised
 from headwater.model.edges import STAR
 from headwater.model.problems import OPAQUE_CALL
 from headwater.sql.call_stack import Argument, Outcome
-from headwater.sql.procedural import constants, invocation, results
+from headwater.sql.procedural import constants, invocation, results, types
 from headwater.sql.query import queries, values
 from headwater.sql.query.scope import NOTHING, QueryScope
 from headwater.sql.syntax.names import name_of, parts_of, table_parts
@@ -14,21 +16,19 @@ from headwater.sql.syntax.nodes import TableArgument
 from headwater.sql.syntax.signatures import type_name
 from headwater.sql.variables import Assignment, Constant, Variable
 
-_SYSTEM_SCHEMAS = (
-    "pg_catalog",
-    "sys",
-    "information_schema",
-    "net",
-    "safe",
-    "cron",
-    "dbms_",
-    "utl_",
-    "system",
+_SYSTEM_SCHEMAS = ("cron", "dbms_", "information_schema", "net", "pg_catalog", "safe", "sys", "utl_")
+# Those of PostgreSQL and its usual extensions that stand alone in a statement, and move no rows.
+_BUILT_IN = re.compile(
+    r"(?:pg|st|txid|current|has|postgis|lo|inet|jsonb?|array|regexp|to|make|quote|gen|uuid|dblink|brin|gin)_\w+"
+    r"|\w+_timestamp|(?:set|next|curr|last)val|set_config|setseed|version|timeofday|age|\w+geometry(?:column|srid)"
+    r"|\w+_(?:hypertable|policy|chunks?|dimension|(?:distributed|reference)_table)|diesel_\w+|\w+_description"
 )
 
 
 def value_of(call: exp.Expr, scope: QueryScope) -> Field | None:
     """The result of a scalar call. None where no script defines the function."""
+    if (made := _constructed(call, scope)) is not None:
+        return made
     followed = _follow(call, scope)
     if followed is None:
         _report_if_run_for_effect(call, scope)
@@ -47,9 +47,23 @@ def rows_of(call: exp.Expr, scope: QueryScope) -> Relation | None:
     return rows.reshaped([each.doubted() for each in rows.fields]) if len(followed) > 1 else rows
 
 
+def _constructed(call: exp.Expr, scope: QueryScope) -> Field | None:
+    """The object or the collection that Oracle makes by the name of its type."""
+    context = scope.context
+    if scope.rules.name != "oracle" or not context.session.library.named(call.name.lower()):
+        return None
+    defined = types.definition_of(context.tokenized(".".join(name_of_call(call, scope))), context)
+    if defined is None:
+        return None
+    at, given = scope.place(call), [values.value_of(each, scope) for each in call.expressions]
+    if defined.word != "OBJECT":
+        return either(given or [NOTHING]).used("transformation", at)
+    return Relation(by_position(given, list(types.fields_of(defined, context)))).row(at)
+
+
 def _follow(call: exp.Expr, scope: QueryScope) -> list[Outcome] | None:
     """The outcome for each overload that may be meant. One that is not SQL is made from its arguments."""
-    context, parts, at = scope.context, _name(call, scope), scope.place(call)
+    context, parts, at = scope.context, name_of_call(call, scope), scope.place(call)
     if not context.session.library.named(parts[-1].lower()):
         invocation.resolve(parts, [Argument(Variable(NOTHING))] * len(call.expressions), context)
         return None
@@ -70,7 +84,7 @@ def _follow(call: exp.Expr, scope: QueryScope) -> list[Outcome] | None:
     return [each or Outcome(made, made.members or Relation([made.named(STAR)])) for each in outcomes]
 
 
-def _name(call: exp.Expr, scope: QueryScope) -> list[str]:
+def name_of_call(call: exp.Expr, scope: QueryScope) -> list[str]:
     around, above = call.parent, []
     if isinstance(around, exp.Dot) and around.expression is call:
         above, around = parts_of(around.this), around.parent
@@ -113,17 +127,30 @@ def _history(node: exp.Expr, scope: QueryScope) -> tuple[Assignment]:
 def _type(node: exp.Expr, scope: QueryScope) -> str:
     if isinstance(node, exp.Cast):
         return type_name(scope.context.tokenized(node.to.sql()))
-    return "number" if node.is_number else ""
+    if isinstance(node, exp.Column):
+        held = None if node.table else scope.context.session.variables.get(node.name.lower())
+        sources = list(values.value_of(node, scope).flow)
+        stored = sources[0].table.details.get(sources[0].column or "") if len(sources) == 1 else None
+        if held and not scope.known(node.name.lower(), 0):
+            return "" if "%" in held.type else held.type
+        if stored and stored.type and sources[0].role == "identity":
+            return type_name(scope.context.tokenized(stored.type))
+    return "number" if node.is_number else "string" if node.is_string else ""
 
 
 def _report_if_run_for_effect(call: exp.Expr, scope: QueryScope) -> None:
     """`SELECT mart.load()` runs a function of the user's for what it does."""
-    item = call.parent
-    name = ".".join(_name(call, scope))
-    if not isinstance(item, exp.Dot) or name.lower().startswith(_SYSTEM_SCHEMAS):
+    context, is_qualified = scope.context, isinstance(call.parent, exp.Dot)
+    around = call.parent.parent if call.parent and is_qualified else call.parent
+    query = around.parent if isinstance(around, exp.Alias) and is_qualified else around
+    if not (context.runs_query and isinstance(query, exp.Select) and not query.parent):
         return
-    query = item.parent.parent if isinstance(item.parent, exp.Alias) else item.parent
-    is_whole_statement = isinstance(query, exp.Select) and not query.parent and not query.args.get("from_")
-    if is_whole_statement and scope.context.runs_query:
+    name = ".".join(name_of_call(call, scope))
+    if is_qualified:
+        is_users = not name.lower().startswith(_SYSTEM_SCHEMAS)
+    else:  # it may be built in, and in a function's body it may be there for its value
+        is_statement = context.is_run_for_effect or (not context.in_routine and len(query.expressions) == 1)
+        is_users = scope.rules.is_postgres and is_statement and not _BUILT_IN.fullmatch(name.lower())
+    if is_users and (context.is_run_for_effect or not query.args.get("from_")):
         message = f"What the function {name} reads and writes is not known here."
-        scope.context.problem(OPAQUE_CALL, message, scope.place(call))
+        context.problem(OPAQUE_CALL, message, scope.place(call))

@@ -41,6 +41,8 @@ def dotted(parts: list[str], scope: QueryScope, at: int) -> Field:
             found, path = scope.column_of(binding, parts[length], at), parts[length + 1 :]
             break
     else:
+        if member := len(parts) == 2 and scope.context.session.variables.get(".".join(parts).lower()):
+            return scope.context.value_of(member)
         if len(parts) > 1 and scope.context.session.variables.get(parts[0].lower()) is BLOCK:
             return dotted(parts[1:], QueryScope(scope.context), at)
         if len(parts) > 1 and not _may_be_struct(parts[0], scope, at):

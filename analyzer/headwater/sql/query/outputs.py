@@ -4,11 +4,11 @@ import re
 
 from sqlglot import exp
 
-from headwater.flow.relations import UNNAMED, Field, Relation, members_of
+from headwater.flow.relations import UNNAMED, Field, Relation, either, members_of
 from headwater.model.edges import STAR
 from headwater.sql.limits import check_width
 from headwater.sql.query import expressions, functions, stars, values
-from headwater.sql.query.scope import QueryScope
+from headwater.sql.query.scope import NOTHING, QueryScope
 from headwater.sql.syntax.names import name_of
 
 _FUNCTION_NAME = re.compile(r"\w+(?=\s*\()")
@@ -76,7 +76,11 @@ def _several(item: exp.Expr, scope: QueryScope) -> list[Field]:
         return fields
     if isinstance(item, exp.Inline) or (isinstance(item, exp.Explode) and isinstance(item.this, exp.Struct)):
         return members_of(values.value_of(item, scope)).fields
-    if isinstance(item, exp.Aliases):  # explode(map) AS (key, value)
+    if isinstance(item, exp.Aliases) and item.this.name.lower() == "stack":
+        return stacked(item.this, [name_of(each, scope.rules) for each in item.expressions], scope)
+    if isinstance(item, exp.Explode) and isinstance(item.this, exp.VarMap):
+        source, names = item, ["key", "value"]
+    elif isinstance(item, exp.Aliases):  # explode(map) AS (key, value)
         source, names = item.this, item.expressions
     elif isinstance(item, exp.QueryTransform):  # a script, which may make anything of its input
         schema = item.args.get("schema")
@@ -87,6 +91,13 @@ def _several(item: exp.Expr, scope: QueryScope) -> list[Field]:
         return []
     flow = expressions.flow_of(source, scope, "transformation")
     return [Field(each if isinstance(each, str) else name_of(each, scope.rules), flow) for each in names]
+
+
+def stacked(call: exp.Expr, names: list[str], scope: QueryScope) -> list[Field]:
+    """Spark's stack(n, a, b, c, d) deals its arguments out to the columns, row by row."""
+    cells = [values.value_of(each, scope) for each in call.expressions[1:]]
+    width = len(names) if STAR not in names else 0
+    return [either(cells[place::width] or [NOTHING]).named(name) for place, name in enumerate(names[:width])]
 
 
 def _implicit_name(node: exp.Expr, value: Field, scope: QueryScope) -> str:

@@ -6,9 +6,10 @@ from sqlglot import exp
 
 from headwater.flow.relations import UNKNOWN, Field, Relation, either, raised
 from headwater.sql.query import calls, expressions, joins, outputs, queries, remote
-from headwater.sql.query.scope import Binding, QueryScope
+from headwater.sql.query.scope import NOTHING, Binding, QueryScope
 from headwater.sql.syntax.names import name_of, parts_of, table_parts
 from headwater.sql.syntax.nodes import DynamicIdentifier, TableArgument
+from headwater.sql.variables import Variable
 
 _FILE_READERS = re.compile(
     r"read_(?!kafka|kinesis|pubsub)\w+|(?:parquet|delta|iceberg)_scan|cloud_files|s3(?:cluster)?|gcs|url|file|hdfs"
@@ -33,6 +34,12 @@ def stored_rows(
         rows := calls.rows_of(call, scope) or remote.rows_of(call, scope)
     ):
         return rows
+    if function == "result_scan" and arguments and (rows := _last_result(arguments[0], scope)):
+        return rows
+    if scope.rules.name == "clickhouse" and arguments and all(isinstance(a, exp.EQ) for a in arguments):
+        return context.read(
+            context.tables.find(calls.name_of_call(call, scope)), at
+        )  # a view with parameters
     if arguments and function in _TEXT_SEARCHES:
         return _text_search(arguments, scope, at)
     if arguments and function in _TABLE_READERS:
@@ -47,6 +54,16 @@ def stored_rows(
             [either(list(each)) for each in columns], {s: at for each in files for s in each.shaping}
         )
     return None
+
+
+def _last_result(query: exp.Expr, scope: QueryScope) -> Relation | None:
+    """Snowflake's RESULT_SCAN, where it names the statement before."""
+    result = scope.context.session.last_result
+    if not result or query.sql().upper() not in ("LAST_QUERY_ID()", "LAST_QUERY_ID(-1)", "-1"):
+        return None
+    named = result.change.named if result.change else result.relation.row(0).flow | result.relation.shaping
+    scope.context.value_of(Variable(NOTHING, [result.change] if result.change else [], named))
+    return result.relation
 
 
 def _text_search(arguments: list[exp.Expr], scope: QueryScope, at: int) -> Relation:

@@ -1,8 +1,6 @@
-"""Queries that another server runs: EXTERNAL_QUERY, OPENQUERY, OPENROWSET and dblink."""
+"""Functions that are given SQL as a text, or that read another server: OPENQUERY, dblink and their like."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from sqlglot import exp
 
@@ -13,6 +11,8 @@ from headwater.sql.dialects import POSTGRES
 from headwater.sql.procedural import constants, dynamic, results
 from headwater.sql.query.scope import NOTHING, QueryScope
 from headwater.sql.rules import rules_for
+from headwater.sql.syntax.names import parts_of, table_parts
+from headwater.sql.tables import Server
 from headwater.sql.variables import Constant
 
 _READERS = {"dblink", "external_query", "openquery", "openrowset", "mysql_query", "postgres_query"}
@@ -23,6 +23,10 @@ _URI = re.compile(r"\w+://(?:[^/]*@)?(?P<host>[^/:?]+)(?::(?P<port>\d+))?(?:/(?P
 def rows_of(call: exp.Expr, scope: QueryScope) -> Relation | None:
     """The rows of such a function. None for any other."""
     function, arguments = call.name.lower(), call.expressions
+    if function == "query" and len(arguments) == 1:
+        return _passed_through(call, scope.context)
+    if function in ("remote", "remotesecure", "cluster", "clusterallreplicas") and len(arguments) > 1:
+        return _clickhouse_table(function, arguments, scope)
     if function not in _READERS or not arguments or (function == "openrowset" and len(arguments) != 3):
         return None
     first = len(scope.context.session.results)
@@ -31,20 +35,46 @@ def rows_of(call: exp.Expr, scope: QueryScope) -> Relation | None:
     return results.merged([each.relation for each in taken]) if taken else Relation([NOTHING.named(STAR)])
 
 
+def _passed_through(call: exp.Expr, context: Context) -> Relation:
+    """DuckDB's query('text'), and Trino's `catalog.system.query`, whose tables are that catalog's."""
+    tables, [text] = context.tables, call.expressions
+    around, above = tables.database, parts_of(call.parent.this) if isinstance(call.parent, exp.Dot) else []
+    tables.database = context.rules.table(*above[0]) if len(above) > 1 else around
+    try:
+        rows = rows_of_text(text.expression if isinstance(text, exp.Kwarg) else text, context)
+    finally:
+        tables.database = around
+    return rows or Relation([NOTHING.named(STAR)])
+
+
+def _clickhouse_table(function: str, arguments: list[exp.Expr], scope: QueryScope) -> Relation:
+    """`remote(address, db.table)` or `remote(address, db, table)`. A cluster's tables are the usual ones."""
+    context, parts = scope.context, parts_of(arguments[1])
+    parts += parts_of(arguments[2]) if len(parts) == 1 and len(arguments) > 2 else []
+    server = Server(f"clickhouse://{arguments[0].name}") if function.startswith("remote") else None
+    with context.tables.on_server(server):
+        return context.read(context.tables.find(table_parts(parts, context.rules)), scope.place(arguments[1]))
+
+
 def value_of(call: exp.Expr, scope: QueryScope) -> Field | None:
-    """dblink_exec runs a statement there, and returns only its status."""
-    if call.name.lower() != "dblink_exec" or not call.expressions:
+    """dblink_exec runs a statement there, and pg_cron runs one later. Each returns only a status."""
+    function, context = call.name.lower(), scope.context
+    if function == "dblink_exec" and call.expressions:
+        _run("dblink", call.expressions, context)
+    elif function == "schedule" and call.expressions and _is_in_schema(call, "cron"):
+        rows_of_text(call.expressions[-1], context)
+    else:
         return None
-    _run("dblink", call.expressions, scope.context)
     return NOTHING
+
+
+def _is_in_schema(call: exp.Expr, schema: str) -> bool:
+    return isinstance(call.parent, exp.Dot) and call.parent.this.name.lower() == schema
 
 
 def rows_of_text(query: exp.Expr, context: Context) -> Relation | None:
     """The rows of a query that a function of this server is given as a string."""
-    first = len(context.session.results)
-    rows = dynamic.run(_texts(query, context), {}, context)
-    context.take_results(first)
-    return rows
+    return dynamic.rows_of(_texts(query, context), {}, context)
 
 
 def _texts(node: exp.Expr, context: Context) -> list[Constant]:
@@ -62,7 +92,7 @@ def _run(function: str, arguments: list[exp.Expr], context: Context) -> None:
         texts = [Constant(f"SELECT * FROM {query.sql(rules.name)}", {})]
     else:
         texts = _texts(query, context)
-    with on_server(named or "remote", context):
+    with context.tables.on_server(server_of(named or "remote", context)):
         if function.endswith("_query"):
             is_mysql = function == "mysql_query" or any("`" in each.text for each in texts)
             session.rules = rules_for("mysql" if is_mysql else "postgres")
@@ -77,24 +107,13 @@ def _constant(node: exp.Expr, context: Context) -> str:
     return texts[0].text if len(texts) == 1 and UNKNOWN not in texts[0].text and texts[0].text != "?" else ""
 
 
-@contextmanager
-def on_server(connection: str, context: Context) -> Iterator[None]:
-    """Names inside are those of another server's tables, unless no connection is given."""
-    tables = context.tables
-    around, tables.server = tables.server, _server(connection, context) if connection else tables.server
-    try:
-        yield
-    finally:
-        tables.server = around
-
-
-def _server(connection: str, context: Context) -> str:
+def server_of(connection: str, context: Context) -> Server | None:
     """A connection's name; or of a connection string only where it leads, and nothing of its login."""
     uri = _URI.match(connection)
     said = uri.groupdict() if uri else {key.lower(): value for key, value in _SETTING.findall(connection)}
     if not (uri or "=" in connection):
-        return connection.strip('[]"').lower().replace(" ", "_")
+        return Server(connection.strip('[]"').lower().replace(" ", "_")) if connection else None
     if context.rules.name in POSTGRES:
         host, port = said.get("host") or "localhost", said.get("port") or 5432
-        return f"postgres://{host}:{port} {said.get('dbname') or ''}".strip().lower()
-    return next((value.lower() for key, value in said.items() if value and key != "port"), "remote")
+        return Server(f"postgres://{host}:{port}".lower(), (said.get("dbname") or "").lower())
+    return Server(next((value.lower() for key, value in said.items() if value and key != "port"), "remote"))

@@ -8,7 +8,17 @@ from headwater.flow.relations import Field, Relation, raised, table_names
 from headwater.model.edges import STAR
 from headwater.model.problems import OPAQUE_CALL
 from headwater.sql.errors import NotUnderstoodError
-from headwater.sql.query import arrays, crosstab, expressions, queries, readers, remote, stars, values
+from headwater.sql.query import (
+    arrays,
+    crosstab,
+    expressions,
+    outputs,
+    queries,
+    readers,
+    remote,
+    stars,
+    values,
+)
 from headwater.sql.query.scope import NOTHING, Binding, QueryScope
 from headwater.sql.syntax.names import name_of
 from headwater.sql.syntax.nodes import TableArgument
@@ -56,8 +66,13 @@ def binding(node: exp.Expr, scope: QueryScope) -> Binding:
         if call is None:
             raise NotUnderstoodError("Expected a name after a dot.")
         alias = alias or call.args.get("alias")
-    if _function_name(call) == "table" and [type(each) for each in call.expressions] == [exp.Anonymous]:
-        call = call.expressions[0]
+    if _function_name(call) == "table" and len(call.expressions) == 1:
+        inner = (
+            call.expressions[0].expression
+            if isinstance(call.expressions[0], exp.Dot)
+            else call.expressions[0]
+        )
+        call = inner if isinstance(inner, exp.Anonymous) else call
     name = name_of(alias, scope.rules) if alias else ""
     columns = [name_of(each, scope.rules) for each in alias.args.get("columns") or ()] if alias else []
     if isinstance(call, exp.Unnest):
@@ -80,6 +95,8 @@ def binding(node: exp.Expr, scope: QueryScope) -> Binding:
         message = f"What the table function {function or 'in ROWS FROM'} reads and returns is not known."
         scope.context.problem(OPAQUE_CALL, message, at, table_names([made.flow]))
     names = columns or _declared_columns(call, scope) or _known_columns(function, name, scope)
+    if function == "stack" and (stacked := outputs.stacked(call, names, scope)):
+        return Binding(name, Relation(stacked))
     if len(names) > 1 and not _KEEP_STRUCTURE.fullmatch(function):
         made = Field("", made.flow)
     fields = [made.named(each) for each in names]

@@ -28,6 +28,9 @@ from headwater.sql.syntax.names import name_of, parts_of
 from headwater.sql.variables import BLOCK
 
 _KEY = re.compile(r"[^\s{},\"$.\[\]]+")
+_NAME_KEYS: dict[type, str] = {exp.Dot: "expression", exp.Alias: "alias", exp.PropertyEQ: "this"}
+_OBJECT_MAKERS = {"json_build_object", "jsonb_build_object", "object_construct"}
+_FIELD_PICKERS = {"struct_extract", "tupleelement"}
 
 
 def value_of(node: exp.Expr, scope: QueryScope) -> Field:
@@ -143,6 +146,50 @@ def _struct(node: exp.Expr, scope: QueryScope) -> Field:
     return Relation(members).row(scope.place(node))
 
 
+def _object(arguments: list[exp.Expr], node: exp.Expr, scope: QueryScope) -> Field | None:
+    """A JSON object from keys and values in turn. None unless each key is a constant of its own."""
+    keys = [each.name for each in arguments[::2] if each.is_string and _KEY.fullmatch(each.name)]
+    if not keys or 2 * len(set(keys)) != len(arguments):
+        return None
+    members = [value_of(each, scope).named(key) for key, each in zip(keys, arguments[1::2], strict=True)]
+    at = scope.place(node)
+    return Relation([each.used("transformation", at) for each in members]).row(at)
+
+
+def _json_object(node: exp.Expr, scope: QueryScope) -> Field:
+    pairs = [part for each in node.expressions for part in (each.this, each.expression) if part]
+    return _object(pairs, node, scope) or _computed(node, scope)
+
+
+def _field(node: exp.Expr, scope: QueryScope) -> Field:
+    if not node.expression.is_string:
+        return _computed(node, scope)
+    return value_of(node.this, scope).member(node.expression.name, scope.place(node))
+
+
+def _mapped(node: exp.Expr, scope: QueryScope) -> Field:
+    """TRANSFORM of an array, whose lambda is given each element."""
+    function, at = node.expression, scope.place(node)
+    if not (isinstance(function, exp.Lambda) and len(function.expressions) == 1):
+        return _computed(node, scope)
+    array, inner = value_of(node.this, scope).used("transformation", at), scope.child()
+    inner.merged[name_of(function.expressions[0], scope.rules)] = array
+    result = value_of(_with_columns(function), inner)
+
+    has_element = any(source[:2] == other[:2] for source in array.flow for other in result.flow)
+    return result.used("transformation", at, None if has_element else array.flow).named("")
+
+
+def _with_columns(function: exp.Expr) -> exp.Expr:
+    """A lambda's body with its parameter as a column. sqlglot leaves it a bare name."""
+    name, body = function.expressions[0].name, exp.Paren(this=function.this.copy())
+    for each in list(body.find_all(exp.Identifier)):
+        is_field = each.arg_key == _NAME_KEYS.get(type(each.parent))
+        if each.name == name and not is_field and not isinstance(each.parent, exp.Column | exp.Lambda):
+            each.replace(exp.Column(this=each.copy()))
+    return body
+
+
 def _cast(node: exp.Expr, scope: QueryScope) -> Field:
     """A cast to a struct, or to an array of them, names the members by position."""
     kind = node.args["to"]
@@ -180,6 +227,10 @@ def _if(node: exp.Expr, scope: QueryScope) -> Field:
 def _any_of(node: exp.Expr, scope: QueryScope) -> Field:
     """COALESCE, an array literal or a concatenation of arrays."""
     return _chosen([node.args.get("this"), *node.expressions], None, node, scope)
+
+
+def _sorted(node: exp.Expr, scope: QueryScope) -> Field:
+    return _computed(node, scope) if node.expression else _chosen([node.this], None, node, scope)
 
 
 def _gathered(node: exp.Expr, scope: QueryScope) -> Field:
@@ -230,6 +281,16 @@ def _called(node: exp.Expr, scope: QueryScope) -> Field:
         return _struct(node, scope)
     if name == "identifier":
         return _named(node, scope)
+    if name in _OBJECT_MAKERS and (made := _object(node.expressions, node, scope)):
+        return made
+    if name in _FIELD_PICKERS and len(node.expressions) == 2 and node.expressions[1].is_string:
+        return value_of(node.expressions[0], scope).member(node.expressions[1].name, scope.place(node))
+    if (
+        name == "getvariable"
+        and node.expressions
+        and (held := context.session.variables.get(node.expressions[0].name.lower()))
+    ):
+        return context.value_of(held)
     if result := calls.value_of(node, scope) or remote.value_of(node, scope):
         return result
     flow: Flow = {}
@@ -250,6 +311,10 @@ _HANDLERS: dict[type, Callable[[Any, QueryScope], Field]] = {
     exp.Case: _case,
     **dict.fromkeys((exp.Cast, exp.TryCast), _cast),
     exp.If: _if,
+    exp.JSONObject: _json_object,
+    exp.StructExtract: _field,
+    exp.ArraySort: _sorted,
+    exp.Transform: _mapped,
     **dict.fromkeys((exp.ArgMax, exp.ArgMin), _picked),
     exp.Window: _windowed,
     **dict.fromkeys((exp.Explode, exp.Inline), _exploded),

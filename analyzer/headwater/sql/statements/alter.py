@@ -1,36 +1,36 @@
 """ALTER of a table or a view."""
 
+from collections.abc import Iterator
+from dataclasses import replace
+
 from headwater.flow.relations import Table
 from headwater.model.analysis import Alteration, Column
 from headwater.sql.context import Context
-from headwater.sql.dialects import GENERIC, TSQL
-from headwater.sql.statements import create, definitions, dml, moves, partitions, reading, targets
+from headwater.sql.dialects import GENERIC, MYSQL, TSQL
+from headwater.sql.statements import create, definitions, dispatch, dml, moves, partitions, reading, targets
 from headwater.sql.syntax.cursor import Cursor
+from headwater.sql.syntax.keywords import words
 from headwater.sql.syntax.names import split_name, written_column, written_table
 from headwater.sql.syntax.parser import parse
 
 _LISTS_COLUMNS = TSQL | GENERIC | {"databricks", "snowflake", "spark"}  # as in ADD a int, b int
-_NOT_COLUMNS = {
-    *(
-        "ALL",
-        "CLUSTERING",
-        "DEFAULT",
-        "DISTKEY",
-        "DISTSTYLE",
-        "SORTKEY",
-        "COMPOUND",
-        "FEATURE",
-        "INDEX",
-        "KEY",
-    ),
-    *("ROW", "SEARCH", "SETTING", "SUPPLEMENTAL", "SYSTEM", "TTL", "ORDER BY", "STATISTICS", "DETACHED"),
-}
-_NOT_TYPES = {"SET", "DROP", "UNSET", "ADD", "RESET", "RESTART", "REMOVE"}
+_NOT_COLUMNS = words("""
+    ALL CLUSTERING COMPOUND DEFAULT DETACHED DISTKEY DISTSTYLE FEATURE INDEX KEY ORDER~BY ROW SEARCH SETTING
+    SORTKEY STATISTICS SUPPLEMENTAL SYSTEM TTL UNUSED
+""")
+_VERBS = ("ADD", "DROP", "ALTER", "MODIFY", "CHANGE")
+_NOT_TYPES = {"SET", "DROP", "UNSET", "ADD", "RESET", "RESTART", "REMOVE", "INVISIBLE", "VISIBLE"}
 
 
 def alter(cursor: Cursor, context: Context) -> None:
     if cursor.word in moves.NAMESPACES and "RENAME" in cursor.words:
         moves.rename_namespace(cursor, context)
+        return
+    if cursor.word == "SCHEMA" and "TRANSFER" in cursor.words:
+        moves.transfer(cursor, context)
+        return
+    if cursor.word == "TASK" and cursor.seek("MODIFY") and cursor.take("AS"):
+        dispatch.run(cursor.rest(), context)
         return
     if cursor.word in moves.ROUTINES:
         moves.move_routine(cursor, context)
@@ -48,7 +48,10 @@ def alter(cursor: Cursor, context: Context) -> None:
             cursor.name()
         if cursor.word in ("UPDATE", "DELETE"):
             _mutation(name, cursor, context)
-        else:
+        elif cursor.take("MODIFY", "QUERY"):
+            rows = reading.query(cursor, context)
+            context.write(table, "ddl", rows.fields, rows.shaping)
+        elif not (cursor.word == "RENAME" and moves.is_other_object(table)):
             _actions(cursor, table, context)
 
 
@@ -62,19 +65,38 @@ def _mutation(name: Cursor, cursor: Cursor, context: Context) -> None:
 
 
 def _actions(cursor: Cursor, table: Table, context: Context) -> None:
-    verb = ""
-    # PostgreSQL drops before it adds, wherever the actions stand.
-    for action in sorted(cursor.items(), key=lambda each: context.rules.is_postgres and each.word != "DROP"):
-        carries_on = context.rules.name in _LISTS_COLUMNS and verb in ("ADD", "DROP")
-        verb = action.take_any("ADD", "DROP", "ALTER", "MODIFY", "CHANGE") or (verb if carries_on else "")
-        if verb:
+    rules, verb = context.rules, ""
+    if rules.is_tsql and cursor.take("WITH"):  # CHECK or NOCHECK
+        cursor.skip()
+    actions = list(_oracle_actions(cursor) if rules.name == "oracle" else cursor.items())
+    for action in sorted(actions, key=lambda each: _turn(each, context)):
+        carries_on = rules.name in _LISTS_COLUMNS and verb in ("ADD", "DROP")
+        if action.take("SET", "UNUSED"):
+            _change_columns("DROP", action, table, context)
+        elif verb := action.take_any(*_VERBS) or (verb if carries_on else ""):
             _change_columns(verb, action, table, context)
         else:
             _other_action(action, table, context)
-    if (
-        not context.changes and "OWNER" not in cursor.words
-    ):  # a dump says ALTER TABLE ... OWNER of sequences too
+    if rules.is_tsql:
+        partitions.keep_history(cursor, table, context)
+    if not context.changes and "OWNER" not in cursor.words:  # a dump says that of sequences too
         context.write(table, "ddl", [])
+
+
+def _oracle_actions(cursor: Cursor) -> Iterator[Cursor]:
+    """They follow one another without commas."""
+    while cursor:
+        start = cursor.index
+        cursor.skip()
+        cursor.until(("ADD", "DROP", "MODIFY"))
+        yield cursor.part(start, cursor.index)
+
+
+def _turn(action: Cursor, context: Context) -> bool:
+    """Whether an action waits for the others: PostgreSQL drops first, and MySQL renames the table last."""
+    if context.rules.is_postgres:
+        return action.word != "DROP"
+    return context.rules.name in MYSQL and action.word == "RENAME" and action.peek(1) != "COLUMN"
 
 
 def _change_columns(verb: str, action: Cursor, table: Table, context: Context) -> None:
@@ -88,6 +110,15 @@ def _change_columns(verb: str, action: Cursor, table: Table, context: Context) -
             while action.seek("LOCATION"):
                 targets.copy(context.tables.location(reading.location(action)), table, "insert", context)
         return
+    if (
+        verb == "ADD"
+        and action.word in ("CONSTRAINT", "DEFAULT")
+        and (rest := action.ahead()).seek("DEFAULT")
+    ):
+        if rest.seek("FOR"):
+            name = written_column(rest.name(), context.rules)
+            targets.alter(Alteration("constrain", name, has_default=True), table, context)
+        return
     for item in action.bracket().items() if action.word == "(" else [action]:
         if item and (is_column or not (definitions.is_constraint(item) or item.word in _NOT_COLUMNS)):
             _change_column(verb, item, table, context)
@@ -97,20 +128,18 @@ def _change_column(verb: str, item: Cursor, table: Table, context: Context) -> N
     if context.rules.structs and item.peek(1) == ".":
         _change_field(verb, item, table, context)
         return
+    after = _place(item, context)
     if verb == "ADD":
-        added = definitions.definition(item, context)
-        new = added.column
-        targets.alter(Alteration("add", new.name, new.type, new.nullable, new.has_default), table, context)
-        context.changes[-1].fields = definitions.computed([added], table, context)
+        _add(definitions.definition(item, context), after, table, context)
         return
     name = written_column(item.name(), context.rules)
+    name = context.set_aside.pop(name, name)
     if verb == "DROP":
         targets.alter(Alteration("drop", name), table, context, cascades=item.word == "CASCADE")
         return
     if verb == "CHANGE" and item.word not in ("TYPE", "COMMENT", *_NOT_TYPES):
         old, name = name, written_column(item.name(), context.rules)
-        if name != old:
-            targets.alter(Alteration("rename", old, name), table, context)
+        _rename_column(old, name, table, context)
     if (how := item.word) in ("SET", "DROP") and item.peek(1) in ("NOT", "DEFAULT"):
         is_set, is_default = how == "SET", item.peek(1) == "DEFAULT"
         nullable, has_default = (None, is_set) if is_default else (not is_set, None)
@@ -120,9 +149,44 @@ def _change_column(verb: str, item: Cursor, table: Table, context: Context) -> N
     item.take("TYPE")
     if item.word not in _NOT_TYPES and (new_type := definitions.type_of(item)):
         nullable = False if item.word == "NOT" else True if item.word == "NULL" else None
-        targets.alter(Alteration("retype", name, new_type, nullable), table, context)
+        targets.alter(Alteration("retype", name, new_type, nullable, after=after), table, context)
         if item.take("USING"):
             _convert(name, item.rest(), table, context)
+    elif after is not None:
+        targets.alter(Alteration("constrain", name, after=after), table, context)
+
+
+def _place(item: Cursor, context: Context) -> str | None:
+    """The column after which one is put; "" for FIRST."""
+    if len(item.words) > item.index + 2 and item.words[-2] == "AFTER":
+        return written_column(item.part(len(item.words) - 1, len(item.words)).name(), context.rules)
+    return "" if len(item.words) > item.index + 1 and item.words[-1] == "FIRST" else None
+
+
+def _add(added: definitions.ColumnDefinition, after: str | None, table: Table, context: Context) -> None:
+    new = added.column
+    alteration = Alteration("add", new.name, new.type, new.nullable, new.has_default)
+    targets.alter(replace(alteration, after=after, generated=new.generated), table, context)
+    context.changes[-1].fields = definitions.computed([added], table, context)
+
+
+def _rename_column(old: str, new: str, table: Table, context: Context) -> None:
+    """MySQL renames all at once, so the new name may still be that of a column which a later action names."""
+    if context.rules.name in MYSQL and old.lower() != new.lower() and context.tables.scan(table).find(new):
+        context.set_aside[new] = f"{new} (before)"
+        targets.alter(Alteration("rename", new, context.set_aside[new]), table, context)
+    if old != new:
+        targets.alter(Alteration("rename", old, new), table, context)
+
+
+def _replace_columns(listed: Cursor, table: Table, context: Context) -> None:
+    """Hive's REPLACE COLUMNS."""
+    added = [definitions.definition(item, context) for item in listed.items()]
+    names = [each.column.name for each in added]
+    for name in (each for each in table.names or () if each not in names):
+        targets.alter(Alteration("drop", name), table, context)
+    for after, each in zip(["", *names], added, strict=False):
+        _add(each, after, table, context)
 
 
 def _change_field(verb: str, item: Cursor, table: Table, context: Context) -> None:
@@ -141,9 +205,7 @@ def _change_field(verb: str, item: Cursor, table: Table, context: Context) -> No
 def _convert(name: str, formula: Cursor, table: Table, context: Context) -> None:
     """A new type's USING. Most only cast the column itself, which is no lineage."""
     around, context.named = context.named, {}
-    fields = definitions.computed(
-        [definitions.ColumnDefinition(Column(name), formula, False)], table, context
-    )
+    fields = definitions.computed([definitions.ColumnDefinition(Column(name), formula)], table, context)
     context.named = around
     if any(source.column != name for each in fields for source in each.flow):
         context.changes[-1].fields = fields
@@ -155,6 +217,8 @@ def _other_action(action: Cursor, table: Table, context: Context) -> None:
         _rename(action, table, context)
     elif action.take("SET", "SCHEMA"):
         moves.move(table, [*written_table(action.name(), rules), table.name.rpartition(".")[2]], context)
+    elif action.take("REPLACE", "COLUMNS"):
+        _replace_columns(action.bracket(), table, context)
     elif action.take("SWAP", "WITH"):
         moves.swap(table, reading.table(action, context), context)
     elif rules.is_postgres and action.take("ATTACH", "PARTITION"):
@@ -197,6 +261,7 @@ def _rename(action: Cursor, table: Table, context: Context) -> None:
     elif is_column or action.peek(1) == "TO":
         old = written_column(action.name(), context.rules)
         action.take("TO")
-        targets.alter(Alteration("rename", old, written_column(action.name(), context.rules)), table, context)
+        new = written_column(action.name(), context.rules)
+        _rename_column(context.set_aside.pop(old, old), new, table, context)
     elif action.take_any("TO", "AS") or "TO" not in action.words:  # and not of an index or a constraint
         moves.move(table, written_table(action.name(), context.rules), context)

@@ -5,7 +5,17 @@ from typing import NamedTuple
 
 from sqlglot import exp
 
-from headwater.flow.relations import Field, Flow, Relation, Role, Table, as_condition, by_position, place_in
+from headwater.flow.relations import (
+    Field,
+    Flow,
+    Relation,
+    Role,
+    Table,
+    as_condition,
+    by_position,
+    members_of,
+    place_in,
+)
 from headwater.model.problems import AMBIGUOUS_COLUMN, UNSUPPORTED
 from headwater.sql.errors import NotUnderstoodError
 from headwater.sql.query import expressions, queries, values
@@ -27,6 +37,10 @@ def values_set(
 ) -> Iterator[tuple[Table, Field]]:
     """Each value of a SET list, named after its column, with the table that has that column."""
     pairs = [_pair(item) for item in items]
+    if scope.rules.name == "oracle" and [each.name.upper() for left, _ in pairs for each in left] == ["ROW"]:
+        table, record = changed_table(candidates[0]), values.value_of(pairs[0][1], scope)
+        yield from ((table, e) for e in targets.unlisted(members_of(record).fields, table, scope.context, []))
+        return
     # The columns come first, since they show which table has a name that a value uses.
     columns = [[_assigned(each, candidates, scope) for each in left] for left, _ in pairs]
     for assigned, (_, right) in zip(columns, pairs, strict=True):
@@ -37,6 +51,18 @@ def values_set(
                 for step in reversed(each.path):
                     value = Relation([value.named(step)]).row(place_in(value.flow))
                 yield each.table, targets.fitted(value, each.column, each.table, scope.context)
+
+
+def set_variables(items: list[exp.Expr], scope: QueryScope) -> None:
+    """T-SQL's `@variable = value` and `@variable = column = value` in the SET list of an UPDATE."""
+    for item in items:
+        if isinstance(item, exp.EQ) and isinstance(variable := _leftmost(item), exp.Parameter):
+            value = values.value_of(_pair(item)[1], scope)
+            scope.context.assign(f"@{variable.name.lower()}", value, scope.shaping, replaces=False)
+
+
+def _leftmost(node: exp.Expr) -> exp.Expr:
+    return _leftmost(node.this) if isinstance(node, exp.EQ) else node
 
 
 def _pair(item: exp.Expr) -> tuple[list[exp.Expr], exp.Expr]:

@@ -1,29 +1,40 @@
 """Calls of procedures."""
 
+import re
+
 from headwater.model.problems import OPAQUE_CALL
 from headwater.sql.call_stack import Argument, ResultSet
 from headwater.sql.context import Context
-from headwater.sql.procedural import constants, expressions, invocation, unknowns
+from headwater.sql.procedural import constants, dynamic, expressions, invocation, unknowns
 from headwater.sql.query.scope import NOTHING
 from headwater.sql.statements import execute, moves, reading, targets, variables
 from headwater.sql.syntax.cursor import Cursor
 from headwater.sql.syntax.names import written_column, written_table
-from headwater.sql.variables import Assignment, Variable
+from headwater.sql.variables import Assignment, Constant, Variable
 
-_BUILT_IN = ("bq.", "dbms_", "raise_application_error", "sys.", "system$", "system.", "utl_", "msdb.", "xp_")
-_TSQL_HOUSEKEEPING = (
-    *("sp_add", "sp_drop", "sp_help", "sp_re", "sp_update", "sp_configure", "sp_get", "sp_set", "sp_change"),
-    *(
-        "sp_db_",
-        "sp_fulltext",
-        "sp_xml_",
-        "sp_xtp_",
-        "sp_bind",
-        "sp_unbind",
-        "sp_tableoption",
-        "sp_spaceused",
-    ),
+_BUILT_IN = re.compile(
+    r"(?:\w+\.)*(?:(?:bq|sys|system|msdb|dbms_\w+|utl_\w+)\.|system\$|raise_application_error)"
 )
+_TSQL_HOUSEKEEPING = re.compile(
+    r"xp_\w+|sp_(?:(?:add|drop|help|(?:un)?bind|change)[a-z]*|(?:db|fulltext|xml|xtp)_\w+|configure|recompile"
+    r"|refresh(?:view|sqlmodule)|update(?:stats|extendedproperty)|(?:get|release)applock|settriggerorder"
+    r"|set_session_context|tableoption|spaceused|who2?)"
+)
+_RUN_ANYTHING = {
+    "xp_cmdshell",
+    "sp_msforeachtable",
+    "sp_msforeachdb",
+    "sp_execute_external_script",
+    "sp_start_job",
+}
+# The built-in procedures that run SQL, each with the place and the name of the parameter that holds it.
+_RUN_TEXTS = {
+    "dbc.sysexecsql": (0, ""),
+    "dbms_job.submit": (1, "what"),
+    "dbms_scheduler.create_job": (2, "job_action"),
+    "dbms_sql.parse": (1, "statement"),
+    "dbms_utility.exec_ddl_statement": (0, "parse_string"),
+}
 
 
 def call(cursor: Cursor, context: Context, for_value: bool = False) -> None:
@@ -40,15 +51,20 @@ def call(cursor: Cursor, context: Context, for_value: bool = False) -> None:
         outcomes = [invocation.follow(each, arguments, context, for_value or bool(into)) for each in found]
         for outcome in filter(None, outcomes):
             for place, held in outcome.outputs.items():
-                variables.take_output(arguments[place].variable, held, context)
+                is_sure = len(names) == len(found) == 1
+                variables.take_output(arguments[place].variable, held, context, replaces=is_sure)
             if outcome.has_rows and into:
                 variables.take_output(into, Variable(outcome.value), context)
-            elif outcome.has_rows and for_value and not context.rules.is_tsql:
+            elif (
+                outcome.has_rows
+                and (for_value or context.rules.name == "snowflake")
+                and not context.rules.is_tsql
+            ):
                 context.session.results.append(ResultSet(outcome.rows))
         if not any(outcomes):
             _forget_outputs(listed.ahead(), arguments, context)
         if not found:
-            _unknown(parts, listed.strings(), context)
+            _undefined(parts, arguments, context)
 
 
 def _names(cursor: Cursor, context: Context) -> list[str]:
@@ -77,14 +93,22 @@ def argument(item: Cursor, context: Context) -> Argument:
     )
     is_variable = constants.variable_at(value, context) or (value.word == "@" and len(value.tokens) == 2)
     variable = variables.name_of(value.ahead()) if is_variable else ""
+    kind = _type_of(value, context)
     around, context.named = context.named, {}
     held = Variable(
         NOTHING if value.word == "DEFAULT" else expressions.value_of(value, context), history=history
     )
     held.named, context.named = context.named, around
     around.update(held.named)
-    kind = "number" if len(value.words) == 1 and value.words[0].isdecimal() else ""
     return Argument(held, name, variable, context.tables.temporary.get(variable), type=kind)
+
+
+def _type_of(value: Cursor, context: Context) -> str:
+    if variable := constants.variable_at(value, context):
+        return variable.type if "%" not in variable.type else ""
+    if len(value.words) != 1:
+        return ""
+    return "string" if value.at_string() else "number" if value.word.isdecimal() else ""
 
 
 def _forget_outputs(listed: Cursor, arguments: list[Argument], context: Context) -> None:
@@ -96,16 +120,35 @@ def _forget_outputs(listed: Cursor, arguments: list[Argument], context: Context)
             constants.assign(each.variable, texts, earlier, context)
 
 
-def _unknown(parts: list[str], strings: list[str], context: Context) -> None:
-    name, own_name = ".".join(parts), parts[-1].lower()
-    is_built_in = name.lower().startswith(_BUILT_IN) or "sys" in parts[-2:-1]
-    is_built_in |= context.rules.is_tsql and own_name.startswith(_TSQL_HOUSEKEEPING)
-    if own_name == "sp_rename" and len(strings) > 1:
-        moves.sp_rename(strings, context)
-    elif not is_built_in:
-        context.problem(
-            OPAQUE_CALL, f"What the procedure {name} reads and writes is not known here.", context.at
-        )
+def _undefined(parts: list[str], arguments: list[Argument], context: Context) -> None:
+    """A procedure that no script defines. A few of those that are built in do move data."""
+    name, own_name, last_two = ".".join(parts), parts[-1].lower(), ".".join(parts[-2:]).lower()
+    is_built_in = _BUILT_IN.match(name.lower()) or (
+        context.rules.is_tsql and _TSQL_HOUSEKEEPING.fullmatch(own_name)
+    )
+    if own_name == "sp_rename":
+        parameters = enumerate(("@objname", "@newname", "@objtype"))
+        moves.sp_rename(*(_only_text(_texts(arguments, *each)) for each in parameters), context=context)
+    elif last_two in _RUN_TEXTS:
+        form = "BEGIN {}; END;" if "job" in last_two else "{}"
+        texts = _texts(arguments, *_RUN_TEXTS[last_two])
+        dynamic.rows_of([Constant(form.format(each.text), {}) for each in texts], {}, context)
+    elif last_two in ("dbms_mview.refresh", "bq.refresh_materialized_view"):
+        for view in filter(None, _only_text(_texts(arguments, 0, "list")).split(",")):
+            moves.refresh_view(context.tables.find(written_table(view.strip(), context.rules)), context)
+    elif own_name in _RUN_ANYTHING or not is_built_in:
+        message = f"What the procedure {name} reads and writes is not known here."
+        context.problem(OPAQUE_CALL, message, context.at)
+
+
+def _texts(arguments: list[Argument], place: int, name: str) -> list[Constant]:
+    named = [each for each in arguments if name and each.name == name]
+    chosen = named or [each for each in arguments[place : place + 1] if not each.name]
+    return (chosen[0].held.history[-1].texts or []) if chosen else []
+
+
+def _only_text(texts: list[Constant]) -> str:
+    return texts[0].text if len(texts) == 1 and not unknowns.words_in(texts[0].text) else ""
 
 
 def insert_from_call(insert: Cursor, context: Context) -> None:

@@ -1,18 +1,25 @@
 """Reads what follows the name in CREATE TABLE and CREATE VIEW, and skips the options that do not matter."""
 
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
-from headwater.flow.relations import UNKNOWN, Table
+from headwater.flow.relations import UNKNOWN, Relation, Table
 from headwater.model.analysis import Column
+from headwater.model.dataset import Dataset
+from headwater.model.problems import UNSUPPORTED
 from headwater.sql.context import Context
 from headwater.sql.errors import NotUnderstoodError
+from headwater.sql.procedural import dynamic
 from headwater.sql.statements import definitions, reading
 from headwater.sql.statements.definitions import ColumnDefinition
 from headwater.sql.syntax.cursor import Cursor
 from headwater.sql.syntax.names import written_column, written_table
+from headwater.sql.tables import Server
+from headwater.sql.variables import Constant
 
 _LOCATION_KEYS = {"LOCATION", "URIS", "PATH", "EXTERNAL_LOCATION"}
 _FILE_ENGINES = {"S3", "S3QUEUE", "URL", "HDFS", "DELTALAKE", "ICEBERG"}
+_FILE_FORMATS = {"AVRO", "CSV", "JSON", "ORC", "PARQUET"}  # Spark puts their partitions' columns last
 # The first two words of the options that follow a query, and a word of each that few queries have.
 _LATE_OPTIONS = {("WITH", word) for word in ("DATA", "NO", "CHECK", "CASCADED", "LOCAL", "READ")}
 _LATE_OPTIONS |= {("DISTRIBUTED", word) for word in ("BY", "RANDOMLY", "REPLICATED")}
@@ -28,7 +35,9 @@ class Clauses:
     parents: list[Table] = field(default_factory=list)
     partition_of: Table | None = None
     query: Cursor | None = None
+    rows: Relation | None = None  # of a prepared statement
     has_rows: bool = True
+
     clone_of: Table | None = None
     locations: list[str] = field(default_factory=list)
     writes_to: list[str] | None = None  # a ClickHouse materialized view's TO
@@ -95,9 +104,7 @@ def _column_list(items: Cursor, clauses: Clauses, context: Context) -> None:
                 for each in clauses.columns
             ]
         elif item.take("LIKE"):
-            clauses.columns += [
-                ColumnDefinition(each, None, False) for each in _model(item, context).definitions
-            ]
+            clauses.columns += [ColumnDefinition(each) for each in _model(item, context).definitions]
         elif item and not definitions.is_constraint(item):
             clauses.columns.append(definitions.definition(item, context))
 
@@ -124,8 +131,12 @@ def _option(cursor: Cursor, clauses: Clauses, context: Context) -> None:
     elif cursor.take("CLONE") or (cursor.peek(1) not in ("GRANTS", "TAGS") and cursor.take("COPY")):
         clauses.clone_of = reading.table(cursor, context)
     elif cursor.take("PARTITIONED BY") or cursor.take("WITH", "PARTITION", "COLUMNS"):
-        typed = [item for item in cursor.bracket().items() if item.peek(1) not in ("", "(")]
-        clauses.columns += [definitions.definition(item, context) for item in typed]
+        for item in cursor.bracket().items():
+            if item.peek(1) not in ("", "("):
+                clauses.columns.append(definitions.definition(item, context))
+            elif item and _FILE_FORMATS.intersection(b for a, b in pairwise(cursor.words) if a == "USING"):
+                name = written_column(item.name(), context.rules)
+                clauses.columns.sort(key=lambda each: each.column.name == name)
     elif context.rules.name == "clickhouse" and not clauses.columns and cursor.take("TO"):
         clauses.writes_to = written_table(cursor.name(), context.rules)
     elif cursor.take("LOCATION"):
@@ -133,12 +144,15 @@ def _option(cursor: Cursor, clauses: Clauses, context: Context) -> None:
         clauses.locations += cursor.bracket().strings() or [reading.location(cursor)]
     elif word in ("OPTIONS", "WITH", "TBLPROPERTIES") and cursor.peek(1) == "(":
         cursor.skip()
-        clauses.locations += reading.option_values(cursor.bracket(), _LOCATION_KEYS)
+        options = cursor.bracket()
+        clauses.locations += reading.option_values(options.ahead(), _LOCATION_KEYS)
+        clauses.clone_of = clauses.clone_of or _jdbc_table(options, context)
     elif word == "SOURCE" and cursor.peek(1) == "(":
         cursor.skip()
         _dictionary_source(cursor.bracket(), clauses, context)
     elif cursor.take("AS", "EXECUTE"):
-        context.dynamic()
+        prepared = context.session.prepared.get(cursor.word.lower())
+        clauses.rows = dynamic.rows_of([Constant(prepared.query, {})] if prepared else [], {}, context)
     elif cursor.take("ENGINE"):
         cursor.take("=")
         _engine(cursor, clauses, context)
@@ -154,6 +168,18 @@ def _option(cursor: Cursor, clauses: Clauses, context: Context) -> None:
 def _takes_model(cursor: Cursor, context: Context) -> bool:
     """`CREATE TABLE a AS b`."""
     return context.rules.name in ("clickhouse", "teradata") and cursor.peek(2) != "(" and cursor.take("AS")
+
+
+def _jdbc_table(options: Cursor, context: Context) -> Table | None:
+    """The table of another database that one of Spark's shows."""
+    urls, names = (reading.option_values(options.ahead(), {key}) for key in ("URL", "DBTABLE"))
+    if not (urls and names):
+        return None
+    if "(" in names[0]:
+        raise NotUnderstoodError("A query as a dbtable is not supported.", code=UNSUPPORTED)
+    server = Dataset.from_uri(urls[0])
+    with context.tables.on_server(Server(server.namespace if "://" in urls[0] else "remote", server.name)):
+        return context.tables.find(written_table(names[0], context.rules))
 
 
 def _engine(cursor: Cursor, clauses: Clauses, context: Context) -> None:

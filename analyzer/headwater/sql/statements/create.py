@@ -7,6 +7,7 @@ from headwater.model.analysis import SchemaChange
 from headwater.model.edges import STAR
 from headwater.sql.context import Context
 from headwater.sql.errors import NotUnderstoodError
+from headwater.sql.procedural import types
 from headwater.sql.statements import change_feeds, definitions, partitions, reading, semantic, targets
 from headwater.sql.statements.clauses import Clauses, clauses_of
 from headwater.sql.syntax.cursor import Cursor
@@ -31,6 +32,8 @@ def create(cursor: Cursor, context: Context) -> None:
         table(cursor, modifiers, "materialized_view" if "MATERIALIZED" in modifiers else "view", context)
     elif kind in ("SYNONYM", "STREAM"):
         _alias(cursor, context)
+    elif kind == "TYPE":
+        types.create(cursor, context)
     elif kind == "STAGE":
         _stage(cursor, context)
     elif kind in DATASET_KINDS:
@@ -68,7 +71,7 @@ def table(cursor: Cursor, modifiers: set[str], subtype: str, context: Context) -
         clauses.query or clauses.clone_of or clauses.locations or clauses.inherited
     ):
         raise NotUnderstoodError("Expected AS and a query.")
-    rows = _rows(clauses.query, subtype != "table", context) if clauses.query else None
+    rows = _rows(clauses.query, subtype != "table", context) if clauses.query else clauses.rows
     if clauses.writes_to and rows:
         target = context.tables.find(clauses.writes_to)
         context.write(target, "insert", targets.by_name(rows.fields, target, context), rows.shaping)
@@ -77,7 +80,8 @@ def table(cursor: Cursor, modifiers: set[str], subtype: str, context: Context) -
         "GLOBAL" in modifiers and context.rules.name == "oracle"
     )
     is_bare = not (is_temporary or rows or clauses.clone_of or clauses.locations)
-    if if_absent and is_bare and context.session.is_migration and context.tables.find(parts).names:
+    is_guarded = if_absent or context.branch is not None
+    if is_guarded and is_bare and context.session.is_migration and context.tables.find(parts).names:
         # The replay knows better: the columns may be a live schema's, or those of a view that has just gone.
         columns = tuple(each.column for each in clauses.columns) or None
         context.migrate(
@@ -92,7 +96,9 @@ def table(cursor: Cursor, modifiers: set[str], subtype: str, context: Context) -
     elif clauses.clone_of:
         _from_clone(made, clauses.clone_of, clauses, context)
     else:
-        _from_definitions(made, clauses, context)
+        from_definitions(made, clauses, context)
+    if context.rules.is_tsql:
+        partitions.keep_history(cursor, made, context)
     made.existed, made.private = if_absent, made.private or context.in_routine
 
 
@@ -132,7 +138,7 @@ def _from_clone(made: Table, source: Table, clauses: Clauses, context: Context) 
     context.write(made, "create", fields or rows.fields, rows.shaping)
 
 
-def _from_definitions(made: Table, clauses: Clauses, context: Context) -> None:
+def from_definitions(made: Table, clauses: Clauses, context: Context) -> None:
     own = {each.column.name: each.column for each in clauses.columns}
     columns = list(({each.name: each for each in clauses.inherited} | own).values())
     if clauses.has_empty_list and not columns:
@@ -157,12 +163,17 @@ def _as_recursive(name: str, query: Cursor, clauses: Clauses) -> Cursor:
 
 
 def _alias(cursor: Cursor, context: Context) -> None:
-    """A synonym or a Snowflake stream: another name for a table's rows."""
+    """A synonym or a Snowflake stream: another name for a table's rows, or for a routine."""
     cursor.take("IF", "NOT", "EXISTS")
     parts = written_table(cursor.name(), context.rules)
     if cursor.seek("FOR", "ON"):
         cursor.take_any("EXTERNAL", "DYNAMIC")
         cursor.take_any("TABLE", "VIEW", "STAGE")
+        routines = context.session.library.find(written_table(cursor.ahead().name(), context.rules))
+        for routine in routines:
+            context.session.define(replace(routine, name=context.tables.qualified(parts).lower()))
+        if routines:
+            return
         source = reading.table(cursor, context)
         made = context.tables.make(parts, "view")
         targets.define(made, source.definitions, context)

@@ -28,8 +28,7 @@ _AFTER_FORMULA = words("CODEC COMMENT NOT NULL OPTIONS PERSISTED PRIMARY~KEY STO
 
 class ColumnDefinition(NamedTuple):
     column: Column
-    formula: Cursor | None  # of a computed column
-    fills_itself: bool
+    formula: Cursor | None = None  # of a computed column
 
 
 def is_constraint(item: Cursor) -> bool:
@@ -49,16 +48,18 @@ def is_constraint(item: Cursor) -> bool:
 
 def definition(item: Cursor, context: Context) -> ColumnDefinition:
     name, start = written_column(item.name(), context.rules), item.index
+    is_row_version = context.rules.is_tsql and item.word in ("ROWVERSION", "TIMESTAMP")
     kind = type_of(item)
     column = Column(
         name,
         kind,
         _description(item.ahead()),
         nullable=_nullable(item.ahead()) if kind else None,
-        has_default=_has_default(item.part(start, len(item.tokens))),
+        has_default=_has_default(item.part(start, len(item.tokens))) or is_row_version,
         fields=_fields(item.part(start, item.index), context),
+        generated=_is_generated(item.ahead()) or is_row_version,
     )
-    return ColumnDefinition(column, _formula(item.ahead()), _fills_itself(item))
+    return ColumnDefinition(column, _formula(item.ahead()))
 
 
 def _nullable(options: Cursor) -> bool:
@@ -70,7 +71,8 @@ def _nullable(options: Cursor) -> bool:
 
 
 def _has_default(definition: Cursor) -> bool:
-    return definition.word.rstrip("248").endswith("SERIAL") or bool(definition.seek(*_SELF_FILLING))
+    is_serial = definition.word.rstrip("248").endswith("SERIAL")
+    return is_serial or bool(definition.seek(*_SELF_FILLING))
 
 
 def _fields(kind: Cursor, context: Context) -> tuple[Column, ...]:
@@ -122,17 +124,17 @@ def _formula(options: Cursor) -> Cursor | None:
     return options.until(_AFTER_FORMULA)
 
 
-def _fills_itself(options: Cursor) -> bool:
-    return bool({"IDENTITY", "AS", "MATERIALIZED", "ALIAS"} & {*options.words[options.index :]})
+def _is_generated(options: Cursor) -> bool:
+    return bool(options.seek("IDENTITY", "AS", "MATERIALIZED", "ALIAS"))
 
 
 def computed(
     definitions: list[ColumnDefinition], table: Table, context: Context, rows: Table | None = None
 ) -> list[Field]:
     """The values of the computed columns: from the table's own rows, or from those of its files."""
-    table.generated.update(each.column.name.lower() for each in definitions if each.fills_itself)
+    table.generated.update(each.column.name.lower() for each in definitions if each.column.generated)
     fields = []
-    for column, formula, _ in definitions:
+    for column, formula in definitions:
         if formula:
             scope = QueryScope(context)
             scope.bind(joins.written_table(rows or table, "", scope))

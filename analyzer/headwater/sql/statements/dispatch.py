@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from headwater.model.problems import UNSUPPORTED
 from headwater.sql.context import Context
+from headwater.sql.dialects import MYSQL
 from headwater.sql.errors import NotUnderstoodError
 from headwater.sql.procedural import constants
 from headwater.sql.statements import (
@@ -11,6 +12,7 @@ from headwater.sql.statements import (
     calls,
     change_feeds,
     create,
+    cursors,
     dml,
     moves,
     output,
@@ -21,12 +23,15 @@ from headwater.sql.statements import (
 )
 from headwater.sql.syntax.cursor import Cursor
 from headwater.sql.syntax.keywords import HARMLESS, PLAIN_VERBS, QUERY_STARTS, UNTRACED, WITHOUT_QUERY
+from headwater.sql.syntax.names import written_table
 from headwater.sql.syntax.parser import parse
+
+_MESSAGES = ("RAISE", "SIGNAL")
 
 
 def run(cursor: Cursor, context: Context) -> None:
     word = cursor.word
-    if word in WITHOUT_QUERY:
+    if word in WITHOUT_QUERY and not (word == "SET" and "CURSOR" in cursor.words):
         _refuse_more(cursor.ahead())
     if word == "REPLACE" and cursor.peek(1) in ("VIEW", "TABLE", "RECURSIVE"):
         create.create(cursor, context)
@@ -39,8 +44,10 @@ def run(cursor: Cursor, context: Context) -> None:
         reader(cursor, context)
     elif word in UNTRACED:
         raise NotUnderstoodError(f"{word} may move data, and is not supported.", code=UNSUPPORTED)
+    elif word in _MESSAGES:
+        _message(cursor, context)
     elif word not in HARMLESS:
-        if not (context.in_routine and context.rules.name == "oracle"):
+        if not _may_be_call(cursor, context):
             start = "a literal" if cursor.at_string() or word[:1].isdigit() else repr(cursor.token.text[:40])
             raise NotUnderstoodError(f"No statement starts with {start}.")
         calls.call(cursor, context)
@@ -53,6 +60,24 @@ def _refuse_more(cursor: Cursor) -> None:
             raise NotUnderstoodError("Expected a semicolon before SELECT.", cursor.token.start)
         reading.refuse_second_statement(cursor)
         cursor.skip()
+
+
+def _may_be_call(cursor: Cursor, context: Context) -> bool:
+    """PL/SQL calls a procedure by its bare name, and so does T-SQL at the start of a batch."""
+    if context.rules.is_tsql and (cursor.word.isidentifier() or not (cursor.word or cursor.at_string())):
+        parts = written_table(cursor.ahead().name(), context.rules)
+        return len(parts) > 1 or parts[0].startswith("sp_") or bool(context.session.library.find(parts))
+    return context.in_routine and context.rules.name == "oracle"
+
+
+def _message(cursor: Cursor, context: Context) -> None:
+    """A message moves no rows, but the subqueries in it read some."""
+    cursor.skip()
+    while "SELECT" in cursor.words[cursor.index :]:
+        if cursor.word == "(" and cursor.peek(1) == "SELECT":
+            variables.condition(cursor.bracket(), context)
+        else:
+            cursor.index += 1
 
 
 def _is_locking_query(cursor: Cursor, context: Context) -> bool:
@@ -72,25 +97,60 @@ def _is_assignment(cursor: Cursor, context: Context) -> bool:
 
 
 def _query(cursor: Cursor, context: Context) -> None:
+    is_tsql = context.rules.is_tsql
     if "SET_CONFIG" in cursor.words[:4] and (given := cursor.strings())[:1] == ["search_path"]:
         settings.search_path(given[1:2], context)
-    elif context.rules.is_tsql and cursor.ahead().seek("EXEC", "EXECUTE"):
+    elif is_tsql and cursor.ahead().seek("EXEC", "EXECUTE"):
         calls.insert_from_call(cursor, context)
-    elif context.rules.is_tsql and cursor.peek(1) == "@" and _only_assigns(cursor.ahead()):
+    elif is_tsql and cursor.peek(1) == "@" and _only_assigns(cursor.ahead()):
         cursor.skip()
         settings.set_value(cursor, context)
-    elif context.rules.is_tsql and output.has_output(cursor):
+    elif is_tsql and output.has_output(cursor):
         output.run(cursor, context)
+    elif (
+        context.rules.name == "teradata" and cursor.word in ("UPDATE", "UPD") and cursor.ahead().seek("ELSE")
+    ):
+        _query(cursor.until({"ELSE"}), context)
+        cursor.skip()
+        _query(cursor.rest(), context)
     elif into := _cut_into(cursor, context):
-        query, destination = into
-        rows = reading.query(query, context)
-        if destination.take_any("OUTFILE", "DUMPFILE"):
-            transfer.to_file(rows, destination, context)
-        else:
-            destination.take("STRICT")
-            variables.into([variables.name_of(item) for item in destination.items()], rows, context)
+        _select_into(*into, context)
     else:
-        dml.query(parse(cursor, context.rules.name), context)
+        with variables.keeping_texts(_assigned_items(cursor) if is_tsql else {}, context):
+            dml.query(parse(cursor, context.rules.name), context)
+
+
+def _select_into(query: Cursor, destination: Cursor, context: Context) -> None:
+    if destination.take_any("OUTFILE", "DUMPFILE"):
+        transfer.to_file(reading.query(query, context), destination, context)
+        return
+    destination.take("STRICT")
+    names = [variables.name_of(item) for item in destination.items()]
+    with variables.keeping_texts(dict(zip(names, _selected(query), strict=False)), context):
+        rows = reading.query(query, context)
+        variables.into(names, rows, context, context.rules.name not in MYSQL or dml.is_one_row(rows))
+
+
+def _selected(query: Cursor) -> list[Cursor]:
+    """The items of a plain SELECT's list."""
+    query = query.ahead()
+    if not query.take("SELECT"):
+        return []
+    query.take("DISTINCT")
+    if query.take("TOP"):
+        query.skip()
+    return list(query.until({"FROM"}).items())
+
+
+def _assigned_items(query: Cursor) -> dict[str, Cursor]:
+    """The expression for each variable of T-SQL's `SELECT @a = x, @b += y`."""
+    assigned = {}
+    for item in _selected(query) if "@" in query.words[:7] else ():
+        left = item.until({"="})
+        if left.word == "@" and item.take("="):
+            kept = left.tokens if left.words[-1] == "+" else []
+            assigned[f"@{left.peek(1).lower()}"] = Cursor([*kept, *item.rest().tokens], item.text)
+    return assigned
 
 
 def _only_assigns(query: Cursor) -> bool:
@@ -137,6 +197,7 @@ def _get(cursor: Cursor, context: Context) -> None:
 
 def _perform(cursor: Cursor, context: Context) -> None:
     first = len(context.session.results)
+    context.is_run_for_effect = True
     _query(cursor.between(["SELECT"], []), context)
     del context.session.results[first:]
 
@@ -152,10 +213,15 @@ def _assert(cursor: Cursor, context: Context) -> None:
     variables.condition(cursor.until({"AS", ","}), context)
 
 
+def _asynchronous(cursor: Cursor, context: Context) -> None:
+    run(cursor.bracket(), context)
+
+
 _READERS: dict[str, Callable[[Cursor, Context], None]] = {
     "ALTER": _alter,
     "APPLY": change_feeds.apply,
     "ASSERT": _assert,
+    "ASYNC": _asynchronous,
     "BULK": transfer.bulk_insert,
     "CACHE": create.cache,
     "CALL": calls.call,
@@ -168,12 +234,12 @@ _READERS: dict[str, Callable[[Cursor, Context], None]] = {
     "EXCHANGE": moves.exchange,
     "EXPLAIN": _explain,
     "EXPORT": transfer.export,
-    "FETCH": variables.fetch,
+    "FETCH": cursors.fetch,
     "GET": _get,
     "IMPORT": transfer.import_table,
     "LET": variables.declare,
     "LOAD": transfer.load,
-    "OPEN": variables.open_cursor,
+    "OPEN": cursors.open_cursor,
     "PERFORM": _perform,
     "PIPE": variables.returned,
     "PUT": transfer.put_or_get,

@@ -42,7 +42,8 @@ def query(tree: exp.Expr, context: Context) -> None:
         context.write(table, "create", result.fields, result.shaping)
     elif first.expressions and all(map(_is_assignment, first.expressions)):
         for item, value in zip(first.expressions, result.fields, strict=False):
-            context.assign(f"@{item.this.name.lower()}", context.guarded(value), result.shaping)
+            name, replaces = f"@{item.this.name.lower()}", is_one_row(result)
+            context.assign(name, context.guarded(value), result.shaping, replaces)
     else:
         change = context.write(None, "write", result.fields, result.shaping)
         change.is_result = not context.session.invocations
@@ -51,6 +52,13 @@ def query(tree: exp.Expr, context: Context) -> None:
 
 def _is_assignment(item: exp.Expr) -> bool:
     return isinstance(item, exp.EQ | exp.PropertyEQ) and isinstance(item.this, exp.Parameter)
+
+
+def is_one_row(rows: Relation) -> bool:
+    """Whether a query is sure to give a row. Without one, T-SQL and MySQL leave a variable as it was."""
+    roles = {source.role for source in rows.shaping}
+    is_summary = any(source.role == "aggregation" for each in rows.fields for source in each.flow)
+    return not roles or (is_summary and "group_by" not in roles)
 
 
 def run(node: exp.Expr, scope: QueryScope) -> Relation:

@@ -9,6 +9,7 @@ from headwater.sql.query import remote
 from headwater.sql.query.scope import NOTHING
 from headwater.sql.statements import calls, variables
 from headwater.sql.syntax.cursor import Cursor
+from headwater.sql.syntax.names import written_table
 from headwater.sql.syntax.signatures import parameters
 from headwater.sql.variables import Assignment, Variable
 
@@ -43,15 +44,19 @@ def _run(cursor: Cursor, context: Context, for_value: bool = False) -> None:
     if not is_executed and cursor.take("CALL"):
         calls.call(cursor, context, for_value)
     elif "SP_EXECUTESQL" in cursor.words[cursor.index : cursor.index + 9]:
-        cursor.index = cursor.words.index("SP_EXECUTESQL") + 1
+        cursor.index += 3 if cursor.peek(2) == "=" else 0  # a variable takes its status
+        tables, parts = context.tables, written_table(cursor.name(), rules)
+        around, tables.database = tables.database, parts[-3] if len(parts) > 2 else tables.database
         _with_parameters(list(cursor.until({"WITH"}).items()), context)
+        tables.database = around
     elif held := context.session.prepared.get(cursor.word.lower()):
         if held.history[-1].texts != []:
             dynamic.run(constants.current(held, context), _using(cursor, context), context)
     elif cursor.word == "(" and rules.is_tsql:
         text, *values = list(cursor.bracket().items()) or [cursor.rest()]
         bound = {f"${n}": calls.argument(each, context).held for n, each in enumerate(values, 1)}
-        with remote.on_server(cursor.name() if cursor.take("AT") else "", context):
+        server = remote.server_of(cursor.name(), context) if cursor.take("AT") else None
+        with context.tables.on_server(server):
             dynamic.run(constants.texts_of(text, context), bound, context)
     elif (
         cursor.take("IMMEDIATE")
@@ -95,4 +100,4 @@ def _with_parameters(items: list[Cursor], context: Context) -> None:
     dynamic.run(text.held.history[-1].texts or [], bound, context)
     for name, each in given.items():
         if each.variable and bound[name] is not before[name]:
-            variables.take_output(each.variable, bound[name], context)
+            variables.take_output(each.variable, bound[name], context, replaces=True)

@@ -4,8 +4,10 @@ from sqlglot import exp
 
 from headwater.flow.relations import Field, Flow, Relation, Table, raised
 from headwater.model.edges import STAR, Operation
+from headwater.model.problems import UNSUPPORTED
+from headwater.sql.context import RowEvents
 from headwater.sql.errors import NotUnderstoodError
-from headwater.sql.query import expressions, joins, queries, readers, select, values
+from headwater.sql.query import expressions, joins, queries, readers, remote, select, values
 from headwater.sql.query.scope import Binding, QueryScope
 from headwater.sql.statements import assignments, targets
 from headwater.sql.syntax.names import name_of
@@ -57,7 +59,10 @@ def _write(node: exp.Expr, rows: Relation, scope: QueryScope) -> Binding:
         destination, listed = destination.this, destination.expressions
     if destination is None:
         raise NotUnderstoodError("Expected the table to insert into.")
-    table = _table(destination, scope)
+    if destination.name.lower() == "openquery" and len(listed) == 2:
+        table, listed = _remote_columns(listed, scope)
+    else:
+        table = _table(destination, scope)
     if (alias := destination.args.get("alias")) and not listed:
         listed = alias.args.get("columns") or []
     partition = args.get("partition") or destination.args.get("partition")
@@ -69,7 +74,11 @@ def _write(node: exp.Expr, rows: Relation, scope: QueryScope) -> Binding:
     expressions.collect(args.get("where"), scope, scope.shaping, "filter")  # REPLACE WHERE
     conflict = args.get("conflict")
     if conflict:
-        fields = fields + _on_conflict(conflict, node, fields, target, scope)
+        updated = _on_conflict(conflict, node, fields, target, scope)
+        context.row_events[table] = RowEvents({"insert", "update"} if updated else {"insert"}, updated)
+        fields = fields + updated
+    elif _operation(node) == "merge":
+        context.row_events[table] = RowEvents({"insert", "delete"}, [])
     change = context.write(table, _operation(node), fields, scope.shaping)
     change.by_position = bool(rows.fields) and not (listed or args.get("by_name"))
     static = [f"{key.this.name}={key.expression.name}" for key in keys if _is_static(key)]
@@ -99,6 +108,20 @@ def _table(destination: exp.Expr, scope: QueryScope) -> Table:
     return joins.table_of(destination, context)
 
 
+def _remote_columns(arguments: list[exp.Expr], scope: QueryScope) -> tuple[Table, list[exp.Expr]]:
+    """The table and the columns that the query of INSERT INTO OPENQUERY(server, query) selects."""
+    context, server, query = scope.context, arguments[0], exp.Literal.string(arguments[1].name)
+    around, context.named = context.named, {}
+    rows = remote.rows_of(exp.Anonymous(this="openquery", expressions=[server, query]), scope)
+    context.named = around
+    sources = [source for each in rows.fields for source in each.flow] if rows else []
+    if len({source.table for source in sources}) != 1:
+        raise NotUnderstoodError("Which table this statement changes is not clear.", code=UNSUPPORTED)
+    return sources[0].table, [
+        exp.to_identifier(each.column) for each in sources if each.column and each.column != STAR
+    ]
+
+
 def _placed(
     node: exp.Expr,
     fields: list[Field],
@@ -125,6 +148,9 @@ def _placed(
             return targets.unlisted(rest, table, context, static) + targets.listed(
                 last, dynamic, table, context
             )
+    if dynamic and scope.rules.name == "hive" and len(fields) + len(static) == len(table.names or ()):
+        names = [name for name in table.columns if name not in (*static, *dynamic)]  # added ones come last
+        return targets.listed(fields, names + dynamic, table, context)
     return targets.unlisted(fields, table, context, static)
 
 

@@ -4,6 +4,7 @@ from sqlglot import exp
 
 from headwater.flow.relations import Field, Table, raised
 from headwater.model.edges import STAR
+from headwater.sql.context import RowEvents
 from headwater.sql.errors import NotUnderstoodError
 from headwater.sql.query import expressions, joins, outputs, stars
 from headwater.sql.query.scope import Binding, QueryScope
@@ -21,6 +22,7 @@ def merge(node: exp.Expr, scope: QueryScope) -> Binding:
         for binding in (target, sources[0]):
             scope.shaping.update(raised(scope.column_of(binding, name, at).flow, "join", at))
     fields: list[Field] = []
+    events = scope.context.row_events[assignments.changed_table(target)] = RowEvents(set(), [])
     for when in node.args["whens"].expressions:
         # A row that has no match has only its own side's columns.
         unmatched = [target] if when.args.get("source") else sources
@@ -29,6 +31,7 @@ def merge(node: exp.Expr, scope: QueryScope) -> Binding:
         expressions.collect(
             [when.args.get("condition"), action.args.get("where")], branch, scope.shaping, "filter"
         )
+        known = len(fields)
         if isinstance(action, exp.Insert):
             fields += _inserted(action, assignments.changed_table(target), _seeing(sources, scope))
         elif isinstance(action.args.get("expressions"), exp.Star):
@@ -41,6 +44,10 @@ def merge(node: exp.Expr, scope: QueryScope) -> Binding:
                 assignments.changed_table(target),
                 _seeing(sources, scope),
             )
+        events.kinds.add(action.name.lower() if isinstance(action, exp.Var) else action.key)
+        events.updated.extend(fields[known:] if isinstance(action, exp.Update) else ())
+        if isinstance(action, exp.Update) and scope.rules.name == "oracle":
+            events.kinds.update(["delete"] if "delete" in scope.context.text.lower() else [])
     scope.context.write(assignments.changed_table(target), "merge", fields, scope.shaping)
     return target
 

@@ -4,20 +4,19 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from sqlglot import exp
-
 from headwater.flow.relations import Table
 from headwater.model.analysis import Alteration, SchemaChange
-from headwater.model.routines import RoutineDrop, last_word
+from headwater.model.routines import Routine, RoutineDrop, last_word
 from headwater.sql.context import Context
-from headwater.sql.statements import reading, targets
+from headwater.sql.statements import dependents, reading, targets
 from headwater.sql.syntax.cursor import Cursor
 from headwater.sql.syntax.names import split_name, written_table
 from headwater.sql.syntax.signatures import parameters, signature
 
 MODIFIERS = ("MATERIALIZED", "EXTERNAL", "FOREIGN", "DYNAMIC", "ICEBERG", "TEMPORARY", "SNAPSHOT")
-ROUTINES = ("FUNCTION", "MACRO", "PACKAGE", "PROC", "PROCEDURE", "ROUTINE", "TRIGGER")
+ROUTINES = ("FUNCTION", "MACRO", "PACKAGE", "PROC", "PROCEDURE", "ROUTINE", "RULE", "TRIGGER")
 NAMESPACES = ("SCHEMA", "DATABASE", "NAMESPACE", "CATALOG")
+_OTHER_OBJECT = re.compile(r"(?:pk|fk|df|ck|uq|ak|ix)_.*|.*_(?:seq|pkey|idx)")
 
 
 def move(table: Table, parts: list[str], context: Context) -> None:
@@ -26,30 +25,17 @@ def move(table: Table, parts: list[str], context: Context) -> None:
     context.named = {}
     _drop(table, context)
     new = context.tables.make(parts, table.subtype, table.temporary)
-    context.migrate(SchemaChange("rename", table.name, to=new.name), table)
+    change = SchemaChange("rename", table.name, to=new.name)
+    context.migrate(change, table)
+    context.tables.pass_down(change)
     _take_over(new, table, context)
-    if context.session.is_migration and not (context.session.definition or table.temporary):
-        _move_triggers(table, new, context)
+    if not table.temporary:
+        dependents.follow_tables({table.name: new.name}, context)
 
 
-def _move_triggers(old: Table, new: Table, context: Context) -> None:
-    """A renamed table keeps its triggers. Each is dropped, and defined again on the new name."""
-    session = context.session
-    name = re.escape(last_word(old.name).strip('"'))
-    on_table = rf'(?i)\bON\s+(?:[^\s.]+\.)*["`\[]?{name}["`\]]?(?![\w.])'
-    written = "ON " + ".".join(_as_written(part.strip('"'), context) for part in new.name.split("."))
-    for trigger in session.library.triggers_on(old):
-        line = session.places.line_at(context.at)
-        _drop_routine(RoutineDrop(trigger.name, None, trigger.table, line), context)
-        for change in session.library.bodies.get(trigger, ()):
-            change.fields, change.shaping, change.named = [], {}, {}
-        text = re.sub(on_table, written.replace("\\", r"\\"), trigger.sql, count=1)
-        session.interpreter.embedded(session, text, session.places.reserve(text, context.at), in_body=False)
-
-
-def _as_written(name: str, context: Context) -> str:
-    is_plain = re.fullmatch(r"\w+", name) and context.rules.table(name, False) == name
-    return exp.to_identifier(name, quoted=not is_plain).sql(context.rules.name)
+def is_other_object(table: Table) -> bool:
+    """Whether what a statement renames as a table is, by its name, a constraint, an index or a sequence."""
+    return table.names is None and bool(_OTHER_OBJECT.fullmatch(last_word(table.name)))
 
 
 def swap(one: Table, other: Table, context: Context) -> None:
@@ -59,11 +45,13 @@ def swap(one: Table, other: Table, context: Context) -> None:
         _take_over(new, old, context)
         # A work table that is swapped in ends up with the old rows, which nobody wants.
         new.gone = replaced.made and not old.made
+    dependents.follow_tables({one.name: other.name, other.name: one.name}, context)
 
 
 def _take_over(new: Table, old: Table, context: Context) -> None:
     context.named = {}
     new.subtype, new.generated = old.subtype, old.generated
+    new.ancestors, new.own_columns = old.ancestors, old.own_columns
     context.session.moved |= {new, old}
     targets.set_columns(new, old.definitions, context)
     targets.copy(old, new, "rename", context)
@@ -91,13 +79,35 @@ def exchange(cursor: Cursor, context: Context) -> None:
     swap(one, reading.table(cursor, context), context)
 
 
-def sp_rename(arguments: list[str], context: Context) -> None:
-    old, new, *kind = arguments
+def sp_rename(old: str, new: str, kind: str, context: Context) -> None:
+    """Without a `kind`, the old name may be that of anything. A name that is not known is empty."""
+    if not (old and new):
+        context.dynamic()
+        return
     parts, name = written_table(old, context.rules), context.rules.table(*split_name(new)[-1])
-    if not kind or kind[0].upper() == "OBJECT":
-        move(context.tables.find(parts), [name], context)
-    elif kind[0].upper() == "COLUMN" and len(parts) > 1:
-        targets.alter(Alteration("rename", parts[-1], name), context.tables.find(parts[:-1]), context)
+    kind, owner = kind.upper(), context.tables.find(parts[:-1]) if len(parts) > 1 else None
+    if owner and (kind == "COLUMN" or (not kind and context.tables.scan(owner).find(parts[-1]))):
+        targets.alter(Alteration("rename", parts[-1], name), owner, context)
+    elif kind not in ("", "OBJECT") or (not kind and owner and owner.names):
+        return
+    elif routines := context.session.library.find(parts):
+        _move_routines(routines, name, None, context)
+    elif not is_other_object(table := context.tables.find(parts)):
+        move(table, [name], context)
+
+
+def transfer(cursor: Cursor, context: Context) -> None:
+    """T-SQL's ALTER SCHEMA new TRANSFER name."""
+    cursor.take("SCHEMA")
+    schema = written_table(cursor.name(), context.rules)[-1]
+    cursor.take("TRANSFER")
+    if cursor.peek(1) == "::" and not cursor.take("OBJECT", "::"):
+        return
+    parts = written_table(cursor.name(), context.rules)
+    if routines := context.session.library.find(parts):
+        _move_routines(routines, None, schema, context)
+    else:
+        move(context.tables.find(parts), [schema, parts[-1]], context)
 
 
 def drop(cursor: Cursor, context: Context) -> None:
@@ -106,10 +116,14 @@ def drop(cursor: Cursor, context: Context) -> None:
         for name in _namespaces(cursor, context):
             context.session.dropped_schemas.append(name)
             context.migrate(SchemaChange("drop_schema", name, cascades=True))
+            dependents.drop_with_schema(name, context)
         return
     is_table = cursor.take_any("TABLE", "VIEW")
     if cursor.word in ROUTINES:
-        drop_routines(cursor, context)
+        for dropped in _routines_named(cursor, context):
+            dependents.drop(dropped, context)
+            if "CASCADE" in cursor.words and not dropped.table:
+                dependents.drop_with_function(dropped.name, context)
     if not is_table or cursor.peek(-1) not in ("TABLE", "VIEW"):
         return
     cursor.take("IF", "EXISTS")
@@ -120,45 +134,53 @@ def drop(cursor: Cursor, context: Context) -> None:
         _drop(table, context)
         if context.session.is_migration and not table.temporary:
             name = table.name.lower()
-            _drop_routine(RoutineDrop(name, None, name, context.session.places.line_at(context.at)), context)
+            dependents.drop(
+                RoutineDrop(name, None, name, context.session.places.line_at(context.at)), context
+            )
 
 
-def drop_routines(cursor: Cursor, context: Context) -> None:
+def _routines_named(cursor: Cursor, context: Context) -> Iterator[RoutineDrop]:
     """The routines that a statement drops or renames, from the word for their kind on."""
     session, rules = context.session, context.rules
     cursor.skip()
     cursor.take("BODY")
     cursor.take("IF", "EXISTS")
     for item in cursor.items():
-        name = context.tables.qualified(written_table(item.name(), rules)).lower()
+        name = context.tables.qualified(written_table(item.name(), rules), as_table=False).lower()
         types = signature(parameters(item.bracket(), rules, False), rules) if item.word == "(" else None
         table = reading.table(item, context).name.lower() if item.take("ON") else None
-        _drop_routine(RoutineDrop(name, types, table, session.places.line_at(context.at)), context)
-
-
-def _drop_routine(dropped: RoutineDrop, context: Context) -> None:
-    session = context.session
-    if not session.definition:
-        session.library.drop(dropped)
-        session.dropped_routines.append(dropped)
-        session.routines = {key: each for key, each in session.routines.items() if not dropped.covers(each)}
+        yield RoutineDrop(name, types, table, session.places.line_at(context.at))
 
 
 def move_routine(cursor: Cursor, context: Context) -> None:
     """ALTER FUNCTION ... RENAME TO or SET SCHEMA. The definition goes on under its new name."""
-    session, rules, old = context.session, context.rules, cursor.ahead()
-    if not (cursor.seek("RENAME", "SET") and (how := cursor.take_any("TO", "SCHEMA"))) or session.definition:
+    session, old = context.session, cursor.until({"RENAME", "SET"})
+    cursor.skip()
+    if not (how := cursor.take_any("TO", "SCHEMA")) or session.definition:
         return
-    old.skip()
-    old.take("IF", "EXISTS")
-    candidates = session.library.find(written_table(old.name(), rules))
-    drop_routines(cursor.part(1, cursor.index - 2), context)
-    new = written_table(cursor.name(), rules)[-1].lower()
-    for routine in (each for each in candidates if session.dropped_routines[-1].covers(each)):
-        *above, name = routine.name.split(".")
-        moved = replace(routine, name=".".join([*above, new] if how == "TO" else [*above[:-1], new, name]))
-        session.routines[moved.identity] = moved
-        session.library.define(moved)
+    new = written_table(cursor.name(), context.rules)[-1].lower()
+    for named in _routines_named(old, context):
+        found = dependents.standing(last_word(named.name), context) or session.library.find(
+            named.name.split(".")
+        )
+        name, schema = (new, None) if how == "TO" else (None, new)
+        if routines := list(filter(named.covers, found)):
+            _move_routines(routines, name, schema, context)
+        else:
+            dependents.drop(named, context)
+
+
+def _move_routines(routines: list[Routine], name: str | None, schema: str | None, context: Context) -> None:
+    session = context.session
+    for routine in routines:
+        *above, own = routine.name.split(".")
+        new = ".".join([*(above if schema is None else [*above[:-1], schema]), name or own])
+        if session.is_migration:
+            dependents.follow_routine(session.library.as_it_is_now(routine), new, context)
+        else:  # its own file goes on showing what it does
+            line = session.places.line_at(context.at)
+            dependents.drop(RoutineDrop(routine.name, routine.signature, routine.table, line), context)
+            session.define(replace(routine, name=new))
 
 
 def rename_namespace(cursor: Cursor, context: Context) -> None:
@@ -167,6 +189,7 @@ def rename_namespace(cursor: Cursor, context: Context) -> None:
         if cursor.seek("TO"):
             new = [*old.split(".")[:-1], written_table(cursor.name(), context.rules)[-1]]
             context.migrate(SchemaChange("rename_schema", old, to=".".join(new)))
+            dependents.follow_schema(old, ".".join(new), context)
 
 
 def _namespaces(cursor: Cursor, context: Context) -> Iterator[str]:
@@ -204,6 +227,9 @@ def truncate(cursor: Cursor, context: Context) -> None:
 def refresh(cursor: Cursor, context: Context) -> None:
     if cursor.take("MATERIALIZED", "VIEW"):
         cursor.take("CONCURRENTLY")
-        view = reading.table(cursor, context)
-        view.subtype = "materialized_view"
-        context.write(view, "write", [])
+        refresh_view(reading.table(cursor, context), context)
+
+
+def refresh_view(view: Table, context: Context) -> None:
+    view.subtype = "materialized_view"
+    context.write(view, "write", [])

@@ -9,6 +9,7 @@ from headwater.model.edges import STAR, Operation
 from headwater.model.problems import ASSUMED_COLUMNS, COLUMN_COUNT, UNKNOWN_COLUMN
 from headwater.sql.context import Context
 from headwater.sql.query.scope import QueryScope
+from headwater.sql.statements import dependents
 from headwater.sql.syntax.names import name_of
 
 
@@ -75,7 +76,8 @@ def unlisted(fields: list[Field], table: Table, context: Context, fixed: list[st
     names = table.names
     if names is None:
         return _assumed(fields, f"The columns of {table.name} are not known", ASSUMED_COLUMNS, table, context)
-    skipped = {name.lower() for name in fixed} | (table.generated if len(fields) < len(names) else set())
+    skips_generated = len(fields) < len(names) and not context.rules.is_postgres
+    skipped = {name.lower() for name in fixed} | (table.generated if skips_generated else set())
     names = [name for name in names if name.lower() not in skipped]
     if len(fields) == len(names) or any(each.name == STAR for each in fields):
         return listed(fields, names, table, context)
@@ -129,28 +131,27 @@ def copy(source: Table, target: Table, operation: Operation, context: Context) -
 
 def alter(alteration: Alteration, table: Table, context: Context, cascades: bool = False) -> None:
     """Add, drop, rename or retype a column."""
-    action, name = alteration.action, alteration.column.lower()
-    columns = []
-    for column in table.definitions:
-        if column.name.lower() != name:
-            columns.append(column)
-        elif action != "drop":
-            columns.append(column if action == "add" else alteration.applied(column))
-    if action == "add" and not any(column.name.lower() == name for column in columns):
-        columns.append(alteration.applied(Column(alteration.column)))
-    context.tables.set_columns(table, columns)
+    context.tables.set_columns(table, alteration.applied_to(table.definitions))
     change = SchemaChange("alter", table.name, alteration=alteration, cascades=cascades)
-    context.migrate(change._replace(only=context.spares_children), table)
+    change = change._replace(only=context.spares_children)
+    context.migrate(change, table)
+    if context.rules.is_postgres:
+        context.tables.pass_down(change)
     if not table.made:
         table.alterations.append(alteration)
-    elif action in ("drop", "rename") and (table.temporary or not context.session.is_migration):
-        _follow(alteration, table, context)
-    context.write(table, "ddl", [])
+    written = context.write(table, "ddl", [])
+    if alteration.action in ("drop", "rename"):
+        if table.temporary or context.session.is_migration:  # the replay follows the columns that stay
+            written.alteration = alteration
+        elif table.made:
+            _follow(alteration, table, context)
+        if alteration.to:
+            dependents.follow_column(table, alteration.column, alteration.to, context)
 
 
 def _follow(alteration: Alteration, table: Table, context: Context) -> None:
     """What the script has already written to a column follows it to its new name, or goes with it."""
     for change in context.session.writes_to.get(table, ()):
         old = [each for each in change.fields if each.name.lower() == alteration.column.lower()]
-        kept = change.fields if table.collapses else [each for each in change.fields if each not in old]
+        kept = [each for each in change.fields if each not in old]
         change.fields = kept + [each.named(alteration.to) for each in old if alteration.to]

@@ -19,6 +19,7 @@ def update(node: exp.Expr, scope: QueryScope) -> Binding:
     for table, value in assignments.values_set(node.expressions, candidates, scope):
         written.setdefault(table, []).append(value)
     _restrict(node, scope)
+    assignments.set_variables(node.expressions, scope)
     for table, fields in (written or {assignments.changed_table(target): []}).items():
         scope.context.write(table, "update", fields, scope.shaping)
     return target

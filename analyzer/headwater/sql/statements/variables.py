@@ -1,15 +1,21 @@
 """Variables and cursors carry sources from the query that fills them to the statement that uses them."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import islice
+
 from headwater.flow.relations import Field, Relation, by_position, members_of, raised
 from headwater.sql.call_stack import ResultSet
 from headwater.sql.context import Context
 from headwater.sql.errors import NotUnderstoodError
-from headwater.sql.procedural import constants, expressions
+from headwater.sql.procedural import constant_rows, constants, expressions, types, unknowns
 from headwater.sql.query.scope import NOTHING
-from headwater.sql.statements import create, execute, reading, targets
+from headwater.sql.statements import create, cursors, execute, reading, targets
+from headwater.sql.statements.clauses import clauses_of
 from headwater.sql.syntax.cursor import Cursor
 from headwater.sql.syntax.signatures import is_plain, type_name
-from headwater.sql.variables import Assignment, Constant, Variable
+from headwater.sql.variables import BLOCK, Assignment, Constant, Variable
 
 INTO = ("INTO", "BULK COLLECT INTO")
 _GIVES_VALUE = (":=", "=", "DEFAULT")
@@ -22,61 +28,59 @@ def name_of(cursor: Cursor) -> str:
 
 def declare(cursor: Cursor, context: Context) -> None:
     """One declaration, less any DECLARE before it."""
+    held, frames = context.session.variables, context.session.frames
+    before = dict(held) if frames else {}
+    if frames and frames[-1].kind == "PACKAGE":
+        frames[-1].declarations.append(cursor.verbatim())
     cursor.take("OR", "REPLACE")
     cursor.take_any("VARIABLE", "VAR")
-    held = context.session.variables
-    if cursor.word in ("TYPE", "SUBTYPE", "PRAGMA") or cursor.peek(1) in (
-        "HANDLER",
-        "CONDITION",
-        "EXCEPTION",
-    ):
+    if cursor.word == "PRAGMA" or cursor.peek(1) in ("HANDLER", "CONDITION", "EXCEPTION"):
         return
-    if cursor.peek(1) == "ALIAS":
+    if cursor.peek(2) == "IS" and cursor.take_any("TYPE", "SUBTYPE"):
+        name = name_of(cursor)
+        cursor.skip()
+        held[name] = Variable(NOTHING, fields=types.fields_of(cursor, context))
+    elif cursor.peek(1) == "ALIAS":
         held[name_of(cursor)] = held.get(cursor.tokens[-1].text.lower()) or Variable(NOTHING)
     elif "CURSOR" in cursor.words:
-        _declare_cursor(cursor, context)
+        cursors.declare(cursor, context)
     else:
         _declare_values(cursor, context)
-
-
-def _declare_cursor(cursor: Cursor, context: Context) -> None:
-    cursor.take("CURSOR")
-    name = name_of(cursor)
-    context.session.variables[name] = Variable(NOTHING)
-    cursor.until({"(", "FOR", "IS"})
-    for parameter in cursor.bracket().items():
-        context.session.variables[name_of(parameter)] = Variable(NOTHING)
-    if cursor.seek("FOR", "IS"):
-        hold_rows(name, cursor, context)
+    for frame in frames[-1:]:
+        frame.locals.update(name for name, each in held.items() if before.get(name) is not each)
 
 
 def _declare_values(cursor: Cursor, context: Context) -> None:
     names: list[str] = []
     for item in cursor.items():
-        if "TABLE" in (item.peek(2), item.peek(3)) and item.word == "@":
-            item.index = item.words.index("TABLE") + 1
-            create.table(Cursor([*item.tokens[:2], *item.rest().tokens], item.text), set(), "table", context)
+        name = name_of(item)
+        item.take_any("AS", "CONSTANT")
+        if name.startswith("@") and declare_table(name, item, context):
             continue
-        names.append(name_of(item))
-        context.session.variables[names[-1]] = Variable(
-            _record(item.ahead(), context), history=(Assignment(None, []),), is_plain=_is_plain(item.ahead())
-        )
+        names.append(name)
+        variable = of_type(name, item.until({*_GIVES_VALUE, "NOT"}), context)
+        context.session.variables[name] = replace(variable, history=(Assignment(None, []),))
         if item.seek(*_GIVES_VALUE):
-            for name in names[-1:] if names[-1].startswith("@") else names:  # DECLARE a, b INT64 DEFAULT 0
-                _set(name, item.ahead(), context)
+            for each in names[-1:] if name.startswith("@") else names:  # DECLARE a, b INT64 DEFAULT 0
+                _set(each, item.ahead(), context)
 
 
-def _is_plain(kind: Cursor) -> bool:
-    kind.take_any("AS", "CONSTANT")
-    return is_plain(type_name(kind.until({*_GIVES_VALUE, "NOT"})))
+def declare_table(name: str, kind: Cursor, context: Context) -> bool:
+    """Make T-SQL's table variable, if the type is a table's."""
+    defined = kind.ahead() if kind.word == "TABLE" else types.definition_of(kind, context)
+    if not (defined and defined.take("TABLE")):
+        return False
+    create.from_definitions(context.tables.make([name], "table"), clauses_of(defined, context), context)
+    return True
 
 
-def _record(kind: Cursor, context: Context) -> Field:
-    """The empty value of a type. That of a table's rows has the table's columns, if they are known."""
-    kind = kind.until(_GIVES_VALUE)
-    is_row = "ROWTYPE" in kind.words or (context.rules.is_postgres and kind.words[1::2] == ["."])
-    names = reading.table(kind.until({"%"}), context).names if is_row and kind.peek(1) else None
-    return Relation([NOTHING.named(name) for name in names]).row(context.at) if names else NOTHING
+def of_type(name: str, kind: Cursor, context: Context) -> Variable:
+    """A variable that has no value yet."""
+    fields, type = types.fields_of(kind, context), type_name(kind.ahead())
+    empty = Relation([NOTHING.named(each) for each in fields]).row(context.at) if fields else NOTHING
+    return Variable(
+        empty, type=type, fields=fields, is_plain=is_plain(type), date_format=unknowns.date_format_of(name)
+    )
 
 
 def assignment(cursor: Cursor, context: Context) -> None:
@@ -85,8 +89,14 @@ def assignment(cursor: Cursor, context: Context) -> None:
     if not left or not cursor.take_any(":=", "="):
         return
     if left.word == "(":
-        value = expressions.value_of(cursor, context)
-        into([name_of(item) for item in left.bracket().items()], value.members or Relation([value]), context)
+        names = [name_of(item) for item in left.bracket().items()]
+        items = [] if cursor.at_query() else list(cursor.ahead().bracket().items())
+        if len(items) == len(names):
+            for name, item in zip(names, items, strict=True):
+                _set(name, item, context)
+        else:
+            value = expressions.value_of(cursor, context)
+            into(names, value.members or Relation([value]), context)
     elif left.words[-1] in ("+", "||"):
         _set(
             name_of(left.part(0, len(left.tokens) - 1)),
@@ -94,99 +104,94 @@ def assignment(cursor: Cursor, context: Context) -> None:
             context,
         )
     else:
-        _set(_assigned_name(left), cursor, context)
+        _set(_assigned_name(left), cursor, context, is_whole={"(", "["}.isdisjoint(left.words))
 
 
 def _assigned_name(left: Cursor) -> str:
     """`name`, `record.field` or, for a field of a collection's element, `collection.field`."""
-    name = name_of(left).rstrip("+-*/|")
-    if left.word == "(":
+    name = name_of(left.until({"["})).rstrip("+-*/|") if "[" in left.words else name_of(left).rstrip("+-*/|")
+    if left.word in ("(", "["):
         left.skip()
     return f"{name}.{name_of(left)}" if left.take(".") else name
 
 
-def _set(name: str, value: Cursor, context: Context) -> None:
+def _set(name: str, value: Cursor, context: Context, is_whole: bool = True) -> None:
+    """Unless it `is_whole`, the value goes into one element, and the others stay."""
     inside = value.ahead().bracket() if value.is_one_bracket() else value.ahead()
     if inside.word in ("EXECUTE", "CALL", "CURSOR"):  # Snowflake's result sets, and T-SQL's cursor variables
         if inside.word == "CURSOR":
             inside.seek("FOR")
-        hold_rows(name, inside, context)
+        cursors.hold_rows(name, inside, context)
         return
     earlier, texts = context.session.variables.get(name), constants.texts_of(value, context)
-    _give(name, expressions.value_of(value, context), context)
+    give(name, expressions.value_of(value, context), context, replaces=is_whole)
     if "." not in name:
-        constants.assign(name, texts, earlier, context)
+        kept = constants.current(earlier, context) if earlier and not is_whole else []
+        constants.assign(name, kept + texts, earlier, context)
 
 
-def take_output(name: str, output: Variable, context: Context) -> None:
+def take_output(name: str, output: Variable, context: Context, replaces: bool = False) -> None:
     """Give a variable what a procedure has put in an OUT parameter."""
     if name:
         earlier, texts = context.session.variables.get(name), constants.current(output, context)
-        _give(name, context.value_of(output), context)
+        give(name, context.value_of(output), context, replaces=replaces)
         constants.assign(name, [Constant(each.text, {}) for each in texts], earlier, context)
-
-
-def hold_rows(name: str, query: Cursor, context: Context) -> None:
-    """Bind a cursor or a loop's record to the rows of a query, of another cursor, or of an array."""
-    if query.word in ("EXECUTE", "CALL"):
-        rows = execute.rows(query, context) or Relation([])
-    elif query.at_query() or query.word in ("INSERT", "UPDATE", "DELETE"):
-        rows = reading.query(query, context)
-    else:
-        if query and (held := context.session.variables.get(name_of(query.ahead()))):
-            _give(name, context.value_of(held), context)
-        return
-    context.assign(name, rows.row(context.at), rows.shaping)
 
 
 def loop(names: list[str], source: Cursor, context: Context) -> None:
     """FOR record IN query, FOR a, b IN query, or FOREACH a IN ARRAY."""
     if not names:
         raise NotUnderstoodError("Expected the name of a loop's variable.")
+    held = context.session.variables
     if source.take("ARRAY"):
-        _give(
-            names[0],
-            expressions.value_of(source.ahead(), context).used("transformation", context.at),
-            context,
-        )
+        element = expressions.value_of(source.ahead(), context).used("transformation", context.at)
+        give(names[0], element, context)
         constants.assign(names[0], constants.elements_of(source, context), None, context)
         return
-    hold_rows(names[0], source, context)
+    if not source.at_query() and ".." in source.written():
+        held[names[0]] = replace(held[names[0]], is_plain=True, date_format=unknowns.date_format_of(names[0]))
+    texts = constant_rows.columns_of(source, context)
+    cursors.hold_rows(names[0], source, context)
     if len(names) > 1:
-        rows = members_of(context.value_of(context.session.variables.pop(names[0])))
-        into(names, rows, context)
+        into(names, members_of(context.value_of(held.pop(names[0]))), context)
+    for name in [each for each in held if each.startswith(f"{names[0]}.")]:
+        del held[name]
+    for place, (column, own) in enumerate(texts.items()):
+        if len(names) == len(texts):
+            constants.assign(names[place], own, None, context)
+        constants.assign(f"{names[0]}.{column}", own, None, context)
 
 
-def into(names: list[str], rows: Relation, context: Context) -> None:
+def into(names: list[str], rows: Relation, context: Context, replaces: bool = True) -> None:
     """SELECT ... INTO and FETCH ... INTO: a row into one record, or its values into a variable each."""
     if len(names) == 1 and (len(rows.fields) != 1 or rows.stars):
-        _give(names[0], rows.row(context.at), context, rows)
+        give(names[0], rows.row(context.at), context, rows, replaces)
     elif len(names) == 1:  # a scalar, or a record of one field
-        _give(names[0], rows.fields[0], context, rows)
+        give(names[0], rows.fields[0], context, rows, replaces)
         if held := context.session.variables.get(names[0]):
-            held.only_field = rows.fields[0].name
+            held.only_field = held.fields[0] if len(held.fields) == 1 else rows.fields[0].name
     else:
         for value in by_position([*rows.fields, *[NOTHING] * (len(names) * (not rows.fields))], names):
-            _give(value.name, value, context, rows)
+            give(value.name, value, context, rows, replaces)
 
 
-def fetch(cursor: Cursor, context: Context) -> None:
-    source = cursor.until(INTO)
-    last = source.words[-1].lower() if source else ""
-    held = context.session.variables.get(last) or context.session.variables.get(f"@{last}")
-    if cursor.seek(*INTO):
-        names = [name_of(item) for item in cursor.until({"LIMIT"}).items()]
-        into(names, members_of(context.value_of(held)) if held and held.value.flow else Relation([]), context)
+@contextmanager
+def keeping_texts(assigned: dict[str, Cursor], context: Context) -> Iterator[None]:
+    """Around a query that gives variables these expressions: notes the texts of those that hold a string."""
+    session = context.session
+    earlier, known = {name: session.variables.get(name) for name in assigned}, len(session.pasted)
+    texts = {name: constants.texts_of(each, context) for name, each in assigned.items() if _has_string(each)}
+    columns = {word for word in islice(session.pasted, known, None) if not session.pasted[word].named}
+    yield
+    for name, own in texts.items():
+        if held := session.variables.get(name):
+            for word in columns.intersection(unknowns.words_in(" ".join(each.text for each in own))):
+                session.pasted[word] = unknowns.combined([held.at(context.nesting)], context.at)
+        constants.assign(name, own, earlier[name], context)
 
 
-def open_cursor(cursor: Cursor, context: Context) -> None:
-    name = name_of(cursor)
-    if not cursor.seek("FOR"):
-        return
-    if cursor.at_query() or cursor.word == "EXECUTE":
-        hold_rows(name, cursor, context)
-    elif rows := execute.rows(cursor, context):
-        context.assign(name, rows.row(context.at), rows.shaping)
+def _has_string(expression: Cursor) -> bool:
+    return bool(expression.strings()) and "SELECT" not in expression.words
 
 
 def condition(cursor: Cursor, context: Context) -> None:
@@ -220,22 +225,29 @@ def returned(cursor: Cursor, context: Context) -> None:
         frame.returned.append(ResultSet(rows, change, is_value))
 
 
-def _give(name: str, value: Field, context: Context, rows: Relation | None = None) -> None:
+def give(
+    name: str, value: Field, context: Context, rows: Relation | None = None, replaces: bool = True
+) -> None:
+    """Assign to a variable or to a record's field. `rows` are those of the query that the value is from."""
+    variables, shaping = context.session.variables, rows.shaping if rows else {}
     record, _, member = name.partition(".")
-    held = context.session.variables.get(record)
-    value = value if held and held.row_of else context.guarded(value)
+    if member and variables.get(record) is BLOCK:  # the name of a package or a label
+        record, _, member = member.partition(".")
+    held = variables.get(record)
     if member and held and held.row_of:  # a trigger sets a column of the new row
         if value.flow or rows:
             column = targets.column_in(held.row_of, member, context, context.at)
-            context.write(held.row_of, "update", [value.named(column)], rows.shaping if rows else None)
-    elif member and held and (value.flow or rows):
-        others = members_of(held.value).fields if held.value.flow or held.value.members else []
-        is_listed = any(each.name == member for each in others)
+            context.write(held.row_of, "update", [value.named(column)], shaping)
+        return
+    value = context.guarded(value)
+    if not (value.flow or rows or (held and held.value.flow)) or (member and not held):
+        return
+    if member and held:
+        before = context.value_of(held)
+        others = members_of(before).fields if before.flow or before.members else []
         fields = [value.named(member) if each.name == member else each for each in others]
-        row = Relation(fields if is_listed else [*fields, value.named(member)]).row(context.at)
-        context.assign(record, row, rows.shaping if rows else {})
-    elif value.flow or rows:
-        own, given = held and held.value.members, value.members
-        if own and given and not (own.stars or given.stars) and len(own.fields) == len(given.fields):
-            value = Relation(by_position(given.fields, [each.name for each in own.fields])).row(context.at)
-        context.assign(record, value, rows.shaping if rows else {})
+        is_listed = any(each.name == member for each in others)
+        value = Relation(fields if is_listed else [*fields, value.named(member)]).row(context.at)
+    elif held and value.members and not value.members.stars and len(value.members.fields) == len(held.fields):
+        value = Relation(by_position(value.members.fields, list(held.fields))).row(context.at)
+    context.assign(record, value, shaping, replaces)

@@ -203,4 +203,8 @@ class Cursor:
 
     def written(self) -> str:
         """What is left as it is written, on one line."""
-        return _SPACE.sub(" ", self.text[self.token.start : self.tokens[-1].end + 1]) if self else ""
+        return _SPACE.sub(" ", self.verbatim())
+
+    def verbatim(self) -> str:
+        """What is left, exactly as it is written."""
+        return self.text[self.token.start : self.tokens[-1].end + 1] if self else ""

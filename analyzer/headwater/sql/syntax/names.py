@@ -21,6 +21,7 @@ _PART_KEYS: dict[type, tuple[str, ...]] = {
 }
 _AROUND_NAME = (exp.Column, exp.TableAlias, exp.ColumnDef, exp.Ordered, exp.Bracket)
 
+ANY_STAMP = "__any_stamp__"  # stands in dynamic SQL for the `*` of a family's name, which would not parse
 Part = tuple[str, bool]  # a text, and whether it is quoted
 
 
@@ -33,6 +34,8 @@ def split_name(written: str) -> list[Part]:
 
 
 def table_parts(parts: list[Part], rules: Rules) -> list[str]:
+    if parts and ANY_STAMP in parts[-1][0]:
+        parts = [*parts[:-1], (parts[-1][0].replace(ANY_STAMP, "*"), parts[-1][1])]
     if rules.name == "bigquery":
         names = ".".join(text for text, _ in parts).split(".")
         names[-1] = _DECORATOR.sub("", names[-1]) or names[-1]
@@ -94,14 +97,6 @@ def name_of(node: exp.Expr, rules: Rules) -> str:
         return rules.column(node.name, quoted=True)
     parts = parts_of(node)
     return rules.column(*parts[-1]) if parts else ""
-
-
-def schema_of_call(call: exp.Expr) -> str:
-    """The last qualifier of a function's name, in lower case."""
-    around = call.parent
-    if isinstance(around, exp.Table):
-        return around.db.lower()
-    return around.this.name.lower() if isinstance(around, exp.Dot) and around.expression is call else ""
 
 
 def place_of(node: exp.Expr) -> int | None:

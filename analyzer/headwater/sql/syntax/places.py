@@ -33,6 +33,7 @@ class Places:
         self._end = self._next_free = len(sql) + 1
         self._reserved: list[int] = []
         self._stand_for: list[int] = []
+        self.is_rereading = False  # a part of the script whose statements are already marked out
 
     def reserve(self, text: str, at: int) -> int:
         """An offset for a text that the script does not hold, such as a routine's that is called at `at`."""
@@ -62,17 +63,23 @@ class Places:
         return statement, bisect_right(self._line_starts, start), start, end if end > start else start + 1
 
     def add_statement(self, start: int, end: int) -> None:
-        if start >= self._end:
+        if start >= self._end or self.is_rereading:
             return
         self._starts.append(start)
         self._spans.append([start, end, len(self.statements)])
         self._statement_starts.append(start)
         self.statements.append(Statement(start, end, self.line_at(start)))
 
+    def add_step(self, start: int) -> None:
+        """Count a statement of a text from elsewhere as one more, in the place of the one that runs it."""
+        if start >= self._end and self.statement_at(start) == len(self.statements) - 1:
+            self._statement_starts.append(self._statement_starts[-1])
+            self.statements.append(self.statements[-1])
+
     def add_expressions(self, cursor: Cursor, offset: int) -> None:
         """Mark out the expressions of the last statement, and refuse it if it is nested too deeply."""
         tokens, words, starts, spans = cursor.tokens, cursor.words, self._starts, self._spans
-        if offset >= self._end:
+        if offset >= self._end or self.is_rereading:
             starts, spans = [], []
         statement, end = len(self.statements) - 1, offset + tokens[-1].end + 1
         span = [offset + tokens[0].start, end, statement]

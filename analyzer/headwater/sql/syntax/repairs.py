@@ -12,12 +12,15 @@ from sqlglot.tokenizer_core import Token
 from sqlglot.tokenizer_core import TokenType as T
 
 from headwater.model.problems import UNSUPPORTED
+from headwater.sql.dialects import POSTGRES
 from headwater.sql.errors import NotUnderstoodError
 from headwater.sql.syntax.cursor import Cursor, spelled
 from headwater.sql.syntax.nodes import RELEASE
 from headwater.sql.syntax.rewrites import (
+    with_closed_joins,
     with_join_conditions,
     with_plain_pipes,
+    without_named_placeholders,
     without_nested_types,
     without_with_expressions,
 )
@@ -58,7 +61,10 @@ _RULES = [
         r"^((?:INSERT|UPDATE|DELETE|MERGE) )(?:(?:LOW_PRIORITY|HIGH_PRIORITY|DELAYED|QUICK|IGNORE) )+", "1"
     ),
     _Rule(rf"OPTION {_BRACKET}$"),
-    _Rule(r"WITH (?:UR|CS|RS|RR) $"),
+    _Rule(r"WITH (?:UR|CS|RS|RR) $|FOR READ ONLY $"),
+    _Rule(rf"^WITH XMLNAMESPACES {_BRACKET}(?!, )"),
+    _Rule(r"((?:NOTNULL|ISNULL) ):: \w+ ", "1"),
+    _Rule(rf"CHANGETABLE \( CHANGES ({_NAME}), (?:[^() ]+ )+\) ", "1"),
     _Rule(rf"(:: {_NAME})(?:\[ \] )+", "1"),
     _Rule(r"USING [<>] "),
     _Rule(r"(?<=\) )IF NOT EXISTS "),
@@ -112,6 +118,9 @@ _MISREAD = {
     "DESCRIPTOR": _Rule(rf"(\( |=> )TABLE ({_NAME})(?:PARTITION_BY {_WORD})?(?=, )", "1 ( SELECT * FROM 2 )"),
     "FILE": _Rule(r"(FILE )(?=\( )", "name", ("clickhouse",)),
     "NOLOCK": _Rule(r"(?<!WITH )\( NOLOCK \) "),
+    "EMBED": _Rule(rf"SQLC \. EMBED \( ({_WORD})\) ", "1 . *"),
+    "SQLC": _Rule(rf"SQLC \. (?:N?ARG|SLICE) \( {_WORD}\) ", "NULL"),
+    "UNPIVOT": _Rule(rf"(, )UNPIVOT (?={_NAME}AS {_WORD}AT )", "1", ("redshift",)),
     "STRUCT": _Rule(r"(STRUCT )<> ", "1"),
     "TABLE": _Rule(r"((?:FROM|JOIN) )TABLE (?!\( )", "1", ("exasol",)),
     "TOP": _Rule(rf"((?:INSERT|UPDATE|DELETE|MERGE) )TOP {_BRACKET}(?:PERCENT )?", "1"),
@@ -127,6 +136,7 @@ _MISREAD_BY_OLD = re.compile(r"\* ILIKE|\|> AGGREGATE")
 def prepared(cursor: Cursor, dialect: str) -> Cursor:
     """The statement without what sqlglot would parse as something else, or only slowly."""
     cursor = without_nested_types(with_join_conditions(cursor))
+    cursor = without_named_placeholders(cursor) if dialect in POSTGRES else cursor
     if RELEASE < (30, 12) and (misread := _MISREAD_BY_OLD.search(" ".join(cursor.words))):
         message = f"This release of sqlglot misreads {misread[0]}."
         raise NotUnderstoodError(message, code=UNSUPPORTED, remedy="Upgrade sqlglot to 30.12 or later.")
@@ -137,7 +147,9 @@ def prepared(cursor: Cursor, dialect: str) -> Cursor:
 
 def repairs(cursor: Cursor, dialect: str) -> Iterator[Cursor]:
     """Other ways to write the statement, to be tried in turn."""
-    repaired = _applied(_RULES, without_with_expressions(with_plain_pipes(cursor)), dialect)
+    repaired = _applied(
+        _RULES, without_with_expressions(with_plain_pipes(with_closed_joins(cursor))), dialect
+    )
     if repaired is not cursor:
         keep_as_written(repaired, dialect)
         yield repaired

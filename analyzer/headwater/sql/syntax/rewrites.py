@@ -15,6 +15,7 @@ _JOIN_WORDS = {"ANTI", "CROSS", "FULL", "INNER", "LEFT", "NATURAL", "OUTER", "RI
 _NO_CONDITION = {"ARRAY", "CROSS", "NATURAL", "POSITIONAL"}
 _STAR_LISTS = {"SET": "REPLACE", "DROP": "EXCEPT", "RENAME": "RENAME"}
 _ENDS_JOIN = {"ON", "USING", "SELECT"}
+_CLAUSES = {"FROM", "GROUP BY", "HAVING", "JOIN", "LIMIT", "ORDER BY", "SELECT", "VALUES", "WHERE", "WINDOW"}
 
 
 def with_join_conditions(cursor: Cursor) -> Cursor:
@@ -41,6 +42,43 @@ def with_join_conditions(cursor: Cursor) -> Cursor:
         elif word in _ENDS_JOIN or word == ",":
             awaiting[-1] = False
         tokens.append(token)
+    return Cursor(tokens, cursor.text)
+
+
+def with_closed_joins(cursor: Cursor) -> Cursor:
+    """Put a WHERE between the last join and ON CONFLICT, which sqlglot takes for that join's condition."""
+    words, tokens = cursor.words, list(cursor.tokens)
+    for index in reversed(range(len(words) - 1)):
+        is_upsert = words[index] == "ON" and words[index + 1] in ("CONFLICT", "DUPLICATE")
+        if is_upsert and _last_clause(words, index) in ("FROM", "JOIN"):
+            tokens[index:index] = [spelled(word, tokens[index]) for word in ("WHERE", "TRUE")]
+    return Cursor(tokens, cursor.text) if len(tokens) > len(words) else cursor
+
+
+def _last_clause(words: list[str], end: int) -> str:
+    depth = 0
+    for word in reversed(words[:end]):
+        depth += (word == ")") - (word == "(")
+        if not depth and word in _CLAUSES:
+            return word
+    return ""
+
+
+def without_named_placeholders(cursor: Cursor) -> Cursor:
+    """In PostgreSQL's SQL `@name` is a parameter of sqlc's or Npgsql's, and hardly ever an absolute value."""
+    if "@" not in cursor.words:
+        return cursor
+    tokens = list(cursor.tokens)
+    for index in reversed(range(1, len(tokens) - 1)):
+        before, sign, name = tokens[index - 1 : index + 2]
+        is_alone = before.end + 1 < sign.start or cursor.words[index - 1] in ("(", ",", "=", "[")
+        if (
+            sign.text == "@" == cursor.words[index]
+            and is_alone
+            and name.start == sign.end + 1
+            and name.text.isidentifier()
+        ):
+            tokens[index : index + 2] = [spelled("NULL", sign)]
     return Cursor(tokens, cursor.text)
 
 

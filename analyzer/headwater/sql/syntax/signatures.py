@@ -42,11 +42,13 @@ def _parameter(item: Cursor, number: int, rules: Rules, is_named: bool) -> Param
     name = item.name().lower().strip('"`[]') if has_name else f"${number}"
     modes |= _modes(item)
     item.take("AS")
-    kind = type_name(item.until({"DEFAULT", "=", ":=", "OUT", "OUTPUT", "READONLY"}))
+    kind = item.until({"DEFAULT", "=", ":=", "OUT", "OUTPUT", "READONLY"})
     default = item.until({"OUT", "OUTPUT"}) if item.take_any("DEFAULT", "=", ":=") else None
     modes |= {"INOUT"} if item.take_any("OUT", "OUTPUT") else set()
     is_output = not modes.isdisjoint(("OUT", "INOUT"))
-    return Parameter(name, kind, modes != {"OUT"}, is_output, "VARIADIC" in modes, default)
+    return Parameter(
+        name, type_name(kind.ahead()), modes != {"OUT"}, is_output, "VARIADIC" in modes, default, kind
+    )
 
 
 def _is_quoted(item: Cursor, ahead: int) -> bool:

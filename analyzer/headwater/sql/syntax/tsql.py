@@ -37,7 +37,8 @@ def _continues(verb: str, cursor: Cursor) -> bool:
     if word in DML_VERBS:
         return (
             verb == "WITH"
-            or before in ("THEN", "FOR", "ON", "BULK", "AFTER", "BEFORE")
+            or before in ("THEN", "FOR", "BULK", "AFTER", "BEFORE")
+            or (before == "ON" and verb in ("ALTER", "CREATE") and word in ("DELETE", "UPDATE"))
             or after in ("(", "JOIN")
         )
     if word == "SET":

@@ -12,11 +12,11 @@ VALUE, KEEP, CODE, PART = "value", "keep", "code", "part"
 _BEFORE_NAME = {"->", "->>", "#>", "#>>", "as", "directory", "from", "infile", "inpath", "into", "join"}
 _BEFORE_NAME |= {"location", "outfile", "dumpfile", "table", "to", "language", "program"}
 _BEFORE_CODE = {"do", "exec", "execute", "immediate", "sp_executesql"}
-_NAMING_OPTIONS = {"external_location", "location", "path", "uri", "uris", "url"}
+_NAMING_OPTIONS = {"dbtable", "external_location", "location", "path", "uri", "uris", "url"}
 _DATA_VERBS = {"select", "where", "update", "delete", "merge"}  # after these, `path = ` compares a column
 _STATEMENTS_OF_VALUES = _DATA_VERBS | {"insert", "values", "using"}
 _NAMING_STATEMENTS = {"sp_rename", "search_path", "@@dataset_id", "@@dataset_project_id"}
-_CODE_CALLS = {"exec", "execute", "unload"}
+_CODE_CALLS = {"exec", "execute", "query", "sysexecsql", "unload"}
 _REMOTE_CALLS = {"dblink", "dblink_exec", "external_query", "openquery", "mysql_query", "postgres_query"}
 _DYNAMIC = re.compile(
     r"\b(?:exec \(|execute (?!function|procedure|as |task )|sp_executesql|prepare |open \w+ for)"
@@ -26,9 +26,12 @@ _IN_IDENTIFIER = re.compile(r"\b(?:identifier|table) \( (?:: )?\$?(\w+) [)|]")
 _NAMING_CALLS = re.compile(
     r"identifier|columns|read_\w+|(?:parquet|delta|iceberg)_scan|cloud_files|openrowset|st_read|distributed"
     r"|s3\w*|gcs|url|file|hdfs|table|location|iceberg\w*|deltalake|table_changes"
-    r"|bulk|query_table|set_config|clickhouse"
+    r"|bulk|query_table|set_config|clickhouse|getvariable|refresh"
 )
-_PATH_CALLS = re.compile(r"jsonb?_?(?:extract|value|query|tuple)\w*|get_json_object|get_path|get|openjson")
+_PATH_CALLS = re.compile(
+    r"jsonb?_?(?:extract|value|query|tuple)\w*|get_json_object|get_path|get|openjson|struct_extract|tupleelement"
+)
+_KEYED_CALLS = {"json_build_object", "json_object", "jsonb_build_object", "named_struct", "object_construct"}
 _SIZED_TYPES = re.compile(
     r"n?(?:var)?(?:char|binary)\w*|varying|decimal|numeric|number|float|(?:date)?time\w*"
 )
@@ -134,7 +137,8 @@ def _string_meaning(inner: _Bracket, tokens: list[str], verb: str, in_routine: b
         before in _BEFORE_CODE
         or (before == "as" and in_routine)
         or (before == "(" and inner.call in _CODE_CALLS)
-        or inner.call == "crosstab"
+        or inner.call in ("crosstab", "query")
+        or (inner.call == "schedule" and after == ")")
         or (before == "(" and inner.call.startswith("pgr_"))
         or (before == "from" and verb == "prepare")
     )
@@ -154,6 +158,7 @@ def _string_meaning(inner: _Bracket, tokens: list[str], verb: str, in_routine: b
         or (after == ":" and before in "{,")  # a key of a struct
         or (inner.argument > 0 and bool(_PATH_CALLS.fullmatch(inner.call)))
         or (inner.call.startswith(("dictget", "dicthas", "joinget")) and inner.argument < 2)
-        or (inner.call == "named_struct" and inner.argument % 2 == 0)
+        or (inner.call in _KEYED_CALLS and inner.argument % 2 == 0 and before in "(,")
+        or (inner.call == "options" and before in _NAMING_OPTIONS)
     )
     return KEEP if matters else VALUE

@@ -53,7 +53,7 @@ _LISTED_TABLE = re.compile(r"\b(?:from|join|into)\b[\s(]*([^\s(),]*)(?:\s+(?:as\
 # Whole schemas of the system, and PostgreSQL's catalog tables, which need no schema.
 _CATALOG = re.compile(
     r"(?:^|\.)(?:information_schema|pg_catalog)\.|^snowflake\.(?:account|organization)_usage\."
-    r"|^account_usage\.|^pg_\w+$"
+    r"|^account_usage\.|^system\.|^pg_\w+$"
 )
 _CALL = re.compile(rf"({_NAME})\s*\(")
 # What drivers, pools and tools call. Any other function may be the user's own, and write tables.

@@ -29,6 +29,12 @@ _CLIENT_LINES = {
 }
 _PSQL = POSTGRES | GENERIC | {"redshift"}
 _INLINE_DATA = re.compile(r"\bfrom\s+stdin\b[^;]{0,500}\Z", re.IGNORECASE)
+# The comments at which migration tools and Databricks' notebooks cut a file into statements.
+_CUTTING_COMMENT = re.compile(
+    r"--(?:\s*\+(?:goose|migrate)\s+statementend|\s*changeset\s+\S+:|> statement-breakpoint| command -{5})"
+    r"(?:.*\benddelimiter:[\"']?(?:\\n)?(?P<delimiter>[^\s\w\"';\\]+))?",
+    re.IGNORECASE,
+)
 _VERSIONED = re.compile(r"(/\*!\d{5,6}(?=\s))((?:[^*]++|\*(?!/))*+)\*/")
 _MOST_STRAYS = 20  # quotes that are never closed, and spoil only their own statement
 _END_OF_DATA = re.compile(r"^\\\.[ \t\r]*$", re.MULTILINE)
@@ -51,11 +57,11 @@ def uncovered(sql: str, dialect: str) -> str:
 
 
 @lru_cache(maxsize=256)
-def _scanner(dialect: str, delimiter: str) -> re.Pattern[str]:
+def _scanner(dialect: str, delimiter: str, ends_line: bool = False) -> re.Pattern[str]:
     words = lexicon(dialect)
     marks = [words.string, words.name, words.comment, ";"]
     if delimiter:
-        marks.insert(0, re.escape(delimiter))
+        marks.insert(0, re.escape(delimiter) + r"(?=[ \t\r]*$)" * ends_line)
     if dialect in _PSQL:
         marks.append(rf"\\(?P<command>[a-zA-Z!?_]+){_REST}")
     if lines := [pattern for family, pattern in _CLIENT_LINES.items() if dialect in family]:
@@ -72,7 +78,8 @@ def pieces(sql: str, dialect: str) -> Iterator[ScriptPart]:
     while found := scanner.search(text, position):
         position = found.end()
         first = text[found.start()]
-        if first not in ";\n\\" and found[0] != delimiter:
+        cut = _CUTTING_COMMENT.match(found[0]) if first == "-" else None
+        if first not in ";\n\\" and found[0] != delimiter and not cut:
             if position == len(text) and first != "/" and strays < _MOST_STRAYS:
                 position, strays = found.start() + 1, strays + 1
             continue
@@ -82,6 +89,11 @@ def pieces(sql: str, dialect: str) -> Iterator[ScriptPart]:
             inline = dialect in _PSQL and _INLINE_DATA.search(sql, max(start, end - 600), end)
             if inline and (last := _END_OF_DATA.search(text, position)):
                 position = last.end()
+        elif cut:
+            yield ScriptPart(start, end, "batch")
+            if "changeset" in cut[0].lower():
+                delimiter = cut["delimiter"] or ""
+                scanner = _scanner(dialect, delimiter, ends_line=True)
         elif command := found.groupdict().get("command"):
             yield ScriptPart(start, end, command, found[0])
             if command.lower() == "copy":

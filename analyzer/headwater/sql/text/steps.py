@@ -28,7 +28,7 @@ _CONTROLS: dict[Control, re.Pattern[str]] = {
 }
 _LASTING_LONGEST: tuple[Effect, ...] = ("write", "definition", "temporary", "read", "setting", "nothing")
 _END_OF_BLOCK = re.compile(r"end\b(?!\s+(?:work|transaction))")
-_IDLE_ENDINGS = {";", "a", "copy", "echo", "g", "pset", "restrict", "t", "timing", "unrestrict", "x"}
+_IDLE_ENDINGS = {";", "a", "batch", "copy", "echo", "g", "pset", "restrict", "t", "timing", "unrestrict", "x"}
 _QUERY = re.compile(r"[\s(]*(?:select|with|from|table|values)\b|copy\b.*\bto\s+stdout\b", re.DOTALL)
 _WRITING = re.compile(r"\sinto\s|\bdelete\s+from\b|\bupdate\s+(?:\S+\s+){1,4}set\b")
 _CALL = re.compile(r"[\w\"]\(")

@@ -8,18 +8,23 @@ _WRITE = (
     r"\b(?:insert|update|merge|delete|truncate|copy|unload|export|refresh|execute|exec|call)\b|\binto\s+\#"
 )
 _WRITES = re.compile(
-    rf"(?P<write>{_WRITE}|\b(?:create|alter)\s+(?:\w+\s+){{0,4}}?(?:table|view)\b(?!\s+function)|\bnew\.)"
+    rf"(?P<write>{_WRITE}|\b(?:create|alter)\s+(?:\w+\s+){{0,4}}?(?:table|view)\b(?!\s+function)|\bnew\.|\bsqltext\b)"
     r"|\bcreate\s+(?:\w+\s+){0,3}?(?:function|proc|procedure|package)\b",
     re.IGNORECASE,
 )
 _TEMPORARY = re.compile(r"\b(?:temp|temporary|volatile)\s+(?:table|view)\b|\#\w", re.IGNORECASE)
 _WORD = re.compile(r"[#\w]+")
+_RUNNING = {"exec", "execute", "identifier", "open", "prepare", "query_table", "sqltext", "sysexecsql"}
 
 
 class Traits(NamedTuple):
     writes: bool
     makes_temporaries: bool
     words: frozenset[str]
+
+    @property
+    def runs_texts(self) -> bool:
+        return not self.words.isdisjoint(_RUNNING)
 
 
 def writes_rows(text: str, start: int = 0) -> bool:

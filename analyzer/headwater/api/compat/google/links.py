@@ -11,8 +11,8 @@ from headwater.api.scoped.view import ScopedView
 from headwater.api.scoped.walk import ScopedWalk
 from headwater.api.scopes import Scope
 from headwater.graph.facts import Node
-from headwater.graph.schemas import match_column
 from headwater.graph.walk import Link
+from headwater.model.analysis import match_column
 from headwater.model.errors import NotFoundError
 
 Ends = tuple[str, str | None, str, str | None]  # the source's key and column, then the target's

@@ -1,0 +1,157 @@
+"""What a migration takes along when it renames or drops something: a table's triggers, a schema's routines.
+
+Each is dropped, and defined again from its own text with the new name in place of the old.
+"""
+
+from collections.abc import Callable, Iterable
+
+from sqlglot import exp
+
+from headwater.flow.relations import Table
+from headwater.model.routines import Routine, RoutineDrop, is_same_name, last_word
+from headwater.sql.context import Context
+from headwater.sql.syntax.cursor import Cursor
+from headwater.sql.syntax.keywords import ROUTINE_KINDS
+from headwater.sql.syntax.names import written_table
+
+Span = tuple[int, int]
+Finder = Callable[[Cursor], Iterable[Span]]  # of the names to replace in a definition
+
+
+def drop(dropped: RoutineDrop, context: Context) -> None:
+    """Drop routines. In a migration, those that the same file has defined lose their edges."""
+    session = context.session
+    if session.definition:
+        return
+    for routine in filter(dropped.covers, session.library.latest.values() if session.is_migration else ()):
+        for change in session.library.bodies.get(routine, ()):
+            change.passed_on = True
+    session.library.drop(dropped)
+    session.dropped_routines.append(dropped)
+    session.routines = {key: each for key, each in session.routines.items() if not dropped.covers(each)}
+
+
+def follow_tables(moves: dict[str, str], context: Context) -> None:
+    """`moves` has the new name for each old one."""
+    triggers = [(each, new) for old, new in moves.items() for each in _triggers_on(old, context)]
+    _redefine([(each, _replaced(each.sql, _table_name, new, context)) for each, new in triggers], context)
+
+
+def follow_column(table: Table, old: str, new: str, context: Context) -> None:
+    """The columns in UPDATE OF and in WHEN follow, and in SQLite those in the body too."""
+
+    def columns(code: Cursor) -> Iterable[Span]:
+        listed = code.until({"ON"})
+        for index, token in enumerate(code.tokens):
+            before = code.words[max(0, index - 2) : index]
+            is_listed = index < len(listed.tokens) and before[-1:] in (["OF"], [","])
+            if token.text.lower() == old.lower() and (is_listed or before in (["NEW", "."], ["OLD", "."])):
+                yield token.start, token.end + 1
+
+    if context.rules.is_postgres or context.rules.name == "sqlite":
+        edited = ((t, _replaced(t.sql, columns, new, context)) for t in _triggers_on(table.name, context))
+        _redefine([(trigger, sql) for trigger, sql in edited if sql != trigger.sql], context)
+
+
+def follow_routine(routine: Routine, new: str, context: Context) -> None:
+    triggers = _triggers_running(routine.name, context)
+    _redefine([(routine, _replaced(routine.sql, _own_name, new, context))], context)
+    _redefine([(each, _replaced(each.sql, _function_name, new, context)) for each in triggers], context)
+
+
+def follow_schema(old: str, new: str, context: Context) -> None:
+    inside = _in_schema(old, context)
+    for routine in (each for each in inside if each.is_callable):
+        follow_routine(routine, f"{new}.{last_word(routine.name)}", context)
+    tables = {each.table: _own_table(each, context) for each in inside if each.table}
+    follow_tables({name: f"{new}.{own}" for name, own in tables.items()}, context)
+
+
+def drop_with_schema(schema: str, context: Context) -> None:
+    for routine in _in_schema(schema, context):
+        _drop_one(routine, context)
+        drop_with_function(routine.name, context)
+
+
+def drop_with_function(name: str, context: Context) -> None:
+    for trigger in _triggers_running(name, context):
+        _drop_one(trigger, context)
+
+
+def standing(word: str, context: Context) -> list[Routine]:
+    """The routines that mention a word. Outside a migration there are none, since no order is known."""
+    session = context.session
+    return session.library.mentioning(word) if session.is_migration and not session.definition else []
+
+
+def _triggers_on(table: str, context: Context) -> list[Routine]:
+    found = standing(last_word(table).strip('"'), context)
+    return [each for each in found if each.table and is_same_name(each.table, table)]
+
+
+def _triggers_running(function: str, context: Context) -> list[Routine]:
+    def runs(trigger: Routine) -> bool:
+        names = (trigger.sql[slice(*span)] for span in _function_name(context.tokenized(trigger.sql)))
+        return any(is_same_name(".".join(written_table(each, context.rules)), function) for each in names)
+
+    return [each for each in standing(last_word(function), context) if each.table and runs(each)]
+
+
+def _in_schema(schema: str, context: Context) -> list[Routine]:
+    found = standing(last_word(schema), context)
+    return [each for each in found if is_same_name((each.table or each.name).rpartition(".")[0], schema)]
+
+
+def _own_table(trigger: Routine, context: Context) -> str:
+    """The last part of its table's name, in the letter case that the table has."""
+    [span] = _table_name(context.tokenized(trigger.sql))
+    return written_table(trigger.sql[slice(*span)], context.rules)[-1]
+
+
+def _name_after(code: Cursor, *words: str) -> Iterable[Span]:
+    if code.seek(*words):
+        code.take("IF", "NOT", "EXISTS")
+        start = code.token.start
+        code.name()
+        yield start, code.tokens[code.index - 1].end + 1
+
+
+def _own_name(code: Cursor) -> Iterable[Span]:
+    return _name_after(code, *ROUTINE_KINDS)
+
+
+def _table_name(code: Cursor) -> Iterable[Span]:
+    return _name_after(code, "TO" if "RULE" in code.words[:4] else "ON")
+
+
+def _function_name(code: Cursor) -> Iterable[Span]:
+    return _name_after(code, "FUNCTION", "PROCEDURE") if code.seek("EXECUTE") else ()
+
+
+def _replaced(sql: str, find: Finder, name: str, context: Context) -> str:
+    rules, parts = context.rules, [part.strip('"') for part in name.split(".")]
+    quoted = (exp.to_identifier(p, quoted=not p.isidentifier() or rules.table(p) != p) for p in parts)
+    written = ".".join(each.sql(rules.name) for each in quoted)
+    for start, end in reversed(list(find(context.tokenized(sql)))):
+        sql = sql[:start] + written + sql[end:]
+    return sql
+
+
+def _drop_one(routine: Routine, context: Context) -> None:
+    line = context.session.places.line_at(context.at)
+    drop(
+        RoutineDrop(routine.name, None if routine.table else routine.signature, routine.table, line), context
+    )
+
+
+def _redefine(edited: list[tuple[Routine, str]], context: Context) -> None:
+    session, tables = context.session, context.tables
+    for routine, _ in edited:
+        _drop_one(routine, context)
+    for routine, sql in edited:
+        offset, around = session.places.reserve(sql, context.at), tables.search_path
+        tables.search_path = list(routine.search_path) or around
+        session.places.add_step(offset)
+        session.interpreter.embedded(session, sql, offset, in_body=False)
+        session.places.add_step(offset)
+        tables.search_path = around
