@@ -35,7 +35,7 @@ from moto.s3.models import s3_backends
 import headwater
 from benchmarks import estate, measure
 from headwater.model import times
-from headwater.store.history import History
+from headwater.store.history import FULL_ROWS, History
 from headwater.store.log import CATALOG, Log
 from headwater.store.versions import commit, rows_of
 from tests.support.programs import Traffic, new_bucket, running_s3
@@ -43,6 +43,7 @@ from tests.support.stores import run
 
 _TRAFFIC = Traffic()
 _BUILDS_A_DAY, _TASKS = 96, 100
+_MANIFESTS = 400  # at most, with their copies
 _START = times.now() - 86400 * times.SECOND * 10
 
 
@@ -187,21 +188,27 @@ def dated_tables(folder: Path) -> None:
 
 def year(folder: Path, days: int) -> None:
     def size() -> np.ndarray:
-        """Files and bytes, less the manifests, of which there are never more than 400."""
+        """Of the tables and their copies: the files that only earlier versions need, and all the bytes."""
+        latest = {each.path for each in store.view().state.base.files()}
         found = [each for each in store.files.entries("") if each.path.endswith(".parquet")]
-        return np.array([len(found), sum(each.size for each in found)])
+        earlier = sum(each.path.removeprefix("copies/") not in latest for each in found)
+        return np.array([earlier, sum(each.size for each in found)])
 
     store, per_build = _built(folder, 1000), _TASKS // 4
+    _add_runs(store, 0, _TASKS, _TASKS)  # the first run of each task adds edges, which happens once
     before = size()
     for build in range(days * _BUILDS_A_DAY):
-        _add_runs(store, build * per_build, per_build, _TASKS)
+        _add_runs(store, _TASKS + build * per_build, per_build, _TASKS)
         if (build + 1) % _BUILDS_A_DAY == 0:
             store.compact()
-    files, written = before + (size() - before) * 365 / days
+    base = store.view().state.base
+    rows = sum(each.rows for name in ("events", "runs", "versions") for each in base.history[name])
+    segments = 2 * (rows * 365 // days // FULL_ROWS + len(base.files()))  # with their copies
+    earlier, written = before + (size() - before) * 365 / days
     measure.heading(
         f"A year of {365 * _BUILDS_A_DAY:,} builds and {365 * 24 * _TASKS:,} runs, scaled from {days} days"
     )
-    measure.report("files", files + 400)
+    measure.report("files", round(earlier) + segments + _MANIFESTS)
     measure.report("MB, with every version and event", written / 1e6)
 
 

@@ -14,7 +14,7 @@ from headwater.store.segment import Segment
 from headwater.store.table_file import TableFile
 
 _RATIO = 8  # each segment has at least this many times the rows of the next
-_FULL = _RATIO**5  # rows at which a segment is never rewritten
+FULL_ROWS = _RATIO**5  # rows at which a segment is never rewritten
 _TAIL_PARTS = 64
 
 
@@ -58,7 +58,7 @@ class History:
     def store(self, files: Files, version: int) -> list[TableFile]:
         """Write the tail as a segment of that version, merged with the small ones before it."""
         segments, parts = list(self.segments), [_of_version(part, version) for part in self.tail]
-        while segments and segments[-1].file.rows < min(_RATIO * sum(map(len, parts)), _FULL):
+        while segments and segments[-1].file.rows < min(_RATIO * sum(map(len, parts)), FULL_ROWS):
             parts.insert(0, segments.pop().whole())
         written = [write_segment(files, self.name, pa.concat_tables(parts), version)] if parts else []
         return [segment.file for segment in segments] + written
