@@ -415,3 +415,12 @@ def test_an_unchanged_project_passes_its_check_under_another_target(shop):
     assert {each.dataset for each in store.check(shop).changes} == {
         f"{NAMESPACE}/shop.main.{n}" for n in ("forecast", "outlook")
     }
+
+
+@pytest.mark.parametrize("remedy", [[[".", "shop"]], [["shop"], ["."]]], ids=["together", "in turn"])
+def test_a_project_inside_a_folder_of_code_is_reported_until_it_is_built(shop, tmp_path, remedy):
+    project = project_with(tmp_path, {"a.sql": "CREATE TABLE a AS SELECT x FROM t"})
+    assert [each.code for each in built(project, ".").problems()] == ["dbt_project"]
+    for paths in remedy:
+        store = built(project, *paths)
+    assert store.problems() == []

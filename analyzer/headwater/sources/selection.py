@@ -12,6 +12,7 @@ from headwater.config import Project
 from headwater.model.errors import InputError
 from headwater.model.redaction import redacted
 from headwater.sources.dbt.source import project_folder
+from headwater.sources.paths import DBT_PROJECT
 from headwater.sources.registry import kind_of, source_type
 from headwater.sources.source import Source
 from headwater.sql import dialect_name
@@ -119,9 +120,11 @@ class Selection:
 
     def of(self, paths: Iterable[Path]) -> list[Selected]:
         """The sources that the paths mean, each file in one of them; with no paths, the configured ones."""
-        parts = [part for path in paths for part in self._meant_by(path)] or map(_Part, self._configured)
+        parts = [part for path in paths for part in self._meant_by(path)] or [*map(_Part, self._configured)]
+        known = (*(each.definition for each in parts), *self._remembered)
+        dbt_projects = [root for root in map(self._root, known) if (root / DBT_PROJECT).is_file()]
         distinct: list[Selected] = []
-        for new in map(self._selected, parts):
+        for new in (self._selected(part, dbt_projects) for part in parts):
             if not any(_covers(old.source, new.source) for old in distinct):
                 distinct = [*(old for old in distinct if not _covers(new.source, old.source)), new]
         return distinct
@@ -182,10 +185,10 @@ class Selection:
             return same[0].kind
         return kind_of(root) or (same[0].kind if same else "sql" if root.is_dir() else None)
 
-    def _selected(self, part: _Part) -> Selected:
+    def _selected(self, part: _Part, dbt_projects: list[Path]) -> Selected:
         definition = self._completed(part)
         root, kind = self._root(definition), source_type(definition.kind) if definition.kind else Source
-        inner = (*map(self._root, self._inside(definition)), *self._foreign)
+        inner = (*map(self._root, self._inside(definition)), *self._foreign, *dbt_projects)
         others = frozenset(str(each) for each in inner if root in each.parents)
         within = part.within if kind.divisible else ""
         source = kind(self._project, self._settings(definition, kind), root, within, others, self._prefix)

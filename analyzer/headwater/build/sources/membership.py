@@ -8,7 +8,7 @@ from typing import Any
 from headwater.build.sources.projects import Projects, StoredProject
 from headwater.build.sources.stored_files import SourceRow
 from headwater.model.errors import InputError
-from headwater.sources.paths import is_beneath
+from headwater.sources.paths import DBT_PROJECT, is_beneath
 from headwater.sources.selection import Definition
 from headwater.sources.source import Source
 
@@ -36,13 +36,15 @@ def name_taken(source: str) -> InputError:
 
 
 def _own(rows: Iterable[SourceRow], source: Source[Any]) -> dict[str, SourceRow]:
-    """Those in the part that is being read, less those of other sources inside it."""
+    """Those in the part that is being read, less the files of other sources inside it."""
     inner = [os.path.relpath(each, source.root) for each in source.others]
-    return {
-        row.key: row
-        for row in rows
-        if is_beneath(row.path or "", source.within) and not any(is_beneath(row.path or "", e) for e in inner)
-    }
+
+    def is_own(path: str) -> bool:
+        is_dbt_notice = path.endswith(DBT_PROJECT)  # which goes once that project is a source
+        is_inner = any(is_beneath(path, each) for each in inner) and not is_dbt_notice
+        return is_beneath(path, source.within) and not is_inner
+
+    return {row.key: row for row in rows if is_own(row.path or "")}
 
 
 def _is_same_kind(definition: Definition, source: Source[Any]) -> bool:
