@@ -10,7 +10,12 @@ import headwater
 from tests.support.manual import ROOT, follow
 
 DOCS = ROOT / "docs"
-PAGES = [DOCS / "tutorials/airflow.md", DOCS / "tutorials/repository.md", *sorted(DOCS.glob("guides/*.md"))]
+PAGES = [
+    DOCS / "cli.md",
+    DOCS / "tutorials/airflow.md",
+    DOCS / "tutorials/repository.md",
+    *sorted(DOCS.glob("guides/*.md")),
+]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
