@@ -161,7 +161,7 @@ class _Reference(Value):
 
     def other_method(self, call: Call) -> Any:
         is_inner = call.name == "table"
-        return _Reference(databases.qualified(self.name, call.args[0], call)) if is_inner else External()
+        return _Reference(databases.qualified(self.name, call.arg(0, "table_id"), call)) if is_inner else External()
 
 
 _Reference.methods("__str__")(lambda reference, call: reference.name)
@@ -174,7 +174,7 @@ BigQuery.properties("project")(lambda client, call: client.endpoint.database or 
 
 @BigQuery.methods("dataset get_table")
 def _reference(client: BigQuery, call: Call) -> _Reference:
-    return _Reference(databases.qualified(call.arg(1, "project"), call.given[0], call))
+    return _Reference(databases.qualified(call.arg(1, "project"), call.arg(0, "dataset_id", "table"), call))
 
 
 @functions(
@@ -182,12 +182,13 @@ def _reference(client: BigQuery, call: Call) -> _Reference:
     " google.cloud.bigquery.TableReference.from_string"
 )
 def _table(call: Call) -> _Reference:
-    return _Reference(table_name(call.given[0], call), call.arg(1, "schema"))
+    return _Reference(table_name(call.arg(0, "table_ref", "dataset_ref", "table_id"), call), call.arg(1, "schema"))
 
 
 @functions("google.DatasetReference google.TableReference")
 def _within(call: Call) -> _Reference:
-    return _Reference(databases.qualified(call.given[0], call.given[1], call))
+    outer, name = call.arg(0, "project", "dataset_ref"), call.arg(1, "dataset_id", "table_id")
+    return _Reference(databases.qualified(outer, name, call))
 
 
 @BigQuery.methods("schema_from_json")
@@ -198,7 +199,7 @@ def _schema_file(client: BigQuery, call: Call) -> Any:
 
 @BigQuery.methods("create_table update_table")
 def _create(client: BigQuery, call: Call) -> Any:
-    table = call.given[0]
+    table = call.arg(0, "table")
     given = getattr(table, "attributes", {})
     resource = {"schema": given.get("schema")} if call.name == "create_table" else {}
     for key, name in (("view", "view_query"), ("materializedView", "mview_query")):
@@ -207,9 +208,9 @@ def _create(client: BigQuery, call: Call) -> Any:
     return table
 
 
-BigQuery.methods("delete_table")(lambda client, call: drop_table(client.endpoint, call.given[0], call))
+BigQuery.methods("delete_table")(lambda client, call: drop_table(client.endpoint, call.arg(0, "table"), call))
 BigQuery.methods("list_rows")(
-    lambda client, call: BigQuery(client.endpoint, read_table(client.endpoint, call.given[0], call))
+    lambda client, call: BigQuery(client.endpoint, read_table(client.endpoint, call.arg(0, "table"), call))
 )
 
 
