@@ -356,6 +356,11 @@ def test_a_run_keeps_its_edge_from_a_table_that_the_code_does_not_show(tmp_path)
 
 def test_the_tasks_that_are_left_when_a_file_has_taken_too_many_steps_say_so(tmp_path, monkeypatch):
     monkeypatch.setattr(survey, "MAX_FILE_STEPS", 1)
-    code = "for n in 'ab': operators.PostgresOperator(task_id=n, sql=f'CREATE TABLE {n} AS SELECT x FROM t')"
+    code = """
+@task
+def load(name, turns):
+    for _ in range(turns):
+        cursor.execute(f"CREATE TABLE {name} AS SELECT x FROM t")
+load("a", 1), load("b", 1000), load("c", 1)"""
     store = built_dag(tmp_path, code)
-    assert (edges(store), problems(store)) == ({"t>a"}, ["opaque_python"])
+    assert (edges(store), problems(store)) == ({"t>a", "t>c"}, ["opaque_python"])

@@ -33,6 +33,7 @@ from headwater.sql.database import Database, file_named
 from headwater.sql.tables import Schemas
 
 TEMPORARY = f"{UNKNOWN}temporary"  # starts the path of a buffer or a temporary file, which drops out
+ANY_FILE = f"{UNKNOWN}any_file__"  # a name from the listing of a folder, which is `*` in a path
 DECLARE = "Build with the events of the task's runs, or declare its inlets and outlets."
 
 
@@ -171,7 +172,10 @@ class Activity(Trace):
 
     def _file(self, table: Table) -> Table:
         """The one table of a file, whichever library or database names it."""
-        table.name = re.sub(r"^(?:\./)+", "", table.name)
+        table.name = re.sub(r"^(?:\./)+|(?<=[^:/]/)/+", "", table.name)
+        if ANY_FILE in table.name:
+            table.name = table.name.replace(ANY_FILE, "*")
+            table.nameless = file_named(table.name).nameless
         if self._files.setdefault(table.name, table) is not table:
             return self._files[table.name]
         if TEMPORARY in table.name:
@@ -186,10 +190,9 @@ class Activity(Trace):
     def note_defaults(self, table: Table, text: str, at: int) -> Table:
         """`text` is the name of the table, or the SQL that names it."""
         name = table.name.lower()
+        parts = (each.lower().removeprefix("./").rstrip("/") for each in getattr(text, "defaults", ()))
         held = [
-            each
-            for each in getattr(text, "defaults", ())
-            if re.search(rf"(?<![a-z\d]){re.escape(each.lower().removeprefix('./'))}(?![a-z\d])", name)
+            each for each in parts if each and re.search(rf"(?<![a-z\d]){re.escape(each)}(?![a-z\d])", name)
         ]
         if held and not self.is_muted:
             self.defaults.setdefault(table, (held, at))
@@ -298,13 +301,16 @@ class Activity(Trace):
             self.problems[key] = replace(self.problems[key], namespaces=problem.namespaces)
         analysis = report(self)
         placed = (self._placed(problem, statement) for (*_, statement), problem in self.problems.items())
-        analysis.problems = sorted(placed, key=lambda problem: (problem.file or "", problem.line or 0))
+        analysis.problems = sorted(
+            dict.fromkeys(placed), key=lambda problem: (problem.file or "", problem.line or 0)
+        )
         analysis.excerpts, analysis.calls_by_namespace = self.places.excerpts, self.routine_calls
         return analysis
 
     def _placed(self, problem: Problem, statement: int) -> Problem:
         remedy = OPEN_NAME if problem.code == UNKNOWN_TABLE and not problem.namespaces else problem.remedy
-        return replace(problem, file=self.places.excerpts[statement].file, remedy=remedy)
+        message = re.sub(r"(?<=\{\{ )(?:(data)\d+|(host)_0x\w+)", r"\1\2", problem.message)
+        return replace(problem, message=message, file=self.places.excerpts[statement].file, remedy=remedy)
 
     def _behind(self, tables: Sequence[Table]) -> list[Table]:
         """The stored tables whose rows have gone into those of these that drop out."""

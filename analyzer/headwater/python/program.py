@@ -17,7 +17,7 @@ from headwater.python.language import expressions, statements
 from headwater.python.language.functions import Function
 from headwater.python.language.interpreter import Interpreter
 from headwater.python.language.modules import Modules
-from headwater.python.limits import TooLongError
+from headwater.python.limits import MAX_STEPS, TooLongError
 from headwater.python.orchestrators import dagster
 from headwater.python.orchestrators.tasks import Pipeline, Task, report_too_long
 from headwater.python.values import is_known
@@ -70,7 +70,7 @@ def code_of(text: str, is_ipynb: bool) -> str:
 
 
 def unreadable(error: Exception, file: str | None) -> Problem:
-    message = f"The Python does not parse: {getattr(error, 'msg', error)}."
+    message = f"The Python does not parse: {str(getattr(error, 'msg', error)).rstrip('.?')}."
     remedy = "Mend the file, or leave it out with the source's `exclude`."
     return Problem(PARSE_ERROR, message, remedy, getattr(error, "lineno", None), file)
 
@@ -121,9 +121,9 @@ class ProgramReader:
             self.pipeline.result(task)
         return self.activity
 
-    def read_alone(self, task: Task, surroundings: Surroundings) -> Activity:
+    def read_alone(self, task: Task, surroundings: Surroundings, most_steps: int = 2 * MAX_STEPS) -> Activity:
         """What one task does, apart from the top level and from all other tasks."""
         self.activity = Activity(surroundings, self.activity.places)
-        self.pipeline.results, self.pipeline.pushed = {}, {}
+        self.pipeline.results, self.pipeline.pushed, self._run.most_steps = {}, {}, most_steps
         with self._run.apart(self.activity):
             return self.read([task])

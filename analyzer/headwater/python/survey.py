@@ -15,7 +15,7 @@ from headwater.python.activity import DECLARE, Activity, Sent
 from headwater.python.connections import connection_for
 from headwater.python.files import SETTINGS_SUFFIXES, ProgramFile
 from headwater.python.folder import Folder
-from headwater.python.limits import MAX_FILE_STEPS, MAX_STORED_CHARACTERS
+from headwater.python.limits import MAX_FILE_STEPS, MAX_LATE_STEPS, MAX_STORED_CHARACTERS
 from headwater.python.orchestrators.airflow.assets import declared_by
 from headwater.python.orchestrators.tasks import Task
 from headwater.python.places import Written
@@ -49,12 +49,15 @@ def survey(entry: ProgramFile, folder: Folder, blank: Program) -> Survey:
     for task in named:
         if steps <= MAX_FILE_STEPS:
             activities[task] = reader.read_alone(task, surroundings)
-            steps += reader.steps
-    unread = [Part(task, Capture(problems=(_too_much(task),))) for task in named if task not in activities]
+        else:
+            activity = reader.read_alone(task, surroundings, MAX_LATE_STEPS)
+            activities |= {task: activity} if reader.steps <= MAX_LATE_STEPS else {}
+        steps += reader.steps
+    unread = [Part(task, Capture(problems=(_left_unread(task),))) for task in named if task not in activities]
     return Survey([*_parts(activities, entry, reader, folder, blank), *unread], reader.modules.broken)
 
 
-def _too_much(task: Task) -> Problem:
+def _left_unread(task: Task) -> Problem:
     message = f"The tasks of this file take more than {MAX_FILE_STEPS:,} steps to read, and this one is left."
     return Problem(OPAQUE_PYTHON, message, DECLARE, task.definition.node.lineno, task.definition.file.path)
 

@@ -22,9 +22,10 @@ OPEN_NAME = (
 _OPEN_DATABASE = "Name the database in the code, by its URL or by an Airflow connection."
 _WORD = rf"{UNKNOWN}\w*?__"
 # A part of a name that the code has from a date, a time or a generated id.
-_STAMP = re.compile(
+STAMP = re.compile(
     rf"{UNKNOWN}(?:[a-z]+_)*(?:ds|ds_nodash|ts|ts_nodash|strftime|isoformat|today|now|utcnow|date|datetime|time"
-    r"|timestamp|year|month|day|hour|uuid\d|run_id|macros|data_interval_\w+?)__",
+    r"|timestamp|year|month|day|hour|yesterday|dt|ymd|uuid\d|run_id|macros|data_interval_\w+?)"
+    r"(?:_str|_string)?__",
     re.IGNORECASE,
 )
 _OPEN_FOLDER = re.compile(rf"{_WORD}/+(?=.*\w\.\w+$|.+/)", re.IGNORECASE)
@@ -67,7 +68,7 @@ def _complete(table: Table, namespace: str, use: Use, taken: set[str], activity:
         if len(fitting) == 1:
             table.name, table.nameless = fitting[0], False
             return
-    if table.nameless and UNKNOWN not in _STAMP.sub("", table.name).lower():
+    if table.nameless and UNKNOWN not in STAMP.sub("", table.name).lower():
         name = _for_any_date(table.name)
         if re.search(r"\w", name if table.subtype == "file" else name.rpartition(".")[2]):
             table.name, table.nameless = name, False
@@ -78,7 +79,7 @@ def _complete(table: Table, namespace: str, use: Use, taken: set[str], activity:
 
 def _for_any_date(name: str) -> str:
     """A folder that is a date is a partition. Any other dated name is one of a family."""
-    stamps = rf"{_STAMP.pattern}(?:[-_/0]*{_STAMP.pattern})*"
+    stamps = rf"{STAMP.pattern}(?:[-_/0]*{STAMP.pattern})*"
     name = re.sub(rf"(?<=/){stamps}(?=/|$)", "1970-01-01", name, flags=re.IGNORECASE)
     return re.sub(stamps.replace("/", ""), "*", name, flags=re.IGNORECASE)
 

@@ -1,6 +1,7 @@
 """Python's built-in functions."""
 
 import builtins
+import re
 from typing import Any
 
 from headwater.flow.relations import Field, Flow, Role, raised
@@ -15,6 +16,7 @@ from headwater.python.library import families, functions, outside
 from headwater.python.limits import MAX_TURNS
 from headwater.python.values import (
     ABSENT,
+    UNKNOWN_PART,
     Cells,
     Data,
     Each,
@@ -291,6 +293,8 @@ def _is_instance(value: Any, kind: Any) -> bool | None:
 @_builtin("getattr")
 def _getattr(call: Call) -> Any:
     owner, name = call.args[:2]
+    if not is_known(name) and (names := _names_like(name, owner, call)):
+        return containers.any_of([call.attribute(owner, each) for each in names], call)
     if not is_known(name):
         return (
             computed([owner], call) if not combined([owner], call.at).flow else call.method(owner, "getattr")
@@ -298,6 +302,16 @@ def _getattr(call: Call) -> Any:
     if len(call.args) > 2 and isinstance(owner, Instance | Class | Module):
         return call.args[2] if (found := _own_attribute(owner, name, call)) is ABSENT else found
     return call.attribute(owner, name)
+
+
+def _names_like(name: Any, owner: Any, call: Call) -> list[str]:
+    """Those of the program's own functions in an object or a module that a name may turn out to be."""
+    kind = owner.kind if isinstance(owner, Instance) else owner
+    if not isinstance(kind, Class | Module):
+        return []
+    own = {n: kind.find(n) for n in kind.names} if isinstance(kind, Class) else kind.environment.variables
+    pattern = "(?!_).+".join(map(re.escape, UNKNOWN_PART.split(strings.pasted(name, call))))
+    return [n for n, each in own.items() if isinstance(each, Function) and re.fullmatch(pattern, n)]
 
 
 @_builtin("setattr")

@@ -8,7 +8,6 @@ from headwater.model.edges import STAR
 from headwater.python.alternatives import Choice, OneOf, for_each_option, merge, options_of, setting_in
 from headwater.python.calls import Call
 from headwater.python.frames.names import HiddenName, Position, possible, without_names
-from headwater.python.language.strings import is_pattern
 from headwater.python.limits import UnfollowedError
 from headwater.python.values import (
     ABSENT,
@@ -109,7 +108,7 @@ def unpacked(value: Any, count: int, starred: int | None, call: Call) -> list[An
 def contains(container: Any, item: Any, call: Call) -> Any:
     if isinstance(container, str):
         is_plain = isinstance(item, str) and is_known(item)
-        if is_plain and (item in container or (is_known(container) and not is_pattern(container))):
+        if is_plain and (item in container or is_known(container)):
             return item in container
         return computed([container, item], call)
     if isinstance(container, Value) and "__contains__" in container.methods:

@@ -31,6 +31,8 @@ from headwater.python.values import (
     truth,
 )
 
+_UNNAMED = ("?value", "?item", "?index")  # what is not known takes its name from its variable
+
 
 def evaluate(run: Interpreter, node: ast.expr) -> Any:
     return _HANDLERS[type(node)](run, node)
@@ -45,7 +47,7 @@ def _unknown(run: Interpreter, node: ast.expr) -> Any:
 
 
 def _constant(run: Interpreter, node: ast.Constant) -> Any:
-    value = node.value
+    value = node.value.decode(errors="replace") if type(node.value) is bytes else node.value
     return _written(run, value, node) if type(value) is str and len(value) > 6 and " " in value else value
 
 
@@ -282,6 +284,8 @@ def make_function(run: Interpreter, node: Definition) -> Function:
 def assign(run: Interpreter, target: ast.expr, value: Any, statement: Positioned) -> None:
     if type(target) is ast.Name:
         environment = run.environment
+        if type(value) is External and value.path in _UNNAMED:
+            value = External(f"?{target.id}")
         run.store(environment.outer.get(target.id, environment.variables), target.id, value)
     elif isinstance(target, ast.Tuple | ast.List):
         starred = next((n for n, each in enumerate(target.elts) if isinstance(each, ast.Starred)), None)

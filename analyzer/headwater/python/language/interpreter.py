@@ -76,6 +76,7 @@ class Interpreter:
         self.environment: Environment
         self.stack: list[tuple[Function, Call]] = []
         self.steps = 0
+        self.most_steps = 2 * MAX_STEPS
         self.endless: set[Any] = set()  # the functions that have met the limit on recursion
         self._turns = 1  # of all the loops in hand, multiplied
         self.loop_began = 0  # on the clock: the innermost loop whose turns are not known
@@ -90,7 +91,7 @@ class Interpreter:
 
     def step(self, count: int = 1) -> None:
         self.steps += count
-        if self.steps > 2 * MAX_STEPS:
+        if self.steps > self.most_steps:
             raise TooLongError
 
     @property

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from string import Formatter
 from typing import Any
 
-from headwater.flow.relations import UNKNOWN
+from headwater.flow.relations import UNKNOWN, as_condition
 from headwater.python.calls import Call
 from headwater.python.limits import MAX_SIZE, UnfollowedError
 from headwater.python.values import (
@@ -23,6 +23,7 @@ from headwater.python.values import (
     is_known,
     text_from,
 )
+from headwater.sql.database import is_statement
 
 methods = Methods()  # the modules for files and SQL add theirs
 # These give the right result also where a part of the string is not known.
@@ -64,15 +65,12 @@ def pasted(value: Any, call: Call) -> str:
     sources = field_of(value, call.at)
     if not sources.flow:
         return External().word
+    if isinstance(value, tuple):  # as SQL's VALUES takes a row
+        return joined(["(", _join(", ", call.having(value)), ")"])
     call.run.step()
     text = Text(word := f"{UNKNOWN}data{call.run.steps}__")
     text.pasted = {word: sources}
     return text
-
-
-def is_pattern(text: str) -> bool:
-    """Whether it stands for any of a folder's files."""
-    return "*" in text and " " not in text
 
 
 def _is_flat(items: Any) -> bool:
@@ -137,8 +135,6 @@ def invoke(text: str, call: Call) -> Any:
         return handler(text, call)
     if any(isinstance(each, Value) and each.precedence > Data.precedence for each in call.given):
         raise UnfollowedError
-    if call.name in ("endswith", "startswith") and is_pattern(text):
-        return External("?found")
     is_plain = all(isinstance(each, str) for each in call.given) and call.name in _OF_ANY
     if not hasattr(str, call.name) or not (is_plain or is_known([text, *_bounds(call.given)])):
         return computed([text, call.given], call)
@@ -194,8 +190,19 @@ def _format(text: str, call: Call) -> str:
 def _join(text: str, call: Call) -> str:
     parts = []
     for item in call.elements(call.args[0]):
-        parts += [text, pasted([item] if isinstance(item, Each) else item, call)]
+        parts += [text, _repeated(item, call) if isinstance(item, Each) else pasted(item, call)]
     return joined(parts[1:])
+
+
+def _repeated(item: Each, call: Call) -> str:
+    """Rows of VALUES, or statements, do no more than one of them does. Of other parts the number matters."""
+    one = item.value
+    if type(one) is not Text or not (one.lstrip().startswith("(") or is_statement(one)):
+        return pasted([item], call)
+    text, shaping = Text(one), as_condition(item.shaping, call.at)
+    text.__dict__.update(one.__dict__)
+    text.pasted = {word: each.used("identity", call.at, shaping) for word, each in one.pasted.items()}
+    return text
 
 
 @methods("split rsplit")

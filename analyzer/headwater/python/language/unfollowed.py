@@ -1,5 +1,6 @@
 """What becomes of a call that is not followed."""
 
+import re
 import sys
 from typing import Any
 
@@ -37,6 +38,7 @@ _MOVE_NO_DATA |= {
     "wandb",
     "psutil",
 }
+_TELLS_PEOPLE = re.compile(r"slack|teams|mail|notif|alert|message|msg|logg|^log(?:_|$)|metric", re.IGNORECASE)
 
 
 def unfollowed(receiver: Any, call: Call, reason: str) -> Any:
@@ -86,4 +88,4 @@ def _without_data(receiver: Any, call: Call) -> Any:
 def _is_of_unknown_package(path: str) -> bool:
     package = path.partition(".")[0]
     is_known = package in sys.stdlib_module_names or package in _MOVE_NO_DATA or is_library(package)
-    return package.isidentifier() and not is_known
+    return package.isidentifier() and not is_known and not _TELLS_PEOPLE.search(path.rpartition(".")[2])

@@ -44,7 +44,8 @@ def write_table(
     """Replacing one partition is not replacing the table."""
     name = table_name(table, call)
     how = disposition if isinstance(disposition, str) else getattr(disposition, "path", "")
-    is_adding = "$" in name or how.endswith("APPEND")
+    is_made = call.activity.table(endpoint, _whole(name), call.at).made  # by this program, as an empty one
+    is_adding = "$" in name or how.endswith("APPEND") or (is_made and "TRUNCATE" not in how)
     operation: Operation = "insert" if is_adding else "overwrite" if "TRUNCATE" in how else default
     databases.write_table(endpoint, _whole(name), rows, operation, call)
 
@@ -161,7 +162,11 @@ class _Reference(Value):
 
     def other_method(self, call: Call) -> Any:
         is_inner = call.name == "table"
-        return _Reference(databases.qualified(self.name, call.arg(0, "table_id"), call)) if is_inner else External()
+        return (
+            _Reference(databases.qualified(self.name, call.arg(0, "table_id"), call))
+            if is_inner
+            else External()
+        )
 
 
 _Reference.methods("__str__")(lambda reference, call: reference.name)
@@ -182,7 +187,9 @@ def _reference(client: BigQuery, call: Call) -> _Reference:
     " google.cloud.bigquery.TableReference.from_string"
 )
 def _table(call: Call) -> _Reference:
-    return _Reference(table_name(call.arg(0, "table_ref", "dataset_ref", "table_id"), call), call.arg(1, "schema"))
+    return _Reference(
+        table_name(call.arg(0, "table_ref", "dataset_ref", "table_id"), call), call.arg(1, "schema")
+    )
 
 
 @functions("google.DatasetReference google.TableReference")

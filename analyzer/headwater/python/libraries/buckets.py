@@ -3,11 +3,11 @@
 import re
 from typing import Any
 
+from headwater.python.activity import ANY_FILE
 from headwater.python.calls import Call
 from headwater.python.language import strings
 from headwater.python.libraries import files
 from headwater.python.libraries.databases import sql_of
-from headwater.python.libraries.folders import ANY_FILE
 from headwater.python.library import functions, outside
 from headwater.python.limits import UnfollowedError
 from headwater.python.values import Cells, Each, External, Items, Value, text_from

@@ -8,8 +8,8 @@ from typing import Any
 from headwater.flow.relations import CARRIES_VALUES, RANK, UNPLACED, Field, Flow, Relation, Table
 from headwater.flow.trace import Change, Trace
 from headwater.model.edges import STAR, Operation
-from headwater.model.problems import DYNAMIC_SQL, PARSE_ERROR
-from headwater.python.activity import TEMPORARY, Endpoint, Sent, unknown_rows
+from headwater.model.problems import COLUMN_COUNT, DYNAMIC_SQL, PARSE_ERROR, UNKNOWN_COLUMN
+from headwater.python.activity import TEMPORARY, Endpoint, Sent, unknown_rows, without_columns
 from headwater.python.alternatives import options_of
 from headwater.python.calls import Call
 from headwater.python.frames import algebra
@@ -19,12 +19,15 @@ from headwater.python.language import strings
 from headwater.python.language.environments import Environment
 from headwater.python.limits import UnfollowedError
 from headwater.python.places import FIRST_PLACE, SentSql
+from headwater.python.table_names import STAMP
 from headwater.python.values import UNKNOWN_PART, External, Value, field_of, is_known, text_from
+from headwater.sql import Outline
 from headwater.sql.database import Bindings
 from headwater.sql.text.slots import Slots
 
 ROWS = "_rows_"  # the name under which SQL that is made here sees the program's rows
 
+_CATALOG = re.compile(r"information_schema|pg_|sqlite_master", re.IGNORECASE)
 _RUN_SHOWS_IT = "Build with the events of the task's runs, which hold the SQL as it ran."
 
 
@@ -80,6 +83,9 @@ def run_sql(endpoint: Endpoint, sql: Any, call: Call, bindings: Bindings | None 
         message = "This runs SQL that is not known here."
         activity.doubt(DYNAMIC_SQL, message, call.at, sources, remedy=_RUN_SHOWS_IT, endpoints=[endpoint])
         return unknown_rows()
+    call.run.step(len(sql) // 20)
+    if _CATALOG.search(sql) and Outline(sql, activity.connection(endpoint).dialect).is_chatter:
+        return unknown_rows()
     if not activity.is_muted:
         activity.sent.append(Sent(endpoint, sql, call.at))
     changes = _analyzed(endpoint, sql, bindings, call)
@@ -101,7 +107,7 @@ def query_frame(rows: Relation, sql: str, dialect: str, call: Call, **others: Re
     relations = {**call.activity.views.get(endpoint, {}), **others, ROWS: rows}
     changes = _analyzed(endpoint, sql, Bindings(relations=relations), call)
     if not changes:
-        flow = field_of_rows(rows, call)
+        flow = rows.row(call.at).flow
         return Relation(
             unknown_rows(
                 call.activity.lose(flow, "This SQL is not followed.", call.at) if flow else {}
@@ -110,10 +116,6 @@ def query_frame(rows: Relation, sql: str, dialect: str, call: Call, **others: Re
         )
     call.activity.name(changes[-1].named, call.at)
     return Relation(changes[-1].fields, changes[-1].shaping)
-
-
-def field_of_rows(rows: Relation, call: Call) -> Flow:
-    return rows.row(call.at).flow
 
 
 def sql_of(*parts: Any, call: Call) -> str:
@@ -133,6 +135,15 @@ def _analyzed(endpoint: Endpoint, sql: str, bindings: Bindings, call: Call) -> l
     sent = SentSql(text, dialect, trace.places, getattr(sql, "origins", ()), call.at)
     moving = _Move(sent, call)
     changes = [moving.change(each) for each in trace.changes]
+    for change in changes:
+        if change.by_position and change.target and not change.target.names:
+            change.fields = [_named_after_source(each, call) for each in change.fields]
+        if bindings.words and any(each.code == COLUMN_COUNT for each in trace.problems.values()):
+            message, is_whole = (
+                "Which of the values in this text goes to which column is not followed.",
+                False,
+            )
+            change.fields = [Field(e.name, activity.lose(e.flow, message, call.at)) for e in change.fields]
     own = {source.table for each in trace.changes for source in each.named if source.column is None}
     own |= {each.target for each in changes if each.target}
     activity.own(endpoint, own)
@@ -143,6 +154,16 @@ def _analyzed(endpoint: Endpoint, sql: str, bindings: Bindings, call: Call) -> l
         activity.routine_calls += [(namespace, replace(each, line=call.node.lineno)) for each in trace.calls]
     _report(trace, moving, is_whole, endpoint, call)
     return changes
+
+
+def _named_after_source(value: Field, call: Call) -> Field:
+    """VALUES gives its columns no names, but the program's rows may have some."""
+    if not re.fullmatch(r"column\d+", value.name):
+        return value
+    names = {source.column for source in value.flow if RANK[source.role] <= CARRIES_VALUES}
+    if len(names) == 1 and (name := names.pop()) not in (None, STAR):
+        return value.named(str(name))
+    return Field(STAR, without_columns(value.flow, call.at))
 
 
 def _with_gaps_filled(sql: str, endpoint: Endpoint, bindings: Bindings, call: Call) -> tuple[str, bool]:
@@ -158,7 +179,8 @@ def _with_gaps_filled(sql: str, endpoint: Endpoint, bindings: Bindings, call: Ca
             value = next((each for each in bindings.parameters.values() if each.name == STAR), value)
         if slot == "table" or found[0].startswith(TEMPORARY) or (slot == "literal" and not value.flow):
             return found[0]
-        if slot in ("name", "other"):
+        is_alone = not re.search(r"\w", sql[found.start() - 1] + sql[found.end() : found.end() + 1])
+        if slot in ("name", "other") and not (is_alone and STAMP.fullmatch(found[0])):
             hiding.append(value)
             return found[0]
         word = f"_pasted_{len(words)}_"
@@ -178,7 +200,10 @@ def _report(trace: Trace, moving: "_Move", is_whole: bool, endpoint: Endpoint, c
     known = {source.table.name: source.table for each in trace.changes for source in each.named}
     known |= {each.target.name: each.target for each in trace.changes if each.target}
     for (*_, statement), problem in trace.problems.items():
-        if is_whole or problem.code != PARSE_ERROR:
+        is_of_gap = not is_whole or (
+            "{{" in problem.message and problem.code != PARSE_ERROR
+        )  # which has a problem of its own
+        if not (is_of_gap and problem.code in (PARSE_ERROR, UNKNOWN_COLUMN, COLUMN_COUNT)):
             at = (
                 moving.place(trace.places.statements[statement].start) if trace.places.statements else call.at
             )

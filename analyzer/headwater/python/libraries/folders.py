@@ -4,14 +4,14 @@ import posixpath
 from fnmatch import fnmatch
 from typing import Any
 
+from headwater.python.activity import ANY_FILE
 from headwater.python.calls import Call
 from headwater.python.files import SETTINGS_SUFFIXES, TEMPLATE_SUFFIXES, spellings
 from headwater.python.language import strings
 from headwater.python.libraries.files import DATA_SUFFIXES, is_settings
 from headwater.python.library import functions
-from headwater.python.values import Each, External, Items, is_known
+from headwater.python.values import Each, External, Items, is_known, text_from
 
-ANY_FILE = "*"
 _CODE = (*TEMPLATE_SUFFIXES, *SETTINGS_SUFFIXES, ".py")
 
 
@@ -19,11 +19,15 @@ _CODE = (*TEMPLATE_SUFFIXES, *SETTINGS_SUFFIXES, ".py")
 def _glob(call: Call) -> Any:
     pattern = strings.pasted(call.arg(0, "pathname"), call)
     if pattern.endswith(DATA_SUFFIXES) and not is_settings(pattern, call):
-        return [Each(pattern, {})]
+        return _any_file(pattern)
     for spelling in spellings(pattern, call.run.modules.roots):
         if found := _matches("", spelling.split("/"), call):
             return found
-    return [Each(pattern if pattern.endswith(("*", *DATA_SUFFIXES)) else External("?path"), {})]
+    return _any_file(pattern) if pattern.endswith(("*", *DATA_SUFFIXES)) else [Each(External("?path"), {})]
+
+
+def _any_file(pattern: str) -> list[Each]:
+    return [Each(text_from(pattern.replace("*", ANY_FILE), pattern), {})]
 
 
 def _matches(folder: str, parts: list[str], call: Call) -> list[str]:

@@ -26,6 +26,7 @@ from headwater.templates.unknown import Unknown
 
 _INCLUDE = re.compile(r"""\{%[-+]?\s*(?:include|import|from|extends)\s+['"]([^'"]+)['"]""")
 _TAG = re.compile(r"\{[{%].*?[}%]\}", re.DOTALL)
+_OF_A_RUN = airflow_values({}, {}, {}).keys() - {"params"}
 _PASTED = re.compile(r"_pasted_value_(\d+)_")
 
 
@@ -45,20 +46,21 @@ def rendered(
     if not is_template(text):
         return text
     included = _included(text, folders, call)
+    call.run.step(50 + len(text) // 10)
     code = " ".join(_TAG.findall(" ".join([text, *included.values()])))
     words = set(re.findall(r"\w+", code))
     variables = {name: each for name, each in call.activity.surroundings.variables.items() if name in code}
     bridge = _Bridge(words, code, call)
+    named = {name: each for name, each in values.items() if name in words}
+    # A date that only a run knows is left to the renderer, which has a sample for it.
     given = {
-        name: bridge.to_jinja(each, name)
-        for name, each in values.items()
-        if name in words and not isinstance(each, External)
+        n: bridge.to_jinja(e, n) for n, e in named.items() if not (n in _OF_A_RUN and isinstance(e, Value))
     }
     own_filters = {name: bridge.to_jinja(each, name) for name, each in filters.items() if name in words}
     if bridge.calls_back or own_filters:
         renderer = _renderer(given, variables, _ClosedSandbox(included, own_filters))
     else:
-        renderer = _shared_renderer(json.dumps([given, variables], default=str), json.dumps(included))
+        renderer = _shared_renderer(json.dumps([given, variables], default=_as_json), json.dumps(included))
     is_file = any(node is None and ".sh" not in str(file.path) for file, node in getattr(text, "origins", ()))
     if is_sql or is_file or any(map(is_statement, (text, *included.values()))):
         result, problems = _as_sql(renderer, str(text))
@@ -104,9 +106,7 @@ class _Bridge:
             # Tasks share what is compiled if they are given only what their template names.
             is_by_name = name == "params" and not re.search(r"params(?!\.\w+\b(?!\())", self._code)
             wanted = (key for key in value if is_known(key) and (not is_by_name or key in self._words))
-            return {
-                key: self.to_jinja(value[key], key) for key in wanted if not isinstance(value[key], External)
-            }
+            return {key: self.to_jinja(value[key], key) for key in wanted}
         if isinstance(value, list | tuple) and not any(isinstance(each, Each) for each in value):
             return [self.to_jinja(each, name) for each in value]
         if isinstance(value, Function | Callback):
@@ -116,8 +116,7 @@ class _Bridge:
             self.pasted.append(strings.pasted(value, self._call))
             return f"_pasted_value_{len(self.pasted) - 1}_"
         if isinstance(value, Value | list | tuple):
-            self.calls_back = True
-            return Unknown(name=name)
+            return Unknown(name=value.name if isinstance(value, External) and value.name != "value" else name)
         if isinstance(value, str):
             self.texts.append(value)
         return value
@@ -152,9 +151,15 @@ def _renderer(given: dict[str, Any], variables: dict[str, Any], sandbox: Sandbox
     )
 
 
+def _as_json(value: Any) -> Any:
+    return {"?": value.name} if isinstance(value, Unknown) else str(value)
+
+
 @lru_cache(maxsize=256)
 def _shared_renderer(values: str, included: str) -> Renderer:
-    given, variables = json.loads(values)
+    given, variables = json.loads(
+        values, object_hook=lambda each: Unknown(name=each["?"]) if "?" in each else each
+    )
     return _renderer(given, variables, _shared_sandbox(included))
 
 

@@ -6,6 +6,8 @@ import textwrap
 from typing import Any
 
 from headwater.flow.relations import Field, masked
+from headwater.model.problems import OPAQUE_PYTHON
+from headwater.python.activity import DECLARE
 from headwater.python.alternatives import setting
 from headwater.python.calls import Call
 from headwater.python.frames.names import HiddenName
@@ -217,7 +219,7 @@ def _regular_expression(call: Call) -> Any:
     if isinstance(subject, HiddenName):
         return subject.but(is_changed=True) if call.name == "sub" else External()
     is_plain = all(isinstance(each, str) for each in call.given) and is_known(call.args[0])
-    if not is_plain or strings.is_pattern(subject) or not (is_known(subject) or is_statement(subject)):
+    if not is_plain or not (is_known(subject) or is_statement(subject)):
         return operators.elementwise(call)
     repeats = len(re.findall(r"(?<!\\)[*+{]", call.args[0]))
     if len(subject) > (100 if repeats > 1 else 10_000):
@@ -246,3 +248,9 @@ def _template(call: Call) -> Any:
 @strings.methods("substitute safe_substitute")
 def _substitute(text: str, call: Call) -> Any:
     return call.method(text, "format", **containers.as_dict(call.arg(0, default={}), call) | call.kwargs)
+
+
+@functions("dlt.pipeline().run apache_beam.Pipeline luigi.run luigi.build sling.Replication().run")
+def _moves_data_unseen(call: Call) -> Any:
+    call.activity.doubt(OPAQUE_PYTHON, f"{call.path} is not followed.", call.at, remedy=DECLARE)
+    return outside(call)

@@ -86,12 +86,7 @@ def pushed(task: Task, key: Any, call: Call) -> Any:
 def render_template(instance: Any, call: Call) -> Any:
     context = next((each for each in call.given if isinstance(each, dict)), {})
     text = next(each for each in call.args if not isinstance(each, dict) and each != "")
-    own = {
-        name: each
-        for name, each in context.items()
-        if name not in ("var", "task", "ti", "task_instance", "dag")
-    }
-    return rendered(text, own, call)
+    return rendered(text, context, call)
 
 
 class _Variables(Value):
@@ -107,6 +102,9 @@ class _Variables(Value):
         if self.form is None:
             return _Variables(call.args[0])
         return variable(call.having(call.arg(0, "key"), call.arg(1, "default"), self.form == "json"))
+
+
+functions("?dag_run.conf.get")(lambda call: setting(call.arg(0), call.arg(1)))
 
 
 @functions("airflow.get_current_context")

@@ -97,6 +97,20 @@ def _bash(given: Arguments, call: Call) -> Any:
     return External("?output")
 
 
+@_by_class("DockerOperator KubernetesPodOperator GKEStartPodOperator EksPodOperator")
+def _container(given: Arguments, call: Call) -> None:
+    """Its command is taken to find the project's files in its image."""
+    command = (
+        given["command"]
+        if given["cmds"] is None
+        else [*leaves(given["cmds"]), *call.elements(given["arguments"])]
+    )
+    if command is None or given["entrypoint"] is not None:
+        not_read(given, call)
+    else:
+        call.apply(External("subprocess.run"), command, env=given["environment env_vars"])
+
+
 @_by_class("SparkSubmitOperator PapermillOperator")
 def _run_file(given: Arguments, call: Call) -> None:
     path = given["application input_nb"]
