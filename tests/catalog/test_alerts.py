@@ -11,6 +11,7 @@ import pytest
 import headwater
 from headwater.catalog.alerts import progress, sender, webhook
 from headwater.model.errors import InputError
+from headwater.store.files import LocalFiles
 from tests.support.catalog import build_sql, key, ran, table
 from tests.support.cli import cli
 
@@ -228,3 +229,18 @@ def test_changed_logic_alerts_though_no_edge_changes(configure, receiver):
     store.send_alerts()
     [affected] = receiver.bodies[0]["affected"]
     assert affected["changes"] == ["column b is no longer masked", "column a is made differently"]
+
+
+def test_a_change_after_many_versions_takes_few_requests(configure, receiver, monkeypatch):
+    store = configure(rule())
+    build_sql(store, **SQL)
+    store.send_alerts()
+    for number in range(12):
+        build_sql(store, **NET, **{f"t{number}": f"CREATE TABLE t{number} AS SELECT id FROM raw"})
+        store.set_record("other", description=f"Edit {number}.")
+    made = []
+    for name in ("read", "names", "create", "replace"):
+        real = getattr(LocalFiles, name)
+        monkeypatch.setattr(LocalFiles, name, lambda *given, real=real: made.append(given[1]) or real(*given))
+    assert [each.sent for each in configure(rule()).send_alerts()] == [True]
+    assert len(made) <= 25, made

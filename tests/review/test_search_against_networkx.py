@@ -6,7 +6,7 @@ from itertools import pairwise
 import pytest
 
 from headwater.graph.facts import Node
-from headwater.graph.search import EdgeFilter
+from headwater.graph.search import ROOT, EdgeFilter
 from tests.support.random_graphs import COLUMNS, expected_depths, graph_of, random_edges
 
 NAMES = (*COLUMNS, "unnamed")
@@ -49,7 +49,9 @@ def test_edges_depths_and_paths(stars):
             found[way], expected = depths(walk), expected_depths(edges, roots, way, NAMES)
             assert (found[way], walk.truncated) == (expected, False), f"{way}, {case}"
             for link in walk.links[::3]:
-                path = walk.path(link)
+                path = [link]
+                while (parent := walk.parents[path[0].step]) != ROOT:
+                    path.insert(0, walk.steps[parent])
                 assert [step.depth for step in path] == list(range(1, link.depth + 1)), case
                 assert all(one.far[0] == other.near[0] for one, other in pairwise(path)), case
                 assert path[0].near[0] in {root.key for root in roots}, case

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from headwater.client.store import Path, Store
+from headwater.client.queries import Path
+from headwater.client.store import Store
 
 __all__ = ["Store", "open"]
 

@@ -13,7 +13,7 @@ from headwater.graph.entities import Entities
 from headwater.graph.facts import Node
 from headwater.graph.fields import Crossing
 from headwater.graph.level import Level
-from headwater.graph.search import ROOT, Search, Way
+from headwater.graph.search import Search, Way
 from headwater.model.edges import ROLES, STAR, Kind, Role
 from headwater.store.index import Array
 from headwater.store.layered import LayeredTable
@@ -169,13 +169,6 @@ class Walk:
     @property
     def truncated(self) -> bool:
         return self.cut_by is not None
-
-    def path(self, link: Link) -> list[Link]:
-        """A shortest chain from a root that ends with this link."""
-        back = [link]
-        while (parent := self.parents[back[-1].step]) != ROOT:
-            back.append(self._steps[parent])
-        return back[::-1]
 
     def rows(self, link: Link) -> Array:
         """The rows of the edges table behind a link."""

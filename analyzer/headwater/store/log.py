@@ -50,10 +50,13 @@ class Log:
                 self._entries = self._entries + new if is_longer else [dict(each) for each in entries]
             return self._entries
 
-    def append(self, make: Callable[[list[Entry]], Entry | None], just_read: bool = False) -> Entry | None:
+    def append(
+        self, make: Callable[[list[Entry]], Entry | None], just_read: bool = False, copy: bool = True
+    ) -> Entry | None:
         """Commit what `make` builds from the entries so far; it is asked again if another writer wins.
 
         It may return None to write nothing. `just_read` spares the first attempt its requests.
+        `copy=False` leaves the log's copy to the next entry, where one is about to follow.
         """
         entries = self._entries if just_read else self.read()
         while True:
@@ -65,8 +68,9 @@ class Log:
                 with self._lock, suppress(StoreError):  # the entry stands without its copy
                     if self._entries is entries:
                         self._entries = [*entries, json.loads(data)]
-                    self._copy.write(self._entries)
-                    self._copy.follow_redactions(self._entries)
+                    if copy:
+                        self._copy.write(self._entries)
+                        self._copy.follow_redactions(self._entries)
                 return entry
             entries = self.read()
 

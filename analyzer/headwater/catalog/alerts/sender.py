@@ -65,7 +65,7 @@ class Sender:
                 {"state": "sending", **due.before} if message else {"state": "quiet", **due.after}
             )
 
-        if not self._log.append(first, just_read=True) or not message:
+        if not self._log.append(first, just_read=True, copy=not message) or not message:
             return
         error = None
         try:
