@@ -15,7 +15,7 @@ from headwater.emit import in_thread
 from headwater.emit.delivery import SPOOL_SECONDS
 from headwater.emit.events import EventType
 from headwater.emit.observers import libraries  # noqa: F401  (once, and not again in each forked task)
-from headwater_airflow import housekeeping, server, settings
+from headwater_airflow import own_operators, server, settings
 from headwater_airflow.capture import xcom
 from headwater_airflow.internals import is_in_worker, is_task_runner
 from headwater_airflow.worker import Worker
@@ -80,8 +80,8 @@ def on_task_instance_skipped(task_instance: Any) -> None:
 @hookimpl(tryfirst=True)
 def before_stopping() -> None:
     with _harmless():
-        if _worker.watch and _worker.watch.task_instance.state in ("deferred", "awaiting_input"):
-            _in_worker(_worker.deferred, _worker.watch.task_instance)
+        if _worker.observer and _worker.observer.task_instance.state in ("deferred", "awaiting_input"):
+            _in_worker(_worker.deferred, _worker.observer.task_instance)
 
 
 @hookimpl
@@ -114,6 +114,6 @@ def _in_server(state: EventType, task_instance: Any, **details: Any) -> None:
 
 
 def _is_recorded(task_instance: Any, operator: Any) -> bool:
-    return settings.records(task_instance.dag_id, task_instance.task_id) and not housekeeping.is_ours(
+    return settings.records(task_instance.dag_id, task_instance.task_id) and not own_operators.is_ours(
         operator
     )

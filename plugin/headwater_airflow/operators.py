@@ -8,7 +8,7 @@ from airflow.sdk import Asset as AirflowAsset
 from airflow.sdk import BaseOperator, BaseSensorOperator, Context
 
 from headwater.model.errors import AmbiguousNameError, NotFoundError
-from headwater_airflow import connections, deployment, housekeeping, roster, settings
+from headwater_airflow import connections, deployment, own_operators, live_tasks, settings
 from headwater_airflow.assets import dataset_of
 from headwater_airflow.internals import AirflowFailException
 
@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 _PROBLEMS_SHOWN = 50
 
 
-class _Chore(BaseOperator):
-    custom_operator_name = housekeeping.CHORE
+class _MaintenanceOperator(BaseOperator):
+    custom_operator_name = own_operators.MAINTENANCE
     ui_color = "#d9eef7"
 
     def _send_alerts(self, store: "Store") -> None:
@@ -47,20 +47,20 @@ class _Chore(BaseOperator):
         }
 
 
-class InboxBuildOperator(_Chore):
+class InboxBuildOperator(_MaintenanceOperator):
     """Commit the events that wait in the inbox. It reads no source, so it is quick."""
 
     def execute(self, context: Context) -> dict[str, Any]:
         return self._summarize(_open_store(self).build(inbox_only=True))
 
 
-class RebuildOperator(_Chore):
+class RebuildOperator(_MaintenanceOperator):
     """Build from the inbox, the DAGs folder and the sources of `headwater.toml`; expire lost tasks; compact.
 
     `shards` is the output of a `PlanShardsOperator`. With `strict`, a problem fails the task once committed.
     """
 
-    custom_operator_name = housekeeping.REBUILD
+    custom_operator_name = own_operators.REBUILD
     template_fields = ("shards",)
 
     def __init__(self, *, shards: Any = None, strict: bool = False, **options: Any) -> None:
@@ -70,13 +70,13 @@ class RebuildOperator(_Chore):
 
     def execute(self, context: Context) -> dict[str, Any]:
         dag_run, store = context["dag_run"], _open_for_rebuild(self)
-        live_tasks = roster.read(since=dag_run.start_date or dag_run.run_after)
-        if live_tasks is None:
+        listed = live_tasks.read(since=dag_run.start_date or dag_run.run_after)
+        if listed is None:
             self.log.warning(
                 "The scheduler has not listed Airflow's tasks for this run, so none will expire."
             )
         report = store.build(
-            live_tasks=live_tasks,
+            live_tasks=listed,
             task_namespace=settings.job_namespace(),
             shards=self.shards[0]["plan"] if self.shards else None,
             **_source_connections(store),
@@ -89,7 +89,7 @@ class RebuildOperator(_Chore):
         return summary
 
 
-class PlanShardsOperator(_Chore):
+class PlanShardsOperator(_MaintenanceOperator):
     """Split a rebuild's analysis. It returns the arguments of one `AnalyzeShardOperator` for each shard."""
 
     def __init__(self, *, count: int, **options: Any) -> None:
@@ -105,7 +105,7 @@ class PlanShardsOperator(_Chore):
         return [{"plan": plan.id, "index": index} for index in range(plan.shards)]
 
 
-class AnalyzeShardOperator(_Chore):
+class AnalyzeShardOperator(_MaintenanceOperator):
     """Analyze one shard. Its worker needs the store, and none of the sources."""
 
     def __init__(self, *, plan: str, index: int, **options: Any) -> None:
@@ -131,7 +131,7 @@ def rebuild(shards: int = 0, strict: bool = False) -> RebuildOperator:
     return commit
 
 
-class FreshnessCheckOperator(_Chore):
+class FreshnessCheckOperator(_MaintenanceOperator):
     """Send the alerts of `headwater.toml`, and fail if any of `datasets` (by default, of all) is stale."""
 
     template_fields = ("datasets",)
@@ -211,7 +211,7 @@ def _open_for_rebuild(task: BaseOperator) -> "Store":
 def _source_connections(store: "Store") -> dict[str, Any]:
     """The connections that sources name, as `Store.build` takes them. It reports any that is missing."""
     from headwater.sources.selection import connection_ids
-    from headwater_airflow.logins import login_of
+    from headwater_airflow.source_logins import login_of
 
     fetched = [each for each in map(connections.fetch, sorted(connection_ids(store.project))) if each]
     return {

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from headwater.emit import Courier, TaskRun, deliver, run_event
+from headwater.emit import BackgroundSender, TaskRun, deliver, run_event
 from headwater.emit.events import EventType
-from headwater_airflow import deployment, housekeeping, roster, runs, settings
+from headwater_airflow import deployment, own_operators, live_tasks, runs, settings
 
 
 def _send(events: list[dict[str, Any]]) -> None:
@@ -13,28 +13,28 @@ def _send(events: list[dict[str, Any]]) -> None:
         deployment.check_scheduler()
 
 
-_courier = Courier(_send)
+_sender = BackgroundSender(_send)
 
 
 def task_ended(state: EventType, task_instance: Any, **details: Any) -> None:
     """Nothing is known here of what the task did."""
     run = runs.of_task(task_instance.dag_run, task_instance)
-    _courier.submit([run_event(state, run, partial=True, **details)])
+    _sender.submit([run_event(state, run, partial=True, **details)])
 
 
 def dag_run_started(dag_run: Any) -> None:
-    if any(task.operator_name == housekeeping.REBUILD for task in _tasks(dag_run)):
-        roster.publish_soon()
+    if any(task.operator_name == own_operators.REBUILD for task in _tasks(dag_run)):
+        live_tasks.publish_soon()
     if _is_recorded(dag_run):
-        _courier.submit([run_event("START", runs.of_dag(dag_run))])
+        _sender.submit([run_event("START", runs.of_dag(dag_run))])
 
 
 def dag_run_ended(state: EventType, dag_run: Any, reason: str) -> None:
     if _is_recorded(dag_run):
         reason = reason or ("timed_out" if state == "FAIL" and _is_overdue(dag_run) else "")  # 3.1 gives none
         error = f"The DAG run failed: {reason}" if state == "FAIL" else None
-        _courier.submit([run_event(state, runs.of_dag(dag_run), error=error)])
-        _courier.submit(_closing_events(dag_run, has_timed_out=reason == "timed_out"))
+        _sender.submit([run_event(state, runs.of_dag(dag_run), error=error)])
+        _sender.submit(_closing_events(dag_run, has_timed_out=reason == "timed_out"))
 
 
 def _is_overdue(dag_run: Any) -> bool:
@@ -48,7 +48,7 @@ def _tasks(dag_run: Any) -> list[Any]:
 
 def _is_recorded(dag_run: Any) -> bool:
     tasks = _tasks(dag_run)
-    return settings.records(dag_run.dag_id) and not (tasks and all(map(housekeeping.is_ours, tasks)))
+    return settings.records(dag_run.dag_id) and not (tasks and all(map(own_operators.is_ours, tasks)))
 
 
 def _closing_events(dag_run: Any, has_timed_out: bool) -> list[dict[str, Any]]:
@@ -71,7 +71,7 @@ def _closing_events(dag_run: Any, has_timed_out: bool) -> list[dict[str, Any]]:
         Task.dag_id == dag_run.dag_id, Task.run_id == dag_run.run_id, Task.try_number > 0, is_open
     )
     session = object_session(dag_run)
-    ours = {task.task_id for task in _tasks(dag_run) if housekeeping.is_ours(task)}
+    ours = {task.task_id for task in _tasks(dag_run) if own_operators.is_ours(task)}
     return [
         _closing_event(runs.of_task(dag_run, row), row, has_timed_out)
         for row in (session.execute(query) if session else ())

@@ -94,10 +94,10 @@ def open_files() -> Files:
 def storage_options() -> dict[str, Any]:
     if not (conn_id := option("store_connection")):
         return {}
-    from headwater_airflow import connections, store_login
+    from headwater_airflow import connections, store_credentials
 
     if connection := connections.fetch(conn_id):
-        return store_login.storage_options(connection)
+        return store_credentials.storage_options(connection)
     raise InputError(f"[headwater] store_connection is {conn_id!r}, and Airflow has no such connection.")
 
 

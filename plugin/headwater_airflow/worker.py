@@ -8,7 +8,7 @@ from headwater.emit import Deadline, Observations, Redactor, deliver, run_event
 from headwater.emit.events import EventType
 from headwater_airflow import deployment, internals, runs, settings
 from headwater_airflow.capture import declared, source
-from headwater_airflow.capture.task import TaskWatch
+from headwater_airflow.capture.task import TaskObserver
 
 # Of the timeout. Airflow can fail a deferred task that resumes while its first process is still alive.
 _SHARE_WHEN_DEFERRING = 1 / 6
@@ -18,12 +18,12 @@ log = logging.getLogger(__name__)
 
 class Worker:
     def __init__(self) -> None:
-        self.watch: TaskWatch | None = None  # of the task that has started here and not yet ended
+        self.observer: TaskObserver | None = None  # of the task that has started here and not yet ended
         self.runs_one_task = False  # as it does, but for `airflow dags test`
 
     def started(self, task_instance: Any) -> None:
         """The task waits for this, so it looks at nothing but the declarations."""
-        self.watch = TaskWatch(task_instance)
+        self.observer = TaskObserver(task_instance)
         if internals.is_resumed(task_instance):
             return
         self._send("START", task_instance, declared.inlets_and_outlets(task_instance.task))
@@ -38,26 +38,26 @@ class Worker:
 
     def skipped(self, task_instance: Any) -> None:
         """The official provider also ends a skip with COMPLETE. It names no outputs, since it wrote none."""
-        if watch := self._end_watch(task_instance):
-            watch.cancel()
+        if observer := self._take_observer(task_instance):
+            observer.cancel()
         self._send("COMPLETE", task_instance, Observations(), skipped=True)
 
     def deferred(self, task_instance: Any) -> None:
         """The task will resume in another process, which cannot know what was done in this one."""
-        if watch := self._end_watch(task_instance):
+        if observer := self._take_observer(task_instance):
             seconds = settings.number("timeout") * _SHARE_WHEN_DEFERRING
-            found = watch.until_deferral(Deadline(seconds))
+            found = observer.until_deferral(Deadline(seconds))
             if replace(found, watched=False) != Observations():
                 self._send("RUNNING", task_instance, found, seconds)
 
     def _observed(self, task_instance: Any, has_failed: bool) -> Observations:
-        if watch := self._end_watch(task_instance):
-            return watch.everything(Deadline(settings.number("timeout")), has_failed)
+        if observer := self._take_observer(task_instance):
+            return observer.everything(Deadline(settings.number("timeout")), has_failed)
         return declared.inlets_and_outlets(task_instance.task)  # it failed before it could start
 
-    def _end_watch(self, task_instance: Any) -> TaskWatch | None:
-        watch, self.watch = self.watch, None
-        return watch if watch and watch.task_instance is task_instance else None
+    def _take_observer(self, task_instance: Any) -> TaskObserver | None:
+        observer, self.observer = self.observer, None
+        return observer if observer and observer.task_instance is task_instance else None
 
     def _send(
         self,

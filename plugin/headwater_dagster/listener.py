@@ -1,4 +1,4 @@
-"""Passes what happens in a step to its `StepWatch`, and lets no error of ours through to Dagster."""
+"""Passes what happens in a step to its `StepObserver`, and lets no error of ours through to Dagster."""
 
 import logging
 import sys
@@ -20,13 +20,13 @@ from headwater.emit import Recorder, deliver, run_event
 from headwater_dagster import internals, runs
 from headwater_dagster.internals import Events, IStepContext, StepExecutionContext
 from headwater_dagster.settings import LineageSettings
-from headwater_dagster.steps import StepWatch
+from headwater_dagster.steps import StepObserver
 
 log = logging.getLogger(__name__)
 
 _by_function: dict[int, tuple[object, LineageSettings]] = {}  # Dagster copies ops, but never their functions
 _for_any_asset: list[LineageSettings] = []
-_watches: dict[StepExecutionContext, StepWatch] = {}
+_observers: dict[StepExecutionContext, StepObserver] = {}
 
 
 def record(definitions: Definitions, settings: LineageSettings) -> None:
@@ -43,42 +43,42 @@ def step(context: StepExecutionContext, events: Events) -> Events:
     with _harmless():
         # A run that a step starts in its own process is part of that step's work.
         if (settings := _settings_of(context)) and not Recorder.current:
-            _watches[context] = StepWatch(context, settings)
+            _observers[context] = StepObserver(context, settings)
     try:
         for event in events:
-            if watch := _watches.get(context):
-                with _harmless(watch):
-                    watch.see(event)
+            if observer := _observers.get(context):
+                with _harmless(observer):
+                    observer.see(event)
             yield event
     finally:
-        if watch := _watches.pop(context, None):
+        if observer := _observers.pop(context, None):
             with _harmless():
-                watch.close()
+                observer.close()
 
 
 def load(manager: object, context: InputContext, items: Iterator[Any]) -> Iterator[Any]:
     """The items are any events, and then the input's value."""
-    watch = None
+    observer = None
     with _harmless():
-        watch = _watches.get(context.step_context)
-    with _apart(watch):
+        observer = _observers.get(context.step_context)
+    with _apart(observer):
         loaded = list(items)
-    if watch:
-        with _harmless(watch):
-            watch.loaded(manager, context, loaded[-1])
+    if observer:
+        with _harmless(observer):
+            observer.loaded(manager, context, loaded[-1])
     yield from loaded
 
 
 def store(context: StepExecutionContext, handle: Any, output: Any, events: Events) -> Events:
-    if not (watch := _watches.get(context)):
+    if not (observer := _observers.get(context)):
         yield from events
         return
-    with _harmless(watch):
-        watch.add_metadata(handle, output)
-    with _apart(watch):
+    with _harmless(observer):
+        observer.add_metadata(handle, output)
+    with _apart(observer):
         yield from events
-    with _harmless(watch):
-        watch.stored(handle, output)
+    with _harmless(observer):
+        observer.stored(handle, output)
 
 
 def crashed(context: IStepContext, try_number: int, error: str) -> None:
@@ -90,9 +90,9 @@ def crashed(context: IStepContext, try_number: int, error: str) -> None:
 
 
 def ran_dbt(arguments: Mapping[str, Any]) -> None:
-    for watch in _watches.values():
-        with _harmless(watch):
-            watch.ran_dbt(arguments)
+    for observer in _observers.values():
+        with _harmless(observer):
+            observer.ran_dbt(arguments)
 
 
 def _ops(definitions: Definitions) -> Iterator[OpDefinition]:
@@ -113,24 +113,24 @@ def _settings_of(context: IStepContext) -> LineageSettings | None:
 
 
 @contextmanager
-def _apart(watch: StepWatch | None) -> Iterator[None]:
+def _apart(observer: StepObserver | None) -> Iterator[None]:
     """An IO manager's work is recorded apart from the op's. Its own errors pass."""
     stack = ExitStack()
-    if watch:
-        with _harmless(watch):
-            stack.enter_context(watch.in_io_manager())
+    if observer:
+        with _harmless(observer):
+            stack.enter_context(observer.in_io_manager())
     try:
         yield
     finally:
-        with _harmless(watch):
+        with _harmless(observer):
             stack.close()
 
 
 @contextmanager
-def _harmless(watch: StepWatch | None = None) -> Iterator[None]:
+def _harmless(observer: StepObserver | None = None) -> Iterator[None]:
     try:
         yield
     except Exception:
         log.warning("Headwater could not record lineage. Nothing else is affected.", exc_info=True)
-        if watch:
-            watch.partial = True
+        if observer:
+            observer.partial = True

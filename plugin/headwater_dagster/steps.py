@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 _SHORTEST_SECRET = 6  # a shorter value, such as `true`, would mask innocent text
 
 
-class StepWatch:
+class StepObserver:
     def __init__(self, context: StepExecutionContext, settings: LineageSettings) -> None:
         self.partial = False  # something of ours has failed
         self._context, self._settings = context, settings

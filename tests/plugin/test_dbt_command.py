@@ -21,7 +21,7 @@ SHOP = Path(__file__).parents[1] / "sources/dbt_shop"
 def test_its_models_are_its_outputs_if_their_results_are_new(tmp_path, command, is_new):
     from airflow.providers.standard.operators.bash import BashOperator
 
-    from headwater_airflow.capture.task import TaskWatch
+    from headwater_airflow.capture.task import TaskObserver
 
     target = shutil.copytree(SHOP, tmp_path / "shop") / "target"
     results = json.loads((target / "built.json").read_text())
@@ -34,7 +34,7 @@ def test_its_models_are_its_outputs_if_their_results_are_new(tmp_path, command, 
     os.environ["HEADWATER_CONFIG"] = str(tmp_path)
 
     task = BashOperator(task_id="dbt", bash_command=command)
-    watch = TaskWatch(SimpleNamespace(task=task, dag_id="shop", task_id="dbt"))
+    watch = TaskObserver(SimpleNamespace(task=task, dag_id="shop", task_id="dbt"))
     subprocess.run(["bash", "-c", command], cwd=tmp_path, check=True)
     found = watch.everything(Deadline(60), has_failed=False)
 

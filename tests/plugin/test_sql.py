@@ -20,7 +20,7 @@ def captured(own_sql, *ran, **attributes):
     os.environ["AIRFLOW_CONN_LITE"] = "sqlite:///unused.db"
     operator = SimpleNamespace(sql=own_sql, conn_id="lite", **attributes)
     executed = [HookStatement(SqliteHook("lite"), each) for each in ran]
-    places = sql.StatementPlaces({}, Deadline(30))
+    places = sql.ConnectionLookup({}, Deadline(30))
     return sql.with_operators_own(operator, sql.of_hooks(executed, places), places, ())
 
 
@@ -47,9 +47,9 @@ def test_sql_that_is_not_text_is_a_gap_and_no_error():
     from airflow.providers.common.sql.hooks.lineage import send_sql_hook_lineage
     from psycopg.sql import SQL
 
-    from headwater_airflow.capture.hooks import HookWatch
+    from headwater_airflow.capture.hooks import HookObserver
 
-    watch = HookWatch()
+    watch = HookObserver()
     for sql in (SQL("SELECT 1"), "SELECT 2"):
         send_sql_hook_lineage(context=watch, sql=sql)
     reports = watch.reports()

@@ -237,9 +237,10 @@ def hidden_branch(repo, monkeypatch):
 
 
 def unread_results(repo, monkeypatch):
-    results = (dbt_shop(repo) / "target/run_results.json").read_text()
-    yield {"dbt/target/run_results.json": results[:-20]}
-    yield {"dbt/target/run_results.json": results}
+    folder = dbt_shop(repo)
+    yield {"dbt/target/run_results.json": "{"}
+    (folder / "target/run_results.json").unlink()
+    yield {}
 
 
 def unknown_namespace(repo, monkeypatch):

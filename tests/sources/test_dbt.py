@@ -248,6 +248,12 @@ def test_a_model_edited_since_dbt_ran_is_a_problem(shop):
     assert (problem.code, problem.file) == ("stale_manifest", "shop/models/marts/daily.sql")
 
 
+def test_a_model_deleted_since_dbt_ran_is_a_problem(shop):
+    (shop / "models/staging/stg_customers.sql").unlink()
+    [problem] = built(project_with(shop.parent), "shop").view().problems()
+    assert (problem.code, problem.file) == ("stale_manifest", "shop/models/staging/stg_customers.sql")
+
+
 def test_a_model_that_is_deleted_retires(shop):
     project = project_with(shop.parent)
     assert lineage(built(project, "shop"), "daily_revenue", direction="downstream", depth=1) >= {

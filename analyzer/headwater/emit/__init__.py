@@ -14,7 +14,7 @@ Importing this package loads only the standard library.
 
 from typing import Any
 
-from headwater.emit.delivery import Courier, deliver
+from headwater.emit.delivery import BackgroundSender, deliver
 from headwater.emit.descriptions import checked_facets, describing_facets
 from headwater.emit.destinations import Destination
 from headwater.emit.events import TaskRun, run_event
@@ -25,7 +25,7 @@ from headwater.emit.tables import with_tables
 from headwater.emit.timeouts import Deadline, in_thread
 
 __all__ = [
-    "Courier",
+    "BackgroundSender",
     "Deadline",
     "Destination",
     "Executed",

@@ -43,7 +43,7 @@ def deliver(events: Sequence[Json], targets: Sequence[Destination], seconds: flo
                 in_thread(partial(_work_off, target, backlog, share), share.left)
 
 
-class Courier:
+class BackgroundSender:
     """Calls `send` from a thread, so that a scheduler or a server never waits.
 
     The thread lives only while there is work, and a process that exits lets it finish.
@@ -63,7 +63,7 @@ class Courier:
         with self._lock:
             self._events += events
             if not self._is_busy:
-                threading.Thread(target=self._work, name="headwater-courier", daemon=False).start()
+                threading.Thread(target=self._work, name="headwater-sender", daemon=False).start()
                 self._is_busy = True
 
     def _work(self) -> None:

@@ -12,12 +12,12 @@ from headwater.model.edges import Edge, Operation
 from headwater.model.naming.resolver import Connection
 from headwater.model.process import Sighting
 from headwater_airflow import connections, settings
-from headwater_airflow.capture.sql import StatementPlaces
+from headwater_airflow.capture.sql import ConnectionLookup
 
 _KEPT_FACETS = ("documentation", "dataQualityAssertions")  # its schemas list only the documented columns
 
 
-def of_cosmos(task: Any, found: Observations, places: StatementPlaces) -> None:
+def of_cosmos(task: Any, found: Observations, lookup: ConnectionLookup) -> None:
     """The models stand for all else: dbt's statements, its process, and the assets that Cosmos makes."""
     if events := getattr(task, "openlineage_events_completes", None):
         found.statements, found.counted, found.unseen, found.opened = [], [], set(), set()

@@ -39,7 +39,7 @@ class HookReports:
     gap: str | None = None  # why there may be more
 
 
-class HookWatch:
+class HookObserver:
     """Reports only what is new since it was made: `airflow dags test` has one collector for all tasks."""
 
     def __init__(self) -> None:

@@ -8,20 +8,20 @@ from typing import Any
 
 from headwater.emit import Executed, Observations
 from headwater_airflow.capture import dbt, transfers, warehouses
-from headwater_airflow.capture.sql import StatementPlaces
+from headwater_airflow.capture.sql import ConnectionLookup
 
 # It completes, in place, what has been observed of the operator.
-OperatorReader = Callable[[Any, Observations, StatementPlaces], None]
+OperatorReader = Callable[[Any, Observations, ConnectionLookup], None]
 
 
 def _unless_seen(statements: Callable[[Any], list[Executed]]) -> OperatorReader:
-    def read(task: Any, found: Observations, places: StatementPlaces) -> None:
+    def read(task: Any, found: Observations, lookup: ConnectionLookup) -> None:
         found.statements = found.statements or statements(task)
 
     return read
 
 
-def _by_its_sql(task: Any, found: Observations, places: StatementPlaces) -> None:
+def _by_its_sql(task: Any, found: Observations, lookup: ConnectionLookup) -> None:
     """The statements that it sends say all."""
 
 

@@ -25,16 +25,16 @@ def own_sql(task: Any, attribute: str = "sql") -> list[str]:
     return [each for each in listed if isinstance(each, str) and each.strip()]
 
 
-def of_hooks(reported: list[HookStatement], places: "StatementPlaces") -> list[Executed]:
-    return [Executed(places.of_statement(each), each.sql, each.rows) for each in reported]
+def of_hooks(reported: list[HookStatement], lookup: "ConnectionLookup") -> list[Executed]:
+    return [Executed(lookup.of_statement(each), each.sql, each.rows) for each in reported]
 
 
 def with_operators_own(
-    task: Any, ran: list[Executed], places: "StatementPlaces", watched: Container[str]
+    task: Any, ran: list[Executed], lookup: "ConnectionLookup", watched: Container[str]
 ) -> list[Executed]:
     """The operator's text is whole and as its author laid it out, so it takes the place of its pieces."""
     own = own_sql(task)
-    place = places.of_operator(task) if own else None
+    place = lookup.of_operator(task) if own else None
     if place is None or (place.id in watched and any(_rolls_back(sql, place) for sql in own)):
         return ran
     whole = " ".join(word for sql in own for word in tokens(sql, place.dialect))
@@ -55,7 +55,7 @@ def _rolls_back(sql: str, place: Connection) -> bool:
     return any(step.kind in ("rollback", "rollback_to") for step in steps(sql, place.dialect))
 
 
-class StatementPlaces:
+class ConnectionLookup:
     """Where statements ran. Each connection is fetched, and each database asked, only once."""
 
     def __init__(self, fetched: dict[str, Any], deadline: Deadline) -> None:

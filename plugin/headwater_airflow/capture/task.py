@@ -8,12 +8,12 @@ from headwater.emit import Deadline, Observations, Recorder, UnseenWork
 from headwater.emit.observations import DBT
 from headwater_airflow import connections, internals
 from headwater_airflow.capture import databases, dbt, declared, operators, reported, sql, xcom
-from headwater_airflow.capture.hooks import HookWatch
+from headwater_airflow.capture.hooks import HookObserver
 
 log = logging.getLogger(__name__)
 
 
-class TaskWatch:
+class TaskObserver:
     """Made as a task starts, and asked when it stops."""
 
     def __init__(self, task_instance: Any) -> None:
@@ -22,7 +22,7 @@ class TaskWatch:
         self._reader = operators.reader_of(self._task)
         is_known = self._reader or sql.is_sql_operator(self._task)
         self._is_reporting = reported.has_methods(self._task) and not is_known
-        self._hooks = HookWatch()
+        self._hooks = HookObserver()
         self._recorder = Recorder(ignores=databases.is_airflows_own)
         xcom.install()
         databases.start()
@@ -58,19 +58,19 @@ class TaskWatch:
     def _observe(self, found: Observations, deadline: Deadline, has_ended: bool) -> None:
         found.absorb(self._recorder.stop(deadline))
         found.received = xcom.take_senders(self.task_instance)
-        places = sql.StatementPlaces(databases.fetched(), deadline)
+        lookup = sql.ConnectionLookup(databases.fetched(), deadline)
         found.gather("the task's assets", partial(declared.outlet_events, self.task_instance), deadline)
-        found.gather("what the task's hooks report", partial(self._of_hooks, places), deadline)
-        found.gather("the operator", partial(self._read_operator, found, places, has_ended), deadline)
+        found.gather("what the task's hooks report", partial(self._of_hooks, lookup), deadline)
+        found.gather("the operator", partial(self._read_operator, found, lookup, has_ended), deadline)
 
-    def _of_hooks(self, places: sql.StatementPlaces) -> Observations:
+    def _of_hooks(self, lookup: sql.ConnectionLookup) -> Observations:
         """Airflow's collector is needed for assets, and for SQL that has passed no observed driver."""
         reports, watched = self._hooks.reports(), self._recorder.sessions.watched_ids
         found = reports.assets
         for files in (found.inputs, found.outputs):
             for scratch in [each for each in files if self._recorder.is_scratch(each)]:
                 del files[scratch]
-        unseen = sql.of_hooks([each for each in reports.statements if not each.was_seen(watched)], places)
+        unseen = sql.of_hooks([each for each in reports.statements if not each.was_seen(watched)], lookup)
         # Of SQL in no known dialect, an operator that reports its lineage knows more.
         found.statements = [each for each in unseen if each.connection.dialect or not self._is_reporting]
         found.counted = list(found.statements)
@@ -80,15 +80,15 @@ class TaskWatch:
         return found
 
     def _read_operator(
-        self, found: Observations, places: sql.StatementPlaces, has_ended: bool
+        self, found: Observations, lookup: sql.ConnectionLookup, has_ended: bool
     ) -> Observations:
         """A reader needs the process in which the operator began, where it has filled in its defaults."""
         if self._reader and not internals.is_resumed(self.task_instance):
-            self._reader(self._task, found, places)
+            self._reader(self._task, found, lookup)
         elif has_ended and not self._reader:
             watched = self._recorder.sessions.watched_ids
-            found.statements = sql.with_operators_own(self._task, found.statements, places, watched)
-        return Observations(connections=places.connections)
+            found.statements = sql.with_operators_own(self._task, found.statements, lookup, watched)
+        return Observations(connections=lookup.connections)
 
     def _reported(self, found: Observations, has_failed: bool) -> Observations:
         try:

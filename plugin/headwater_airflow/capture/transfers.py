@@ -11,14 +11,14 @@ from headwater.model.edges import STAR, Edge, Role
 from headwater.model.naming.resolver import Connection
 from headwater.sql import tokens
 from headwater_airflow import connections, internals
-from headwater_airflow.capture.sql import StatementPlaces, own_sql
+from headwater_airflow.capture.sql import ConnectionLookup, own_sql
 
 _CLOUD_CONNECTIONS = ("aws_conn_id", "gcp_conn_id")
 
 
-def between_databases(task: Any, found: Observations, places: StatementPlaces) -> None:
+def between_databases(task: Any, found: Observations, lookup: ConnectionLookup) -> None:
     """GenericTransfer inserts by position. The columns of rows that a processor has changed are not known."""
-    source, destination = (_place(found, places, each) for each in (task.source_hook, task.destination_hook))
+    source, destination = (_place(found, lookup, each) for each in (task.source_hook, task.destination_hook))
     for sql in own_sql(task):
         query = _take_query(found, source, sql)
         if internals.changes_rows(task):
@@ -29,7 +29,7 @@ def between_databases(task: Any, found: Observations, places: StatementPlaces) -
             _insert(found, query, _table(destination, task.destination_table), columns)
 
 
-def from_bigquery(task: Any, found: Observations, places: StatementPlaces) -> None:
+def from_bigquery(task: Any, found: Observations, lookup: ConnectionLookup) -> None:
     """It lists a table of its credentials' project, and inserts the rows by position."""
     given = task.selected_fields or ()
     columns = [each.strip() for each in given.split(",")] if isinstance(given, str) else given
@@ -37,11 +37,11 @@ def from_bigquery(task: Any, found: Observations, places: StatementPlaces) -> No
     listed = ", ".join(f"`{each}`" for each in columns) or "*"
     query = Executed(source, f"SELECT {listed} FROM `{task.dataset_id}.{task.table_id}`")
     found.statements = [each for each in found.statements if each.connection.namespace != "bigquery"]
-    destination = _place(found, places, task.get_sql_hook())
+    destination = _place(found, lookup, task.get_sql_hook())
     _insert(found, query, _table(destination, task.target_table_name), columns)
 
 
-def to_bigquery(task: Any, found: Observations, places: StatementPlaces) -> None:
+def to_bigquery(task: Any, found: Observations, lookup: ConnectionLookup) -> None:
     """Its load job says all, but an external table takes no job. The file of its schema holds no rows."""
     if task.schema_object:
         found.inputs.pop(
@@ -55,19 +55,19 @@ def to_bigquery(task: Any, found: Observations, places: StatementPlaces) -> None
         found.statements.append(Executed(place, f"CREATE EXTERNAL TABLE `{table}` OPTIONS (uris = {uris})"))
 
 
-def to_s3(task: Any, found: Observations, places: StatementPlaces) -> None:
-    query = _take_query(found, _place(found, places, task.sql_conn_id), task.query)
+def to_s3(task: Any, found: Observations, lookup: ConnectionLookup) -> None:
+    query = _take_query(found, _place(found, lookup, task.sql_conn_id), task.query)
     _export(found, query, Dataset.from_uri(task.s3_key, f"s3://{task.s3_bucket}"))
 
 
-def to_gcs(task: Any, found: Observations, places: StatementPlaces) -> None:
+def to_gcs(task: Any, found: Observations, lookup: ConnectionLookup) -> None:
     """Each kind of database has a subclass, with its own name for the connection."""
     conn_id = next(
         value
         for name, value in vars(task).items()
         if name.endswith("conn_id") and name not in _CLOUD_CONNECTIONS
     )
-    query = _take_query(found, _place(found, places, conn_id), task.sql)
+    query = _take_query(found, _place(found, lookup, conn_id), task.sql)
     if task.exclude_columns:
         left_out, rows = ", ".join(sorted(task.exclude_columns)), query.sql.rstrip().rstrip(";")
         query = replace(query, sql=f"SELECT * EXCEPT ({left_out}) FROM ({rows}\n) AS exported")
@@ -76,9 +76,9 @@ def to_gcs(task: Any, found: Observations, places: StatementPlaces) -> None:
     _export(found, query, Dataset(bucket, task.filename.format(0)))
 
 
-def from_databricks(task: Any, found: Observations, places: StatementPlaces) -> None:
+def from_databricks(task: Any, found: Observations, lookup: ConnectionLookup) -> None:
     """With an `output_path`, the rows of its last statement go to that file."""
-    place = _place(found, places, task.get_db_hook())
+    place = _place(found, lookup, task.get_db_hook())
     found.statements = found.statements or [Executed(place, sql) for sql in own_sql(task)]
     if path := internals.output_path_of(task):
         found.statements[-1] = replace(
@@ -86,16 +86,16 @@ def from_databricks(task: Any, found: Observations, places: StatementPlaces) -> 
         )
 
 
-def from_s3(task: Any, found: Observations, places: StatementPlaces) -> None:
+def from_s3(task: Any, found: Observations, lookup: ConnectionLookup) -> None:
     """The task's own parser reads the file, so each column may come from anywhere in it."""
     file = Dataset.from_uri(task.s3_key, f"s3://{task.s3_bucket}")
-    table = _table(_place(found, places, task.db_hook), task.table)
+    table = _table(_place(found, lookup, task.db_hook), task.table)
     _copy(found, file, table, task.column_list or [STAR], "unknown")
 
 
-def from_stage(task: Any, found: Observations, places: StatementPlaces) -> None:
+def from_stage(task: Any, found: Observations, lookup: ConnectionLookup) -> None:
     """Snowflake's answer to the COPY tells where the stage's files lie."""
-    place = _place(found, places, task.snowflake_conn_id)
+    place = _place(found, lookup, task.snowflake_conn_id)
     table = ".".join(filter(None, (task.schema, task.table)))
     columns = f" ({', '.join(task.columns_array)})" if task.columns_array else ""
     folders = {file.rpartition("/")[0] for file in internals.files_copied_by(task) if "://" in file}
@@ -104,7 +104,7 @@ def from_stage(task: Any, found: Observations, places: StatementPlaces) -> None:
     ]
 
 
-def between_buckets(task: Any, found: Observations, places: StatementPlaces) -> None:
+def between_buckets(task: Any, found: Observations, lookup: ConnectionLookup) -> None:
     """The hooks tell of each file. A copy is of the one whose path ends most like its own."""
 
     def likeness(copy: Dataset, file: Dataset) -> int:
@@ -115,7 +115,7 @@ def between_buckets(task: Any, found: Observations, places: StatementPlaces) -> 
         _copy(found, max(found.inputs, key=lambda file: likeness(copy, file)), copy)
 
 
-def from_s3_to_gcs(task: Any, found: Observations, places: StatementPlaces) -> None:
+def from_s3_to_gcs(task: Any, found: Observations, lookup: ConnectionLookup) -> None:
     """Its hook tells only of the uploads, and of none where it defers to Google's transfer service."""
     bucket = f"s3://{task.bucket}"
     for copy in list(found.outputs):
@@ -163,9 +163,9 @@ def _take_query(found: Observations, place: Connection, sql: str) -> Executed:
     return Executed(place, sql)
 
 
-def _place(found: Observations, places: StatementPlaces, given: Any) -> Connection:
+def _place(found: Observations, lookup: ConnectionLookup, given: Any) -> Connection:
     """Of a hook, or of a connection's id. A statement that was seen there has the defaults in force."""
-    stated = places.of_id(given) if isinstance(given, str) else places.of_id(connections.id_of(given), given)
+    stated = lookup.of_id(given) if isinstance(given, str) else lookup.of_id(connections.id_of(given), given)
     seen = [
         each.connection for each in (*found.statements, *found.counted) if each.connection.id == stated.id
     ]

@@ -152,14 +152,19 @@ class Nodes:
 
     def _if_edited(self, node: Node) -> Iterator[Problem]:
         """Without this, a check of an edited model would pass on the strength of its old SQL."""
-        manifest = self.manifest
-        if manifest.folder and node["resource_type"] == "model" and node["package_name"] == manifest.project:
-            path = node["original_file_path"].replace("\\", "/")
-            with suppress(OSError, ValueError):
-                text = read_text(manifest.folder / path)
-                if text.split() != (raw(node) or text).lstrip("\ufeff").split():
-                    message = "The model has been edited since dbt wrote the manifest, whose SQL was used."
-                    yield Problem(STALE_MANIFEST, message, "Run `dbt compile`.", file=self._file(path))
+        folder, path = self.manifest.folder, node["original_file_path"].replace("\\", "/")
+        if not folder or node["resource_type"] != "model" or node["package_name"] != self.manifest.project:
+            return
+        try:
+            text = read_text(folder / path)
+            change = "edited" if text.split() != (raw(node) or text).lstrip("\ufeff").split() else None
+        except FileNotFoundError:  # where the artifacts were copied without the models, none has changed
+            change = "deleted or moved" if (folder / path.partition("/")[0]).is_dir() else None
+        except (OSError, ValueError):
+            change = None
+        if change:
+            message = f"The model has been {change} since dbt wrote the manifest, whose SQL was used."
+            yield Problem(STALE_MANIFEST, message, "Run `dbt compile`.", file=self._file(path))
 
     def _attributes(self, node: Node) -> dict[str, Any]:
         result = self._results.get(node["unique_id"]) if _KINDS.get(node["resource_type"]) == "test" else None

@@ -6,8 +6,8 @@ They are not recorded, or every build would leave new events for the next one.
 from typing import Any
 
 REBUILD = "Headwater rebuild"
-CHORE = "Headwater chore"
+MAINTENANCE = "Headwater chore"
 
 
 def is_ours(task: Any) -> bool:
-    return task.operator_name in (REBUILD, CHORE)
+    return task.operator_name in (REBUILD, MAINTENANCE)

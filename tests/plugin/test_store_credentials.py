@@ -4,7 +4,7 @@ import pytest
 
 from headwater.model.errors import InputError
 from headwater.store.credentials import obstore_options
-from headwater_airflow.store_login import storage_options
+from headwater_airflow.store_credentials import storage_options
 
 KEY = "ZHVtbXk="
 

@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 
 def publish_soon() -> None:
     """For the scheduler, which does not wait for it."""
-    threading.Thread(target=_publish, name="headwater-roster", daemon=True).start()
+    threading.Thread(target=_publish, name="headwater-live-tasks", daemon=True).start()
 
 
 def read(since: datetime, seconds: float = _LONGEST_WAIT) -> set[tuple[str, str]] | None:
@@ -32,9 +32,9 @@ def read(since: datetime, seconds: float = _LONGEST_WAIT) -> set[tuple[str, str]
 
     deadline = Deadline(seconds)
     while True:
-        roster = Variable.get(VARIABLE, default=None, deserialize_json=True)
-        if roster and (made := datetime.fromisoformat(roster["time"])) >= since:
-            tasks = {(dag_id, task_id) for dag_id, task_ids in roster["dags"] for task_id in task_ids}
+        listing = Variable.get(VARIABLE, default=None, deserialize_json=True)
+        if listing and (made := datetime.fromisoformat(listing["time"])) >= since:
+            tasks = {(dag_id, task_id) for dag_id, task_ids in listing["dags"] for task_id in task_ids}
             return tasks if datetime.now(UTC) - made < _SHELF_LIFE else None
         if not deadline.left:
             return None
@@ -47,9 +47,9 @@ def _publish() -> None:
 
     try:
         with create_session(scoped=False) as session:
-            roster = {"time": datetime.now(UTC).isoformat(), "dags": _tasks_by_dag(session)}
+            listing = {"time": datetime.now(UTC).isoformat(), "dags": _tasks_by_dag(session)}
         about = "Kept by Headwater: the tasks that Airflow has, for the nightly rebuild."
-        Variable.set(VARIABLE, json.dumps(roster), description=about)
+        Variable.set(VARIABLE, json.dumps(listing), description=about)
     except Exception:
         log.warning("Headwater could not list Airflow's tasks, so this rebuild expires none.", exc_info=True)
 
