@@ -8,7 +8,7 @@ from airflow.sdk import Asset as AirflowAsset
 from airflow.sdk import BaseOperator, BaseSensorOperator, Context
 
 from headwater.model.errors import AmbiguousNameError, NotFoundError
-from headwater_airflow import connections, deployment, own_operators, live_tasks, settings
+from headwater_airflow import connections, deployment, live_tasks, own_operators, settings
 from headwater_airflow.assets import dataset_of
 from headwater_airflow.internals import AirflowFailException
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from headwater.emit import BackgroundSender, TaskRun, deliver, run_event
 from headwater.emit.events import EventType
-from headwater_airflow import deployment, own_operators, live_tasks, runs, settings
+from headwater_airflow import deployment, live_tasks, own_operators, runs, settings
 
 
 def _send(events: list[dict[str, Any]]) -> None:

@@ -1,7 +1,6 @@
 """From the nodes of a manifest to processes."""
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
