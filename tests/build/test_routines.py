@@ -222,3 +222,28 @@ def test_a_migration_can_call_a_function_and_then_drop_it(store, tmp_path):
 def test_a_trigger_with_a_body_follows_its_table(store, tmp_path, dialect, trigger, rename):
     scripts = "CREATE TABLE t (a int); CREATE TABLE log (x int)", f"CREATE TRIGGER noted {trigger}", rename
     assert migrated(store, tmp_path, *scripts, dialect=dialect) == {"u.a>log.x"}
+
+
+@pytest.mark.parametrize(
+    ("statement", "fired"),
+    [
+        ("MERGE INTO t USING s ON t.k = s.k WHEN NOT MATCHED THEN INSERT (price) VALUES (s.k)", {"added"}),
+        ("MERGE INTO t USING s ON t.k = s.k WHEN MATCHED THEN DELETE", {"gone"}),
+        ("INSERT INTO t (price) VALUES (1) ON CONFLICT (k) DO UPDATE SET k = 2", {"added", "taxed"}),
+        ("UPDATE t SET price = 1", {"priced", "taxed"}),
+    ],
+)
+def test_a_write_fires_only_the_triggers_of_what_it_does(store, tmp_path, statement, fired):
+    """A trigger on a generated column may be fired by any update."""
+    events = {"added": "INSERT", "gone": "DELETE", "priced": "UPDATE OF price", "taxed": "UPDATE OF tax"}
+    tables = "CREATE TABLE t (k int, price int, tax int GENERATED ALWAYS AS (price / 5) STORED)"
+    (tmp_path / "tables.sql").write_text(tables)
+    for name, event in events.items():
+        (tmp_path / f"{name}.sql").write_text(
+            f"CREATE FUNCTION {name}() RETURNS trigger AS 'BEGIN INSERT INTO {name} (x) SELECT k FROM s; END'"
+            f" LANGUAGE plpgsql; CREATE TRIGGER {name} AFTER {event} ON t EXECUTE FUNCTION {name}()"
+        )
+    (tmp_path / "job.sql").write_text(statement)
+    store.build(tmp_path, dialect="postgres")
+    found = [each for each in store.view().graph.edges().to_pylist() if each["process"] == "job.sql"]
+    assert {each["target"].partition("/")[2] for each in found} - {"t"} == fired

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from headwater.sql import shape, without_literals, without_secrets
+from headwater.sql.syntax import repairs
 from headwater.sql.syntax.nodes import RELEASE
 from tests.support.sql_cases import describe, read_cases
 
@@ -32,6 +33,25 @@ each_case = pytest.mark.parametrize("case", CASES, ids=[case.name for case in CA
 
 def test_an_old_sqlglot_refuses_little():
     assert len(REFUSED) < len(CASES) / 30
+
+
+@pytest.mark.skipif(RELEASE != (30, 35), reason="what needs repair differs from release to release")
+def test_every_repair_has_a_case(monkeypatch):
+    unused, applied = (
+        {*repairs._RULES, *repairs._MISREAD.values(), *repairs._MISREAD_IN_TERADATA},
+        repairs._applied,
+    )
+
+    def noting(rules, cursor, dialect):
+        for rule in rules:
+            before, cursor = cursor, applied([rule], cursor, dialect)
+            unused.difference_update([rule] if cursor is not before else [])
+        return cursor
+
+    monkeypatch.setattr(repairs, "_applied", noting)
+    for case in CASES:
+        case.analyze()
+    assert not unused
 
 
 def tables(links):
@@ -74,10 +94,10 @@ def test_a_file_saved_on_windows_gives_the_same(case):
 def test_masking_and_dropping_values_change_no_edge(case):
     expected = links(case.analyze())
     assert links(case.analyze(without_secrets(case.sql))) == expected
-    if not re.search(r"(?im)^(\\|\.|delimiter)", case.sql):  # a log holds no lines for a client program
+    if not re.search(r"(?im)^(\\|\.|delimiter|-- command|/\*!)", case.sql):  # no log holds a client's lines
         plain = without_literals(case.sql, case.dialect)
         found = case.analyze(plain)
         # A bare word that goes into dynamic SQL may be a value, so it is dropped, and the gap is reported.
-        has_gap = "dynamic_sql" in {problem.code for problem in found.problems}
+        has_gap = bool({"dynamic_sql", "unknown_table"} & {problem.code for problem in found.problems})
         assert links(found) == expected or (has_gap and tables(links(found)) <= tables(expected))
         assert shape(plain, case.dialect) == shape(without_secrets(case.sql), case.dialect)

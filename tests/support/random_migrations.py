@@ -14,6 +14,10 @@ _COLUMNS = """
 _VIEW_COLUMNS = """
     SELECT view_schema || '.' || view_name, table_schema || '.' || table_name, column_name
     FROM information_schema.view_column_usage WHERE view_schema NOT IN ('pg_catalog', 'information_schema')"""
+_TRIGGERS = """
+    SELECT n.nspname || '.' || c.relname, t.tgname
+    FROM pg_trigger t JOIN pg_class c ON c.oid = t.tgrelid JOIN pg_namespace n ON n.oid = c.relnamespace
+    WHERE NOT t.tgisinternal"""
 _VIEWS = "SELECT schemaname || '.' || viewname FROM pg_views"
 _SCHEMAS = ("public", "public", "one", "two")
 
@@ -29,6 +33,11 @@ def view_dependencies(cursor):
     for view, table, column in cursor.fetchall():
         found[view].add((table, column))
     return dict(found)
+
+
+def triggers_in(cursor):
+    cursor.execute(_TRIGGERS)
+    return set(cursor.fetchall())
 
 
 class History:
@@ -64,6 +73,8 @@ class History:
         a, b = (pick(sorted(known)) for _ in range(2))
         x, y, kind = pick(known[a]), pick(known[b]), "VIEW" if a in views else "TABLE"
         keep = ", ".join(f"t.{y} AS {name}" for name in known[a])
+        function, trigger = f"{pick(_SCHEMAS)}.f{self._random.randrange(2)}", f"g{self._random.randrange(3)}"
+        work = f"w{next(self._numbers)}"
         cascade, has_spare = pick(["", " CASCADE"]), len(known[a]) > 1
         query = pick(
             [
@@ -87,5 +98,14 @@ class History:
                 f"INSERT INTO {a} ({x}) SELECT {y} FROM {b}" if kind == "TABLE" else create,
                 pick(["CREATE SCHEMA one", "CREATE SCHEMA two", "ALTER SCHEMA one RENAME TO two"]),
                 pick(["CREATE SCHEMA one", "CREATE SCHEMA two", "DROP SCHEMA two CASCADE"]),
+                f"CREATE TABLE {self._name()} ({fresh} int) INHERITS ({a})",
+                f"ALTER TABLE {a} NO INHERIT {b}",
+                f"CREATE FUNCTION {function}() RETURNS trigger AS 'BEGIN RETURN NEW; END' LANGUAGE plpgsql",
+                *[f"CREATE TRIGGER {trigger} AFTER UPDATE ON {a} EXECUTE FUNCTION {function}()"] * 3,
+                pick([f"DROP TRIGGER {trigger} ON {a}", f"DROP FUNCTION {function} CASCADE"]),
+                f"ALTER FUNCTION {function} {pick(['RENAME TO f0', 'RENAME TO f1', 'SET SCHEMA one'])}",
+                f"DO $$ BEGIN EXECUTE 'ALTER TABLE {a} ' || 'RENAME {x} TO {fresh}'; END $$",
+                f"CREATE TEMP TABLE {work} AS {query}; ALTER TABLE {a} RENAME {x} TO {fresh}; "
+                f"CREATE TABLE {self._name()} AS SELECT * FROM {work}; DROP TABLE {work}",
             ]
         )

@@ -135,6 +135,10 @@ def table_names(flows: Iterable[Flow]) -> list[str]:
     return list(dict.fromkeys(source.table.name for flow in flows for source in flow))
 
 
+class JsonKey(str):
+    """The name of a field in a JSON object, whose position means nothing."""
+
+
 class Field:
     """A value, and its name in a relation. One that is named `*` stands for columns of unknown names.
 
@@ -269,9 +273,13 @@ def members_of(value: Field) -> "Relation":
     return value.members or Relation([value.named(STAR)])
 
 
+def is_json(value: Field) -> bool:
+    return bool(value.members and value.members.fields and isinstance(value.members.fields[0].name, JsonKey))
+
+
 def _either_struct(structs: list["Relation"]) -> "Relation | None":
-    """Structs of one type agree by position. Where stars hide the positions, the names must do."""
-    if not any(each.stars for each in structs):
+    """Structs of one type agree by position. In JSON, and where stars hide the positions, the names do."""
+    if not any(each.stars or (each.fields and isinstance(each.fields[0].name, JsonKey)) for each in structs):
         same_size = len({len(each.fields) for each in structs}) == 1
         columns = zip(*(each.fields for each in structs), strict=False)
         return Relation([either(list(column)) for column in columns]) if same_size else None

@@ -124,7 +124,7 @@ class Write(NamedTuple):
 
 
 class SchemaChange(NamedTuple):
-    """One step of a migration. `name` is a table's, or a schema's where the action says so."""
+    """One step of a migration. `name` is that of a table, unless the action says schema or function."""
 
     action: Literal[
         "create",
@@ -138,15 +138,18 @@ class SchemaChange(NamedTuple):
         "rename_schema",
         "inherit",
         "disinherit",
+        "use_function",
+        "drop_function",
     ]
     name: str
     statement: int = 0
-    to: str | None = None  # the new name, the other table of a swap, or a parent
+    to: str | None = None  # the new name, the other table of a swap, a parent, or a function
     subtype: str | None = None  # of what is created
     columns: tuple[Column, ...] | None = None  # of what is created, if all are known; or a child's own
     alteration: Alteration | None = None
     cascades: bool = False  # the views that read what is dropped go with it
     only: bool = False  # the table's children keep the column that it drops
+    signature: str | None = None  # of the function; None for every overload
 
 
 @dataclass(slots=True)

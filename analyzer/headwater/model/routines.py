@@ -10,8 +10,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-# A type and the declarations of a package cannot be called. Routines use them, and they are found alike.
-RoutineKind = Literal["function", "procedure", "trigger", "type", "package"]
+# Only the first two can be called. The database runs a task by itself, as it does a pipe or an event.
+# Types and the declarations of packages are used by routines, and are found as those are.
+RoutineKind = Literal["function", "procedure", "trigger", "task", "type", "package"]
 CONSTANTS = "(constants)"  # among a call's `temporaries`: its arguments give the text of dynamic SQL
 _USUAL_SCHEMAS = ("public", "dbo")
 

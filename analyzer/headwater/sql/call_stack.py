@@ -62,7 +62,7 @@ class RoutineRun:
     row_of: Table | None = None  # the table of the trigger that makes it
     outcome: Outcome | None = None  # None where its body is not SQL
     has_gaps: bool = False
-    gives_constants: bool = False  # with which the text of its dynamic SQL may be known
+    answers_for_texts: bool = False  # the routine's definition leaves its dynamic SQL for callers to report
 
 
 @dataclass(eq=False, slots=True)

@@ -16,6 +16,7 @@ from headwater.model.problems import (
     DYNAMIC_SQL,
     UNSUPPORTED,
 )
+from headwater.model.routines import Routine
 from headwater.sql.call_stack import ResultSet
 from headwater.sql.errors import NotUnderstoodError
 from headwater.sql.limits import MAX_EDGES, MAX_VISITS, past_limit
@@ -54,6 +55,7 @@ class Context:
         self.nesting: Nesting = ()
         self.guard: Variable | None = None  # what decides whether that branch is taken
         self.tests: dict[str, Branch] = {}  # of the CASEs that choose a text in it
+        self.routines: list[Routine] = []  # that it calls
         self.called: list[Change] = []  # what the routines that it calls, and its dynamic SQL, have done
         self.called_by_row: list[tuple[list[Change], Flow]] = []  # and what shapes the rows that call them
         self.aliases: set[str] = set()  # of the items of FROM, anywhere in the statement so far

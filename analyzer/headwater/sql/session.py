@@ -21,7 +21,7 @@ from headwater.sql.limits import OWN_STEPS, SHARED_STEPS
 from headwater.sql.rules import Rules
 from headwater.sql.syntax.places import Places
 from headwater.sql.tables import Tables
-from headwater.sql.variables import Variable
+from headwater.sql.variables import Branch, Variable
 
 if TYPE_CHECKING:
     from headwater.sql.procedural.interpreter import SqlInterpreter
@@ -55,6 +55,9 @@ class Session(Trace):
         self.pasted: dict[str, Variable] = {}  # what each unknown part of dynamic SQL is made from
         self.left_to_callers: set[str] = set()  # the unknown parts that the callers of a routine give
         self.packages: dict[str, dict[str, Variable]] = {}  # the variables of each that has been used
+        self.indexes: dict[
+            str, list[Branch]
+        ] = {}  # for each index into an array, the places that it may pick
         self.last_result: ResultSet | None = None  # of the statement before
         self.in_view = False  # the query that is being read is kept, to be run later
         self.embedding = 0  # how deep the SQL that is being read lies in strings
@@ -91,7 +94,7 @@ class Session(Trace):
         if self.invocations:
             call = self.invocations[-1]
             call.has_gaps |= code in (DYNAMIC_SQL, OPAQUE_CALL, PARSE_ERROR, UNSUPPORTED)
-            is_callers = code == DYNAMIC_SQL and call.gives_constants and len(self.invocations) == 1
+            is_callers = code == DYNAMIC_SQL and call.answers_for_texts and len(self.invocations) == 1
             if self.definition and code != INTERNAL_ERROR and not is_callers:
                 return  # that routine's own definition has it
             code, remedy = (OPAQUE_CALL, remedy or REMEDIES[code]) if code == PARSE_ERROR else (code, remedy)

@@ -92,7 +92,6 @@ class Variable:
             named=self.named | given.named,
             given=given._replace(earlier=earlier),
             history=(Assignment(None, None),),
-            row_of=None,
             only_field="",
             is_argument=False,
         )

@@ -231,3 +231,270 @@ DO $$ BEGIN EXECUTE 'INSERT INTO o (x) SELECT a FROM t WHERE day > ' || (SELECT 
 --> o.x <- t.a
 --> o <- marks.day filter, t.day filter
 --> problems: dynamic_sql
+
+-- case [tsql]: sp_executesql in another database
+EXEC sales.sys.sp_executesql N'INSERT dbo.t(a) SELECT a FROM dbo.s'
+--> sales.dbo.t: insert
+--> sales.dbo.t.a <- sales.dbo.s.a
+
+-- case [tsql]: a USE ends with its text
+EXEC('USE other; INSERT dbo.t(a) SELECT a FROM dbo.s'); INSERT dbo.u(a) SELECT a FROM dbo.v
+--> other.dbo.t: insert
+--> dbo.u: insert
+--> dbo.u.a <- dbo.v.a
+--> other.dbo.t.a <- other.dbo.s.a
+
+-- case [tsql]: a SELECT adds up statements that move no rows
+DECLARE @s nvarchar(max)=N'';
+  SELECT @s += N'ALTER INDEX ' + QUOTENAME(name) + N' ON dbo.t REBUILD;' FROM sys.indexes; EXEC(@s)
+--> ?.@s <- sys.indexes.name transformation
+
+-- case [tsql]: a SELECT with a table assigns the text
+DECLARE @s nvarchar(max);
+  SELECT TOP 1 @s = N'INSERT dbo.t(a) SELECT a FROM dbo.s WHERE id > ' + CAST(wm AS varchar(10)) FROM dbo.ctl;
+  EXEC(@s)
+--> dbo.t: insert
+--> dbo.t.a <- dbo.s.a
+--> dbo.t <- dbo.ctl.wm filter, dbo.s.id filter
+--> problems: dynamic_sql
+
+-- case [postgres]: SELECT INTO assigns the text
+DO $$ DECLARE q text; BEGIN SELECT format('INSERT INTO %I(x) SELECT x FROM s', 't') INTO q; EXECUTE q;
+  END $$
+--> t: insert
+--> t.x <- s.x
+
+-- case [bigquery]: a subquery makes the text
+DECLARE q STRING;
+  SET q = (SELECT CONCAT('INSERT d.t(x) SELECT a FROM d.s WHERE k IN (', STRING_AGG(CAST(k AS STRING)), ')') FROM d.c);
+  EXECUTE IMMEDIATE q
+--> d.t: insert
+--> ?.q <- d.c.k aggregation
+--> d.t.x <- d.s.a
+--> d.t <- d.s.k filter
+--> problems: dynamic_sql
+
+-- case [postgres]: a loop over an array's literal
+DO $$ DECLARE n text;
+  BEGIN FOREACH n IN ARRAY '{a,b}'::text[] LOOP EXECUTE format('INSERT INTO t(x) SELECT x FROM %I', n);
+  END LOOP; END $$
+--> t: insert
+--> t.x <- a.x, b.x
+
+-- case [postgres]: a loop over unnest
+DO $$ DECLARE n text;
+  BEGIN FOR n IN SELECT unnest(ARRAY['a','b']) LOOP EXECUTE 'INSERT INTO t(x) SELECT x FROM ' || n;
+  END LOOP; END $$
+--> t: insert
+--> t.x <- a.x, b.x
+
+-- case [postgres]: the texts of one row stay together
+DO $$ DECLARE r record;
+  BEGIN FOR r IN SELECT * FROM (VALUES ('a','ta'),('b','tb')) AS v(s,d) LOOP EXECUTE format('INSERT INTO %I(x) SELECT x FROM %I', r.d, r.s);
+  END LOOP; END $$
+--> ta: insert
+--> tb: insert
+--> ta.x <- a.x
+--> tb.x <- b.x
+
+-- case [postgres]: a loop over a UNION of constants
+DO $$ DECLARE n text;
+  BEGIN FOR n IN SELECT 'a' AS n UNION ALL SELECT 'b' LOOP EXECUTE format('INSERT INTO t(x) SELECT x FROM %I', n);
+  END LOOP; END $$
+--> t: insert
+--> t.x <- a.x, b.x
+
+-- case [bigquery]: a loop over a variable's elements
+DECLARE ts ARRAY<STRING> DEFAULT ['a','b'];
+  FOR r IN (SELECT * FROM UNNEST(ts) AS n) DO EXECUTE IMMEDIATE FORMAT('INSERT d.t(x) SELECT x FROM d.%s', r.n);
+  END FOR
+--> d.t: insert
+--> d.t.x <- d.a.x, d.b.x
+
+-- case [bigquery]: an array's element by its index
+DECLARE ts ARRAY<STRING> DEFAULT ['a','b']; DECLARE i INT64 DEFAULT 0;
+  WHILE i<ARRAY_LENGTH(ts) DO EXECUTE IMMEDIATE 'INSERT d.t(x) SELECT x FROM d.' || ts[OFFSET(i)];
+  SET i=i+1; END WHILE
+--> d.t: insert
+--> d.t.x <- d.a.x, d.b.x
+
+-- case [postgres]: a date in a name makes a family
+CREATE FUNCTION p(d date) RETURNS void AS $$ DECLARE n text := 'ev_' || to_char(d,'YYYYMMDD');
+  BEGIN EXECUTE format('CREATE TABLE %I AS SELECT a FROM s WHERE d=%L', n, d); END $$ LANGUAGE plpgsql;
+--> ev_*: create (a)
+--> ev_*.a <- s.a
+--> ev_* <- s.d filter
+
+-- case [tsql]: a date in style 112 makes a family
+DECLARE @q nvarchar(max)='SELECT a INTO bak.s_'+CONVERT(varchar(8),GETDATE(),112)+' FROM dbo.s'; EXEC(@q)
+--> bak.s_*: create (a)
+--> bak.s_*.a <- dbo.s.a
+
+-- case [postgres]: a definition leaves its table's name to a caller
+CREATE FUNCTION cp(src regclass) RETURNS void AS $$ BEGIN EXECUTE format('INSERT INTO t(x) SELECT x FROM %s', src);
+  END $$ LANGUAGE plpgsql;
+SELECT cp('a.s'::regclass);
+--> t: insert
+--> t.x <- a.s.x
+
+-- case [snowflake]: IDENTIFIER of an argument
+CREATE PROCEDURE cp(src VARCHAR, dst VARCHAR) RETURNS VARCHAR LANGUAGE SQL AS $$ BEGIN INSERT INTO IDENTIFIER(:dst)(x) SELECT a FROM IDENTIFIER(:src);
+  RETURN 'ok'; END $$;
+CALL cp(dst=>'t', src=>'s');
+--> t: insert
+--> t.x <- s.a
+
+-- case [postgres]: a caller that does not know the name
+CREATE PROCEDURE cp(n text) AS $$ BEGIN EXECUTE format('INSERT INTO t(x) SELECT x FROM %I', n);
+  END $$ LANGUAGE plpgsql; CALL cp('a'); DO $$ DECLARE r record;
+  BEGIN FOR r IN SELECT nm FROM cfg LOOP CALL cp(r.nm); END LOOP; END $$
+--> t: insert
+--> t.x <- a.x
+--> ? <- cfg.nm reference
+--> problems: dynamic_sql
+
+-- case [postgres]: a routine that passes on a name which it does not know
+CREATE PROCEDURE cp(n text) AS $$ BEGIN EXECUTE format('INSERT INTO t(x) SELECT x FROM %I', n);
+  END $$ LANGUAGE plpgsql; CALL cp('a'); CREATE PROCEDURE al() AS $$ DECLARE r record;
+  BEGIN FOR r IN SELECT nm FROM cfg LOOP CALL cp(r.nm); END LOOP; END $$ LANGUAGE plpgsql
+--> t: insert
+--> t.x <- a.x
+--> ? <- cfg.nm reference
+--> problems: dynamic_sql
+
+-- case [snowflake]: several session variables at once
+SET (a,b)=('s','t'); INSERT INTO IDENTIFIER($b)(x) SELECT y FROM IDENTIFIER($a)
+--> t: insert
+--> t.x <- s.y
+
+-- case [postgres]: CREATE TABLE AS EXECUTE
+PREPARE q AS SELECT a FROM s; CREATE TABLE t AS EXECUTE q;
+--> t: create (a)
+--> ?.a <- s.a
+--> t.a <- s.a
+
+-- case [postgres]: a job of pg_cron
+SELECT cron.schedule('n', '0 3 * * *', $$INSERT INTO t(a) SELECT a FROM s$$);
+--> t: insert
+--> t.a <- s.a
+
+-- case [oracle]: DBMS_SQL
+DECLARE c INTEGER := dbms_sql.open_cursor; n INTEGER;
+  BEGIN dbms_sql.parse(c, 'INSERT INTO t(x) SELECT a FROM s', dbms_sql.native); n := dbms_sql.execute(c);
+  END;
+--> t: insert
+--> t.x <- s.a
+
+-- case [oracle]: DBMS_ASSERT passes a name on
+CREATE PROCEDURE p(n VARCHAR2) IS BEGIN EXECUTE IMMEDIATE 'INSERT INTO t(x) SELECT a FROM ' || DBMS_ASSERT.SIMPLE_SQL_NAME(n);
+  END;
+/
+EXEC p('s')
+--> t: insert
+--> t.x <- s.a
+
+-- case [oracle]: a job of DBMS_SCHEDULER
+BEGIN DBMS_SCHEDULER.CREATE_JOB(job_name=>'j', job_type=>'PLSQL_BLOCK', job_action=>'BEGIN INSERT INTO t(x) SELECT a FROM s; END;');
+  END;
+--> t: insert
+--> t.x <- s.a
+
+-- case [tsql]: a step of a SQL Server Agent job
+EXEC msdb.dbo.sp_add_jobstep @job_name=N'j', @subsystem=N'TSQL', @command=N'INSERT dbo.t(x) SELECT a FROM dbo.s', @database_name=N'dw'
+--> dw.dbo.t: insert
+--> dw.dbo.t.x <- dw.dbo.s.a
+
+-- case [teradata]: SysExecSQL
+REPLACE PROCEDURE p() BEGIN CALL DBC.SysExecSQL('INSERT INTO t(x) SELECT a FROM s'); END;
+--> t: insert
+--> t.x <- s.a
+
+-- case [trino]: PREPARE FROM a plain statement
+PREPARE q FROM INSERT INTO t(x) SELECT a FROM s WHERE k=?; EXECUTE q USING 1
+--> t: insert
+--> t.x <- s.a
+--> t <- s.k filter
+
+-- case [duckdb]: query_table of an argument
+CREATE MACRO f(n) AS TABLE SELECT a FROM query_table(n); CREATE TABLE t AS SELECT a FROM f('s')
+--> t: create (a)
+--> t.a <- s.a
+
+-- case [duckdb]: DuckDB's query
+CREATE TABLE t AS SELECT a FROM query('SELECT a FROM s')
+--> t: create (a)
+--> t.a <- s.a
+
+-- case [trino]: a query that Trino passes to a catalog
+CREATE TABLE t AS SELECT a FROM TABLE(pg.system.query(query => 'SELECT a FROM p.o'))
+--> t: create (a)
+--> t.a <- pg.p.o.a
+
+-- case [clickhouse]: ClickHouse's remote
+INSERT INTO t(x) SELECT a FROM remote('h:9000', db.s, 'u', 'p')
+--> t: insert
+--> t.x <- db.s.a
+
+-- case [tsql]: INSERT INTO OPENQUERY
+INSERT INTO OPENQUERY(ORA, 'SELECT id, nm FROM hr.emp') SELECT i, n FROM dbo.s
+--> hr.emp: insert
+--> hr.emp.id <- dbo.s.i
+--> hr.emp.nm <- dbo.s.n
+
+-- case [spark]: a view over JDBC
+CREATE TEMPORARY VIEW w USING jdbc OPTIONS (url 'jdbc:postgresql://h/db', dbtable 'p.o'); INSERT INTO t(x) SELECT a FROM w
+--> t: insert
+--> t.x <- p.o.a
+
+-- case [snowflake]: JavaScript runs a constant
+CREATE PROCEDURE p() RETURNS STRING LANGUAGE JAVASCRIPT AS $$ var q = `INSERT INTO t(x) SELECT a FROM s`;
+  snowflake.execute({sqlText: q}); return 'ok'; $$;
+--> t: insert
+--> t.x <- s.a
+
+-- case [snowflake]: JavaScript adds up a text from an argument
+CREATE PROCEDURE p(SRC STRING) RETURNS STRING LANGUAGE JAVASCRIPT AS $$ // load
+ var q = "INSERT INTO t(x) " + "SELECT a FROM " + SRC; q += " WHERE d = ?";
+  try { var st = snowflake.createStatement({sqlText: q, binds:[1]}); st.execute();
+  } catch (e) { return e.message } $$;
+CALL p('s');
+--> t: insert
+--> t.x <- s.a
+--> t <- s.d filter
+
+-- case [snowflake]: JavaScript runs its texts through a function
+CREATE PROCEDURE p() RETURNS STRING LANGUAGE JAVASCRIPT STRICT EXECUTE AS OWNER AS $$
+function run(sql) { return snowflake.createStatement({sqlText: sql}).execute(); }
+const db = 'raw'
+run(`CREATE OR REPLACE TEMP TABLE w AS SELECT a FROM ${db}.s WHERE x = 'it''s'`)
+if (true) { run("INSERT INTO t(x) SELECT a FROM w") } else { run('INSERT INTO u(x) ' +
+  'SELECT a FROM w') }
+return "ok" $$;
+--> t: insert
+--> u: insert
+--> t.x <- raw.s.a
+--> u.x <- raw.s.a
+--> t <- raw.s.x filter
+--> u <- raw.s.x filter
+
+-- case [snowflake]: JavaScript loops over an array of texts
+CREATE PROCEDURE p() RETURNS STRING LANGUAGE JAVASCRIPT AS $$ var qs = ["INSERT INTO t(x) SELECT a FROM s", "INSERT INTO u(x) SELECT a FROM s"];
+  for (var i=0;i<qs.length;i++) { snowflake.execute({sqlText: qs[i]}); } $$;
+--> t: insert
+--> u: insert
+--> t.x <- s.a
+--> u.x <- s.a
+
+-- case [snowflake]: JavaScript carries a value from one statement to the next
+CREATE PROCEDURE p() RETURNS STRING LANGUAGE JAVASCRIPT AS $$ var rs = snowflake.execute({sqlText:"SELECT a FROM s"});
+  while (rs.next()) { var v = rs.getColumnValue(1);
+  snowflake.execute({sqlText: "INSERT INTO t(x) VALUES ('" + v + "')"}); } $$;
+--> t: insert
+--> ?.a <- s.a
+--> problems: opaque_call
+
+-- case [snowflake]: JavaScript in single quotes
+CREATE PROCEDURE p("D" VARCHAR) RETURNS VARCHAR LANGUAGE JAVASCRIPT AS 'var cmd = {sqlText: `INSERT INTO t(x) SELECT a FROM s WHERE d = ''${D}''`}; var re = /["]/g; snowflake.createStatement(cmd).execute();';
+--> t: insert
+--> t.x <- s.a
+--> t <- s.d filter

@@ -90,3 +90,65 @@ SELECT a FROM t (NOLOCK);
 CREATE TABLE #w (id int); INSERT INTO #w SELECT k FROM u; DELETE FROM o WHERE EXISTS (SELECT 1 FROM #w WHERE o.id = #w.id);
 --> o: delete
 --> o <- o.id filter, u.k filter
+
+-- case [tsql]: XMLNAMESPACES
+WITH XMLNAMESPACES ('u' AS n) INSERT t(x) SELECT d.value('(/n:a)[1]','int') FROM s
+--> t: insert
+--> t.x <- s.d transformation
+
+-- case [tsql]: XMLNAMESPACES before a CTE
+WITH XMLNAMESPACES (DEFAULT 'u'), c AS (SELECT d.value('(/a)[1]','int') v FROM s) INSERT t(x) SELECT v FROM c
+--> t: insert
+--> t.x <- s.d transformation
+
+-- case [tsql]: CHANGETABLE
+INSERT t(id) SELECT ct.id FROM CHANGETABLE(CHANGES dbo.s, @v) ct
+--> t: insert
+--> t.id <- dbo.s.id
+
+-- case [postgres]: ON CONFLICT after a CROSS JOIN
+INSERT INTO t(x) SELECT s.a FROM s CROSS JOIN u ON CONFLICT (x) DO NOTHING
+--> t: insert
+--> t.x <- s.a
+--> t <- s.a join, t.x join
+--> also reads u
+
+-- case [postgres]: the parameters of sqlc
+-- schema: s(a, id)
+SELECT a FROM s WHERE id = @id::int AND a = ANY(@xs::int[]) AND a > sqlc.arg(lo) AND a < sqlc.narg('hi')
+--> ?.a <- s.a
+--> ? <- s.a filter, s.id filter
+
+-- case [postgres]: operators that hold an at sign
+CREATE TABLE t AS SELECT @ a AS x, tags @> b AS y, v @@to_tsquery(c) z FROM s
+--> t: create (x, y, z)
+--> t.x <- s.a transformation
+--> t.y <- s.b transformation, s.tags transformation
+--> t.z <- s.c transformation, s.v transformation
+
+-- case [redshift]: UNPIVOT of an object
+CREATE TABLE t AS SELECT k, v FROM s, UNPIVOT s.d AS v AT k
+--> t: create (k, v)
+--> t.k <- s.d transformation
+--> t.v <- s.d transformation
+--> t <- s.d join
+
+-- case [databricks]: IDENTIFIER of an expression as a target
+INSERT INTO IDENTIFIER(:cat || '.s.t')(x) SELECT a FROM s
+--> ?.x <- s.a
+--> problems: unknown_table
+
+-- case [tsql]: table hints without a comma
+INSERT INTO t (x) SELECT a FROM s WITH (HOLDLOCK TABLOCKX);
+--> t: insert
+--> t.x <- s.a
+
+-- case [postgres]: a cast of NOTNULL, and a table that sqlc embeds
+-- schema: s(a) u(b)
+SELECT a NOTNULL::bool AS has, sqlc.embed(u) FROM s, u;
+--> ?.has <- s.a transformation
+--> ?.b <- u.b
+
+-- case [exasol]: TABLE before a table's name
+SELECT a FROM TABLE s;
+--> ?.a <- s.a

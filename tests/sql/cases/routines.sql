@@ -252,3 +252,88 @@ CREATE TRIGGER r AFTER INSERT ON t FOR EACH ROW INSERT INTO log (x) VALUES (NEW.
 --> log: insert
 --> log.x <- t.gone
 --> problems: unknown_column
+
+-- case [tsql]: a call without EXEC
+CREATE PROC dbo.p AS INSERT dbo.t(a) SELECT a FROM dbo.s
+GO
+dbo.p
+GO
+--> dbo.t: insert
+--> dbo.t.a <- dbo.s.a
+
+-- case [tsql]: a synonym of a procedure
+CREATE PROC etl.p AS INSERT dbo.t(a) SELECT a FROM dbo.s
+GO
+CREATE SYNONYM dbo.pp FOR etl.p
+GO
+EXEC dbo.pp
+--> dbo.t: insert
+--> dbo.t.a <- dbo.s.a
+
+-- case [tsql]: a built-in procedure that may run anything
+EXEC xp_cmdshell 'bcp db.dbo.t in c:\x.csv -T -c'
+--> problems: opaque_call
+
+-- case [tsql]: a procedure whose name starts as built-in ones do
+EXEC dbo.sp_update_customer_dim
+--> problems: opaque_call
+
+-- case [postgres]: a function that is run by itself, and not defined
+SELECT refresh_everything();
+--> problems: opaque_call
+
+-- case [postgres]: built-in functions that are run by themselves
+SELECT setval('s', 1); SELECT pg_advisory_lock(1); SELECT create_hypertable('t','ts');
+  SELECT AddGeometryColumn('t','g',4326,'POINT',2); SELECT now(), version();
+--> nothing
+
+-- case [oracle]: DBMS_MVIEW refreshes a view
+BEGIN DBMS_MVIEW.REFRESH('MV1','C'); DBMS_STATS.GATHER_TABLE_STATS('a','b'); END;
+--> mv1: write
+
+-- case [oracle]: a function in WITH
+WITH FUNCTION f(x NUMBER) RETURN NUMBER IS BEGIN RETURN x*2; END; SELECT f(a) AS y FROM s
+--> ?.y <- s.a transformation
+
+-- case [snowflake]: a procedure in WITH
+WITH p AS PROCEDURE () RETURNS INT LANGUAGE SQL AS $$ BEGIN INSERT INTO t(x) SELECT a FROM s;
+  END $$ CALL p();
+--> t: insert
+--> t.x <- s.a
+
+-- case [snowflake]: RESULT_SCAN of a call
+CREATE PROCEDURE p(d DATE) RETURNS TABLE(a INT) LANGUAGE SQL EXECUTE AS CALLER AS $$ DECLARE r RESULTSET DEFAULT (SELECT a FROM s WHERE dt=:d);
+  BEGIN RETURN TABLE(r); END; $$;
+CALL p('2020-01-01'); CREATE TABLE t AS SELECT a FROM TABLE(RESULT_SCAN(LAST_QUERY_ID()));
+--> t: create (a)
+--> t.a <- s.a
+--> t <- s.dt filter
+
+-- case [snowflake]: RESULT_SCAN of a query
+SELECT a FROM s; INSERT INTO t(x) SELECT $1 FROM TABLE(RESULT_SCAN(-1));
+--> t: insert
+--> t.x <- s.a
+
+-- case [snowflake]: RESULT_SCAN of a listing
+SHOW TABLES; INSERT INTO t(n) SELECT "name" FROM TABLE(RESULT_SCAN(LAST_QUERY_ID()))
+--> t: insert
+
+-- case [teradata]: a macro's statements in brackets
+REPLACE MACRO d.m (k INTEGER) AS (INSERT INTO d.t(x) SELECT a FROM d.s WHERE id=:k; UPDATE d.u SET y=z;);
+  EXEC d.m(1);
+--> d.t: insert
+--> d.u: update
+--> d.t.x <- d.s.a
+--> d.u.y <- d.u.z
+--> d.t <- d.s.id filter
+
+-- case [clickhouse]: a function as a lambda
+CREATE FUNCTION f AS (x,y) -> x*2; INSERT INTO t(z) SELECT f(a,b) FROM s
+--> t: insert
+--> t.z <- s.a transformation
+--> t <- s.b reference
+
+-- case [duckdb]: getvariable
+SET VARIABLE m=(SELECT max(a) FROM s); CREATE TABLE t AS SELECT getvariable('m') z
+--> t: create (z)
+--> t.z <- s.a aggregation

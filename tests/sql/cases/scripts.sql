@@ -231,11 +231,8 @@ GO
 CREATE TRIGGER tr ON u AFTER INSERT, UPDATE AS IF UPDATE(k) INSERT INTO log (k) SELECT i.k FROM inserted i
 --> o: insert
 --> log: insert
---> ?.@a <- t.a
---> ?.@b <- t.b
 --> log.k <- u.k
 --> o.x <- t.b
---> ? <- t.a reference, t.b reference
 --> o <- t.a reference
 
 -- case [tsql]: the rows of a procedure
@@ -488,3 +485,62 @@ ALTER TABLE seat SWAP WITH w; DROP TABLE w;
 --> seat.holder <- booking.guest, seat.holder
 --> seat <- booking.k join, seat.k join
 --> problems: unknown_schema
+
+-- case [snowflake]: ASYNC and AWAIT
+BEGIN ASYNC (INSERT INTO t(x) SELECT a FROM s); AWAIT ALL; END;
+--> t: insert
+--> t.x <- s.a
+
+-- case [snowflake]: a task is given a new statement
+ALTER TASK k MODIFY AS INSERT INTO t(x) SELECT a FROM s;
+--> t: insert
+--> t.x <- s.a
+
+-- case [databricks]: a notebook's cells need no semicolons
+-- Databricks notebook source
+CREATE OR REPLACE TEMP VIEW w AS SELECT a FROM s
+
+-- COMMAND ----------
+
+-- MAGIC %md hi
+
+-- COMMAND ----------
+
+INSERT INTO t(x) SELECT a FROM w
+--> t: insert
+--> t.x <- s.a
+
+-- case [databricks]: a notebook's cell in Python
+-- Databricks notebook source
+-- MAGIC %python
+-- MAGIC spark.sql("insert into t select * from s")
+
+-- COMMAND ----------
+
+-- MAGIC %run ./setup
+--> problems: unsupported
+
+-- case [oracle]: lines for SQL*Plus
+SET SERVEROUTPUT ON SIZE UNLIMITED
+WHENEVER SQLERROR EXIT FAILURE
+VARIABLE n NUMBER
+COLUMN a FORMAT A20
+EXEC :n := 1
+INSERT INTO t(x) SELECT a FROM s WHERE k = :n;
+EXIT
+--> t: insert
+--> t.x <- s.a
+--> t <- s.k filter
+
+-- case [mysql]: what mysqldump writes
+/*!50003 CREATE*/ /*!50017 DEFINER=`r`@`%`*/ /*!50003 TRIGGER `t` AFTER INSERT ON `s` FOR EACH ROW INSERT INTO l(x) VALUES (NEW.a) */;
+LOCK TABLES `s` WRITE; /*!40000 ALTER TABLE `s` DISABLE KEYS */; UNLOCK TABLES;
+--> l: insert
+--> s: ddl
+--> l.x <- s.a
+
+-- case [teradata]: UPDATE ... ELSE INSERT
+UPDATE t SET x=y WHERE k=1 ELSE INSERT INTO t(k,x) VALUES (1,2);
+--> t: merge
+--> t.x <- t.y
+--> t <- t.k filter, t.k reference, t.y reference

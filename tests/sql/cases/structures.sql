@@ -488,3 +488,63 @@ GROUP BY window_start, window_end;
 SELECT f.[RANK] AS r FROM FREETEXTTABLE(dbo.t, body, @words) AS f;
 --> ?.r <- dbo.t.body transformation
 --> ? <- dbo.t.body filter
+
+-- case [snowflake]: OBJECT_CONSTRUCT keeps its keys apart
+CREATE TEMP TABLE w AS SELECT OBJECT_CONSTRUCT('c', city, 'z', zip) o FROM s;
+  CREATE TABLE t AS SELECT o:c::string c FROM w
+--> t: create (c)
+--> t.c <- s.city transformation
+--> t <- s.zip reference
+
+-- case [postgres]: JSON objects agree by their keys
+CREATE TABLE t AS SELECT d->>'a' a FROM (SELECT CASE WHEN k THEN jsonb_build_object('a',p,'b',q) ELSE jsonb_build_object('b',r,'a',z) END d FROM s) x
+--> t: create (a)
+--> t.a <- s.k conditional, s.p transformation, s.z transformation
+--> t <- s.q reference, s.r reference
+
+-- case [postgres]: a JSON key keeps its letter case
+CREATE TABLE t AS SELECT jsonb_build_object('firstName',fn) d FROM s
+--> t: create (d)
+--> t.d:firstName <- s.fn transformation
+
+-- case [spark]: a lambda makes structs of an array's elements
+CREATE TABLE t AS SELECT transform(items, x -> named_struct('s', x.sku, 'r', rate)) k FROM s
+--> t: create (k)
+--> t.k:s <- s.items:sku transformation
+--> t.k:r <- s.rate transformation
+
+-- case [spark]: one lambda inside another
+CREATE TABLE t AS SELECT transform(a, x -> transform(x.b, y -> y.c + x.d)) k FROM s
+--> t: create (k)
+--> t.k <- s.a:b.c transformation, s.a:d transformation
+
+-- case [spark]: structs keep their fields through sort_array
+CREATE TABLE t AS SELECT l[0].a, element_at(l,1).b FROM (SELECT sort_array(collect_list(struct(a,b))) l FROM s)
+--> t: create (a, b)
+--> t.a <- s.a aggregation
+--> t.b <- s.b aggregation
+
+-- case [spark]: stack
+CREATE TABLE t AS SELECT stack(2,'a',a,'b',b) AS (k,v) FROM s
+--> t: create (k, v)
+--> t.v <- s.a, s.b
+
+-- case [spark]: stack in a LATERAL VIEW
+CREATE TABLE t AS SELECT k,v FROM s LATERAL VIEW stack(2,'a',s.a,'b',s.b) x AS k,v
+--> t: create (k, v)
+--> t.v <- s.a, s.b
+--> t <- s.a join, s.b join
+
+-- case [duckdb]: DuckDB's struct functions
+CREATE TABLE t AS SELECT {'c':city} x, struct_pack(z:=zip) y, struct_extract(ad,'k') k FROM s
+--> t: create (x, y, k)
+--> t.x:c <- s.city transformation
+--> t.y:z <- s.zip transformation
+--> t.k <- s.ad:k transformation
+
+-- case [clickhouse]: ARRAY JOIN and tupleElement
+CREATE TABLE t ENGINE=Memory AS SELECT n.x AS x, tupleElement(p,'y') y FROM s ARRAY JOIN nest AS n
+--> t: create (x, y)
+--> t.x <- s.nest:x transformation
+--> t.y <- s.p:y transformation
+--> t <- s.nest join

@@ -588,3 +588,57 @@ END;
 --> o.k <- t.k
 --> o.x <- t.a, t.a transformation, t.b transformation
 --> o.y <- t.b
+
+-- case [tsql]: a history table
+CREATE TABLE dbo.e (id int, f datetime2 GENERATED ALWAYS AS ROW START HIDDEN, t datetime2 GENERATED ALWAYS AS ROW END, PERIOD FOR SYSTEM_TIME (f,t)) WITH (SYSTEM_VERSIONING=ON (HISTORY_TABLE=dbo.eh))
+--> dbo.e: ddl (id, f, t)
+--> dbo.eh: ddl
+--> dbo.eh.id <- dbo.e.id
+--> dbo.eh.f <- dbo.e.f
+--> dbo.eh.t <- dbo.e.t
+
+-- case [hive]: REPLACE COLUMNS
+CREATE TABLE t (a INT, b INT); ALTER TABLE t REPLACE COLUMNS (x INT, y INT, z INT)
+--> t: ddl (x, y, z)
+
+-- case [hive]: added columns come before the partitions
+CREATE TABLE t (a INT) PARTITIONED BY (d STRING); ALTER TABLE t ADD COLUMNS (b INT) CASCADE;
+  INSERT INTO t PARTITION(d) SELECT p,q,r FROM s
+--> t: create (a, d, b)
+--> t.a <- s.p
+--> t.b <- s.q
+--> t.d <- s.r
+
+-- case [spark]: a partition's column moves to the end
+CREATE TABLE t (d STRING, a INT) USING parquet PARTITIONED BY (d);
+  INSERT INTO t PARTITION(d) SELECT p,q FROM s
+--> t: create (a, d)
+--> t.a <- s.p
+--> t.d <- s.q
+
+-- case [clickhouse]: a column is added after another
+CREATE TABLE t (a UInt8, c UInt8) ENGINE=MergeTree ORDER BY a;
+  ALTER TABLE t ADD COLUMN b UInt8 AFTER a, COMMENT COLUMN a 'x', MATERIALIZE COLUMN b;
+  INSERT INTO t SELECT p,q,r FROM s
+--> t: create (a, b, c)
+--> t.a <- s.p
+--> t.b <- s.q
+--> t.c <- s.r
+
+-- case [clickhouse]: a materialized view is given a new query
+ALTER TABLE m MODIFY QUERY SELECT a FROM s
+--> m: ddl
+--> m.a <- s.a
+
+-- case [databricks]: the LIVE schema of a pipeline
+CREATE OR REFRESH STREAMING LIVE TABLE b (CONSTRAINT ok EXPECT (a>0) ON VIOLATION DROP ROW) COMMENT 'x' AS SELECT a FROM STREAM(LIVE.r)
+--> b: create (a)
+--> b.a <- r.a
+
+-- case [clickhouse]: a view with parameters
+CREATE VIEW v AS SELECT a FROM s WHERE k={k:UInt8}; INSERT INTO t(x) SELECT a FROM v(k=1)
+--> v: ddl (a)
+--> t: insert
+--> t.x <- v.a
+--> v.a <- s.a
+--> v <- s.k filter

@@ -183,6 +183,8 @@ class CodeReader:
     def _table(self, name: str, script: Script) -> Resolved:
         """SQL that comes with no defaults may name a table more briefly than its event does."""
         found = self._resolve(_file(name) if "://" in name else Dataset(script.namespace, name))
+        if "*" in name and script.dialect not in (None, "bigquery"):  # no wildcard, but dynamic SQL's family
+            return found._replace(is_member=not found.dataset.is_path)
         if script.database or script.schema or not self._stated_tables:
             return found
         alike = self._stated_tables.get(_last_part(found), {})

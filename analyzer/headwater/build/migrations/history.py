@@ -97,7 +97,13 @@ class MigrationHistory:
             case "create" | "create_if_absent":
                 table = self._tables.setdefault(name.identity, KnownTable(name))
                 table.schema, table.subtype, table.defined_in = change.columns, change.subtype, file
+                table.functions.clear()
                 _retire(() if keeps_rows else table.edges_in)
+            case "use_function" if to:
+                self._table(name).functions |= {(to.identity, change.signature), (to.identity, None)}
+            case "drop_function":
+                function = name.identity, change.signature
+                self._drop([each for each in self._tables.values() if function in each.functions], True, file)
             case "empty":
                 table = self._table(name)
                 filling = (each for each in table.edges_in if not each.link_in)

@@ -31,6 +31,8 @@ class KnownTable:
     parents: list["KnownTable"] = field(default_factory=list)
     own_columns: set[str] = field(default_factory=set)  # of a child: those that outlast a parent's
 
+    functions: set[tuple[str, str | None]] = field(default_factory=set)  # that a view calls, with signatures
+
     @property
     def is_view(self) -> bool:
         return self.subtype in VIEWS

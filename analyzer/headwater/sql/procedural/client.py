@@ -25,6 +25,8 @@ def obey(segment: ScriptPart, offset: int, session: Session) -> None:
     command, at = segment.command, offset + segment.end + 1
     if segment.ending == "gexec":  # psql runs the query's result as SQL
         Context(session, "", at, at - 1).dynamic()
+    elif command.lower().startswith("magic %"):
+        Context(session, "", at, at).unsupported(f"A cell in {command.split()[1]} is not read.", [])
     elif segment.ending == "gset" and (result := session.last_result) and result.change:
         prefix = "".join(command.split()[1:2]).lower()  # each column goes into a variable of its name
         for each in result.relation.fields:

@@ -4,7 +4,7 @@ from headwater.sql.context import Context
 from headwater.sql.limits import MAX_TEXTS
 from headwater.sql.procedural import constants
 from headwater.sql.syntax.cursor import Cursor
-from headwater.sql.variables import Branch, Constant
+from headwater.sql.variables import Constant
 
 Columns = dict[str, list[Constant]]
 
@@ -67,12 +67,10 @@ def _by_column(rows: list[list[Cursor]], names: list[str], context: Context) -> 
     if len(rows) > MAX_TEXTS or not any(each.at_string() for row in rows for each in row):
         return {}
     columns: Columns = {}
-    earlier: tuple[Branch, ...] = ()
-    for row in rows:
-        branch = Branch(None, earlier)
+    for row, branch in zip(rows, constants.alternatives(len(rows)), strict=True):
         for place, cell in enumerate(row):
             name = names[place] if place < len(names) else f"column{place + 1}"
             texts = (Constant(each.text, branch.conditions()) for each in constants.texts_of(cell, context))
             columns.setdefault(name, []).extend(texts)
-        earlier = (*earlier, branch)
+
     return columns

@@ -44,12 +44,35 @@ def elements_of(array: Cursor, context: Context) -> list[Constant] | None:
         return current(held, context)
     listed = array.until({"::"})
     if len(listed.tokens) == 1 and (literal := _ARRAY_LITERAL.fullmatch(listed.string() or "")):
-        return _distinct([Constant(each.strip(' "'), {}) for each in literal[1].split(",")], [], context)
+        return _one_of([[Constant(each.strip(' "'), {})] for each in literal[1].split(",")], context)
     listed.take("ARRAY")
     if listed.word != "[":
         return None
-    texts = [text for each in listed.bracket().items() for text in texts_of(each, context)]
+    return _one_of([texts_of(each, context) for each in listed.bracket().items()], context)
+
+
+def alternatives(count: int) -> list[Branch]:
+    """Branches of which one is taken, so that a text which uses one choice twice gets the same each time."""
+    branches: list[Branch] = []
+    for _ in range(count):
+        branches.append(Branch(None, tuple(branches[:MAX_TEXTS])))
+    return branches
+
+
+def _one_of(elements: list[list[Constant]], context: Context) -> list[Constant]:
+    pairs = zip(alternatives(len(elements)), elements, strict=True)
+    texts = [Constant(text, way | branch.conditions()) for branch, own in pairs for text, way in own]
     return _distinct(texts, [], context)
+
+
+def _element(array: Variable, index: Cursor, context: Context) -> list[Constant]:
+    """Any of an array's texts. The same index picks the same place in every array."""
+    branches = context.session.indexes.setdefault(index.written(), alternatives(MAX_TEXTS + 1))
+    texts = []
+    for text, conditions in current(array, context):
+        places = [len(each.earlier) for each, is_taken in conditions.items() if is_taken and not each.outer]
+        texts.append(Constant(text, branches[places[0]].conditions() if len(places) == 1 else {}))
+    return texts
 
 
 def assign(name: str, texts: list[Constant] | None, earlier: Variable | None, context: Context) -> None:
@@ -144,10 +167,18 @@ def _compound(value: Cursor, context: Context) -> list[Constant] | None:
     """A bracket, a CASE or a call of a function whose result can be known."""
     if value.word in ("ARRAY", "["):
         return elements_of(value, context)
+    if value.peek(1) == "[" and value.words[-1] == "]":
+        array = variable_at(value.part(0, 1), context)
+        is_known = array and array.history[-1].texts
+        return _element(array, value.part(2, len(value.words) - 1), context) if array and is_known else None
     if value.is_one_bracket():
         inside = value.bracket()
-        is_bare_select = inside.take("SELECT") and not inside.ahead().seek("FROM")
-        return texts_of(inside, context) if is_bare_select or inside.index == 0 else None
+        item = inside.until({"FROM"}) if inside.take("SELECT") else inside.rest()
+        return texts_of(item, context) if item.strings() or not inside else None
+    if value.take("SYS", ".", "DBMS_ASSERT", ".") or value.take("DBMS_ASSERT", "."):
+        function = "QUOTE" if value.word == "ENQUOTE_LITERAL" else "TRIM"  # the others only check a name
+        value.skip()
+        return _called(function, list(value.bracket().items())[:1], value, context)
     if value.word == "CASE" and value.words[-1] == "END":
         return _case(value.part(1, len(value.tokens) - 1), context)
     function = value.word

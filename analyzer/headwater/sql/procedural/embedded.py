@@ -30,6 +30,8 @@ def run(cursor: Cursor, script: "SqlInterpreter") -> None:
             script.run_string(string, in_body="BEGIN" in string.token.text.upper())
             if script.rules.is_tsql:  # a USE lasts only as long as its batch
                 tables.database, tables.search_path = defaults
+        elif statement.peek(1) == ":" and script.rules.name == "oracle":  # SQL*Plus's EXEC :name := value
+            script.statement(statement.part(1, len(statement.tokens)), variables.assignment)
         elif statement.peek(1) not in ("AS", "TASK"):
             script.statement(statement, execute.statement)
 
@@ -48,7 +50,7 @@ def _prepare(cursor: Cursor, script: "SqlInterpreter") -> None:
 
 def _block(statement: Cursor, script: "SqlInterpreter") -> None:
     options = statement.ahead()
-    language = options.name().lower() if options.seek("LANGUAGE") else ""
+    language = options.token.text.lower() if options.seek("LANGUAGE") and options else ""
     code = statement.part(3 if statement.peek(1) == "LANGUAGE" else 1, len(statement.tokens))
     if code.at_string() and language in SQL_LANGUAGES:
         script.run_string(code, in_body="BEGIN" in code.token.text.upper())

@@ -157,6 +157,9 @@ class SqlInterpreter:
     def _end_loop(self, loop: loops.Loop) -> None:
         """Read its body again while a round brings a variable sources that the next would use."""
         session, known = self.session, len(self.session.changes)
+        for name in loop.read.keys() & session.variables.keys():
+            for query in session.variables[name].queries:
+                query.passed_on = True  # to the next round
         if self.is_rereading or session.substitutions or len(session.schema_changes) > loop.schema_changes:
             return
         around, session.places.is_rereading = session.places.is_rereading, True

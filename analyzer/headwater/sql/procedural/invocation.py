@@ -50,6 +50,7 @@ def resolve(
         name = found[0].name if found else ".".join(parts).lower()
         line = session.places.line_at(context.at)
         session.calls[RoutineCall(name, len(arguments), line, bool(found), lent)] = None
+    context.routines += fitting
     return fitting or [each for each in found if each.kind == "procedure"]
 
 
@@ -90,7 +91,9 @@ def follow(
     is_run_now = session.is_migration and not (session.definition or session.in_view)
     routine = session.library.as_it_is_now(routine) if is_run_now else routine
     call = RoutineRun(routine, arguments, row_of=row_of)
-    call.gives_constants = bool(row_of) or _are_constant(arguments, session)
+    if session.definition and traits_of(routine.sql).runs_texts:
+        is_given = bool(row_of) or _are_constant(arguments, session)
+        call.answers_for_texts = is_given or session.library.is_lent(routine.name, CONSTANTS)
     if session.definition and not _matters(call, for_value, session):
         return None
     for query in session.library.queries.get(routine, ()):

@@ -7,6 +7,7 @@ from headwater.flow.relations import (
     as_condition,
     by_position,
     either,
+    is_json,
     members_of,
     raised,
 )
@@ -27,7 +28,7 @@ def outcome(frame: CallFrame, call: RoutineRun, context: Context) -> Outcome:
     rows = merged([_under(frame.columns, each) for each in returned])
     is_scalar = len(rows.fields) == 1 and not rows.stars
     value = rows.fields[0] if is_scalar else rows.row(context.at)
-    if is_scalar and value.members and all(each.is_value for each in returned):
+    if is_scalar and value.members and not is_json(value) and all(each.is_value for each in returned):
         rows = rows.reshaped(value.members.fields)
     deciding = _deciding(frame, call, value.flow | rows.shaping, context) if is_function else {}
     value = value.used("identity", context.at, as_condition(rows.shaping, context.at) | deciding)

@@ -20,6 +20,7 @@ from headwater.sql.syntax.keywords import DATASET_KINDS, OTHER_KINDS, ROUTINE_KI
 from headwater.sql.syntax.names import written_table
 from headwater.sql.syntax.signatures import signature
 from headwater.sql.text import javascript
+from headwater.sql.text.lexicon import string_parts
 from headwater.sql.text.traits import writes_rows
 from headwater.sql.variables import BLOCK, Assignment, Branch, Variable, session_variables
 
@@ -28,8 +29,9 @@ if TYPE_CHECKING:
 
 SQL_LANGUAGES = {"", "sql", "plpgsql"}
 _KINDS = DATASET_KINDS | ROUTINE_KINDS | OTHER_KINDS - {"DATA", "USER", "AGGREGATE"}
-_CALLABLE: dict[str, RoutineKind] = {"FUNCTION": "function", "MACRO": "function", "TRIGGER": "trigger"}
-_CALLABLE |= {"PROC": "procedure", "PROCEDURE": "procedure", "RULE": "trigger"}
+_STORED: dict[str, RoutineKind] = {"FUNCTION": "function", "MACRO": "function", "TRIGGER": "trigger"}
+_STORED |= {"PROC": "procedure", "PROCEDURE": "procedure", "RULE": "trigger"}
+_STORED |= dict.fromkeys(("ALERT", "EVENT", "PIPE", "TASK"), "task")
 _LONGEST_HEAD = 16  # tokens before the kind, as in CREATE DEFINER = `app`@`%` PROCEDURE
 _DECLARE_ON_TASK = "Declare its inputs and outputs on the task."
 _INSERTS = re.compile(r"\b(?:insert|merge)\s+into\b", re.IGNORECASE)
@@ -192,7 +194,7 @@ def _passed(parameter: Parameter, empty: Variable, arguments: list[Argument], co
 
 def _javascript_body(body: Cursor, frame: CallFrame, context: Context) -> None:
     """Snowflake's procedures in JavaScript run the SQL that they put together."""
-    session, script = context.session, javascript.as_script(body.token.text)
+    session, script = context.session, javascript.as_script(_as_written(body))
     frame.has_body = True
     session.interpreter.embedded(session, script.sql, session.places.reserve(script.sql, context.at), True)
     if not script.is_whole:
@@ -200,6 +202,12 @@ def _javascript_body(body: Cursor, frame: CallFrame, context: Context) -> None:
             f"{last_word(frame.name)} passes values between its statements in JavaScript, which is not read."
         )
         context.problem(OPAQUE_CALL, message, context.at, remedy=_DECLARE_ON_TASK)
+
+
+def _as_written(string: Cursor) -> str:
+    """The text of a string, in which `${name}` has not been taken for a variable of the client's."""
+    quote, code = string_parts(string.text[string.token.start : string.token.end + 1])
+    return code.replace("''", "'").replace("\\'", "'") if quote == "'" else code
 
 
 def _at_own_body(cursor: Cursor, frame: CallFrame) -> bool:
@@ -285,7 +293,7 @@ def _note(frame: CallFrame, text: str, session: Session) -> None:
     is_unfired = frame.kind in ("TRIGGER", "RULE") and not frame.table
     if frame.declarations:
         routine = packages.declarations_of(frame, session)
-    elif frame.kind in _CALLABLE and frame.has_body and not is_unfired and PASTED not in frame.name:
+    elif frame.kind in _STORED and frame.has_body and not is_unfired and PASTED not in frame.name:
         routine = _routine(frame, text, session)
     else:
         return
@@ -312,7 +320,7 @@ def _routine(frame: CallFrame, text: str, session: Session) -> Routine:
     has_result = frame.kind in ("FUNCTION", "MACRO") and frame.return_type not in ("VOID", "TRIGGER")
     return Routine(
         frame.name,
-        "procedure" if frame.kind == "MACRO" and frame.is_bracketed else _CALLABLE[frame.kind],
+        "procedure" if frame.kind == "MACRO" and frame.is_bracketed else _STORED[frame.kind],
         f"CREATE {text}" if frame.is_member else text,
         signature(frame.parameters, session.rules),
         sum(each.default is None and not each.is_variadic for each in inputs),

@@ -6,7 +6,7 @@ from headwater.model.problems import OPAQUE_CALL, UNKNOWN_TABLE
 from headwater.model.routines import Routine, last_word
 from headwater.sql.call_stack import Argument, CallFrame
 from headwater.sql.context import Context, RowEvents
-from headwater.sql.procedural import expressions, invocation
+from headwater.sql.procedural import constants, expressions, invocation
 from headwater.sql.query.scope import NOTHING
 from headwater.sql.rules import Rules
 from headwater.sql.session import Session
@@ -115,8 +115,10 @@ def _run_function(call: Cursor, frame: CallFrame, context: Context) -> None:
         return
     parts = written_table(call.name(), context.rules)
     rows = [name for name, each in context.session.variables.items() if each.row_of]
-    texts = [each.token.text for each in call.bracket().items() if each]
-    arguments = [Argument(Variable(NOTHING, history=(Assignment(None, [Constant(t, {})]),))) for t in texts]
+    items = list(filter(None, call.bracket().items()))
+    texts = [each.token.text for each in items]
+    given = (constants.texts_of(e, context) if e.at_string() else [Constant(e.token.text, {})] for e in items)
+    arguments = [Argument(Variable(NOTHING, history=(Assignment(None, each),))) for each in given]
     found = invocation.resolve(parts, [], context, temporaries=rows)
     for routine in found:
         invocation.follow(routine, arguments, context, row_of=frame.table)

@@ -108,9 +108,9 @@ def leave_to_callers(words: list[str], context: Context) -> bool:
     """
     session, frame = context.session, context.session.definition
     parts = [session.pasted.get(word) for word in words]
-    if not (frame and parts) or session.invocations or not all(each and each.is_argument for each in parts):
+    if not (frame and parts) or not all(each and each.is_argument for each in parts):
         return False
-    home = session.frames[-1]
+    home = next(each for each in reversed(session.frames) if not each.invocation)
     is_given = session.library.is_lent(home.name, "new" if home.return_type == "TRIGGER" else CONSTANTS)
     session.left_to_callers.update(words if is_given else ())
     return is_given

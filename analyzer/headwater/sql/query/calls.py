@@ -120,7 +120,7 @@ def _history(node: exp.Expr, scope: QueryScope) -> tuple[Assignment]:
     elif isinstance(node, exp.Column | exp.Parameter | exp.Placeholder) and not node.args.get("table"):
         name = node.name.lower()
         if (variable := held.get(f"@{name}") or held.get(name)) and not scope.known(name, 0):
-            texts = [Constant(each.text, {}) for each in constants.current(variable, scope.context)]
+            texts = constants.current(variable, scope.context)
     return (Assignment(None, texts),)
 
 

@@ -76,7 +76,7 @@ def _several(item: exp.Expr, scope: QueryScope) -> list[Field]:
         return fields
     if isinstance(item, exp.Inline) or (isinstance(item, exp.Explode) and isinstance(item.this, exp.Struct)):
         return members_of(values.value_of(item, scope)).fields
-    if isinstance(item, exp.Aliases) and item.this.name.lower() == "stack":
+    if isinstance(item, exp.Aliases) and "stack" in (item.this.key, item.this.name.lower()):
         return stacked(item.this, [name_of(each, scope.rules) for each in item.expressions], scope)
     if isinstance(item, exp.Explode) and isinstance(item.this, exp.VarMap):
         source, names = item, ["key", "value"]
@@ -95,7 +95,7 @@ def _several(item: exp.Expr, scope: QueryScope) -> list[Field]:
 
 def stacked(call: exp.Expr, names: list[str], scope: QueryScope) -> list[Field]:
     """Spark's stack(n, a, b, c, d) deals its arguments out to the columns, row by row."""
-    cells = [values.value_of(each, scope) for each in call.expressions[1:]]
+    cells = [values.value_of(each, scope) for each in call.iter_expressions()][1:]
     width = len(names) if STAR not in names else 0
     return [either(cells[place::width] or [NOTHING]).named(name) for place, name in enumerate(names[:width])]
 

@@ -2,7 +2,7 @@
 
 from sqlglot import exp
 
-from headwater.flow.relations import Field, Relation, by_position, either, table_names
+from headwater.flow.relations import Field, Relation, by_position, either, is_json, table_names
 from headwater.model.edges import STAR
 from headwater.model.problems import UNKNOWN_SCHEMA, UNSUPPORTED
 from headwater.sql.errors import NotUnderstoodError
@@ -69,7 +69,9 @@ def rows(node: exp.Expr, scope: QueryScope) -> Relation:
                 cells += (
                     stars.expand(cell, scope)[0] if stars.is_star(cell) else [values.value_of(cell, scope)]
                 )
-        if scope.rules.name == "oracle" and len(cells) == 1 and cells[0].members:  # VALUES record
+        if (
+            scope.rules.name == "oracle" and len(cells) == 1 and cells[0].members and not is_json(cells[0])
+        ):  # a record
             cells = cells[0].members.fields
         columns += [[cell] for cell in cells[len(columns) :]]
         for column, value in zip(columns, cells, strict=False):

@@ -42,6 +42,9 @@ def stored_rows(
         )  # a view with parameters
     if arguments and function in _TEXT_SEARCHES:
         return _text_search(arguments, scope, at)
+    if function == "query_table" and arguments and not arguments[0].is_string:
+        is_variable = arguments[0].name.lower() in context.session.variables
+        return _table(exp.Literal.string(UNKNOWN) if is_variable else arguments[0], scope, at)
     if arguments and function in _TABLE_READERS:
         return _table(arguments[0], scope, at)
     # Without BULK, OPENROWSET names a provider, a connection and a query.

@@ -14,6 +14,7 @@ from headwater.flow.relations import (
     UNPLACED,
     Field,
     Flow,
+    JsonKey,
     Relation,
     Role,
     as_condition,
@@ -151,9 +152,13 @@ def _object(arguments: list[exp.Expr], node: exp.Expr, scope: QueryScope) -> Fie
     keys = [each.name for each in arguments[::2] if each.is_string and _KEY.fullmatch(each.name)]
     if not keys or 2 * len(set(keys)) != len(arguments):
         return None
-    members = [value_of(each, scope).named(key) for key, each in zip(keys, arguments[1::2], strict=True)]
     at = scope.place(node)
-    return Relation([each.used("transformation", at) for each in members]).row(at)
+    given = zip(
+        keys, (value_of(each, scope).used("transformation", at) for each in arguments[1::2]), strict=True
+    )
+    return Relation([Field(JsonKey(key), each.flow, each.members, each.stored) for key, each in given]).row(
+        at
+    )
 
 
 def _json_object(node: exp.Expr, scope: QueryScope) -> Field:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from headwater.flow.relations import Table
 from headwater.model.analysis import Alteration, Column
 from headwater.sql.context import Context
-from headwater.sql.dialects import GENERIC, MYSQL, TSQL
+from headwater.sql.dialects import GENERIC, HIVE, MYSQL, TRINO, TSQL
 from headwater.sql.statements import create, definitions, dispatch, dml, moves, partitions, reading, targets
 from headwater.sql.syntax.cursor import Cursor
 from headwater.sql.syntax.keywords import words
@@ -14,10 +14,20 @@ from headwater.sql.syntax.names import split_name, written_column, written_table
 from headwater.sql.syntax.parser import parse
 
 _LISTS_COLUMNS = TSQL | GENERIC | {"databricks", "snowflake", "spark"}  # as in ADD a int, b int
-_NOT_COLUMNS = words("""
-    ALL CLUSTERING COMPOUND DEFAULT DETACHED DISTKEY DISTSTYLE FEATURE INDEX KEY ORDER~BY ROW SEARCH SETTING
-    SORTKEY STATISTICS SUPPLEMENTAL SYSTEM TTL UNUSED
-""")
+# What else than a column may follow ADD, DROP or ALTER. In other dialects these are good names for one.
+_NOT_COLUMNS = {
+    GENERIC | MYSQL | TSQL: words("INDEX KEY PARTITION"),
+    MYSQL: words("ALL SYSTEM"),
+    HIVE | TRINO: words("FEATURE PARTITION PARTITIONS ROW"),
+    frozenset({"bigquery"}): words("ROW"),
+    frozenset({"clickhouse"}): words("DETACHED INDEX ORDER~BY PART PARTITION SETTING STATISTICS TTL"),
+    frozenset({"oracle", "teradata"}): words(
+        "DEFAULT PARTITION PARTITIONS RANGE SUBPARTITION SUPPLEMENTAL UNUSED"
+    ),
+    frozenset({"redshift"}): words("COMPOUND DISTKEY DISTSTYLE ENCODE PARTITION SORTKEY"),
+    frozenset({"snowflake"}): words("ALL CLUSTERING DATA PARTITION ROW SEARCH"),
+}
+_MYSQL_OPTIONS = ("ALGORITHM", "DEFINER", "IGNORE", "ONLINE", "SQL", "SQL SECURITY")
 _VERBS = ("ADD", "DROP", "ALTER", "MODIFY", "CHANGE")
 _NOT_TYPES = {"SET", "DROP", "UNSET", "ADD", "RESET", "RESTART", "REMOVE", "INVISIBLE", "VISIBLE"}
 
@@ -35,6 +45,8 @@ def alter(cursor: Cursor, context: Context) -> None:
     if cursor.word in moves.ROUTINES:
         moves.move_routine(cursor, context)
         return
+    if cursor.word in _MYSQL_OPTIONS:
+        cursor.until({"TABLE", "VIEW"})
     is_materialized = cursor.take_any(*moves.MODIFIERS) == "MATERIALIZED"
     kind = cursor.take_any("TABLE", "VIEW")
     cursor.take("IF", "EXISTS")
@@ -49,8 +61,7 @@ def alter(cursor: Cursor, context: Context) -> None:
         if cursor.word in ("UPDATE", "DELETE"):
             _mutation(name, cursor, context)
         elif cursor.take("MODIFY", "QUERY"):
-            rows = reading.query(cursor, context)
-            context.write(table, "ddl", rows.fields, rows.shaping)
+            create.modify_query(table, reading.query(cursor, context), context)
         elif not (cursor.word == "RENAME" and moves.is_other_object(table)):
             _actions(cursor, table, context)
 
@@ -103,7 +114,10 @@ def _change_columns(verb: str, action: Cursor, table: Table, context: Context) -
     is_column = action.take_any("COLUMN", "COLUMNS")
     action.take("IF", "NOT", "EXISTS")
     action.take("IF", "EXISTS")
-    if not is_column and action.word in ("PARTITION", "PARTITIONS", "PART"):
+    others = {
+        word for family, listed in _NOT_COLUMNS.items() if context.rules.name in family for word in listed
+    }
+    if not is_column and action.word in others & {"PARTITION", "PARTITIONS", "PART"}:
         if verb == "DROP":
             context.write(table, "delete", [])
         elif verb == "ADD":
@@ -120,7 +134,7 @@ def _change_columns(verb: str, action: Cursor, table: Table, context: Context) -
             targets.alter(Alteration("constrain", name, has_default=True), table, context)
         return
     for item in action.bracket().items() if action.word == "(" else [action]:
-        if item and (is_column or not (definitions.is_constraint(item) or item.word in _NOT_COLUMNS)):
+        if item and (is_column or not (definitions.is_constraint(item) or item.word in others)):
             _change_column(verb, item, table, context)
 
 

@@ -10,7 +10,7 @@ from headwater.sql.query.scope import NOTHING
 from headwater.sql.statements import execute, moves, reading, targets, variables
 from headwater.sql.syntax.cursor import Cursor
 from headwater.sql.syntax.names import written_column, written_table
-from headwater.sql.variables import Assignment, Constant, Variable
+from headwater.sql.variables import BLOCK, Assignment, Constant, Variable
 
 _BUILT_IN = re.compile(
     r"(?:\w+\.)*(?:(?:bq|sys|system|msdb|dbms_\w+|utl_\w+)\.|system\$|raise_application_error)"
@@ -88,9 +88,7 @@ def argument(item: Cursor, context: Context) -> Argument:
     item.index += length + 1 if is_named else 0
     item.take("VARIADIC")
     value = item.until({"OUT", "OUTPUT"})
-    history = (
-        Assignment(None, [text._replace(conditions={}) for text in constants.texts_of(value, context)]),
-    )
+    history = (Assignment(None, constants.texts_of(value, context)),)
     is_variable = constants.variable_at(value, context) or (value.word == "@" and len(value.tokens) == 2)
     variable = variables.name_of(value.ahead()) if is_variable else ""
     kind = _type_of(value, context)
@@ -126,7 +124,17 @@ def _undefined(parts: list[str], arguments: list[Argument], context: Context) ->
     is_built_in = _BUILT_IN.match(name.lower()) or (
         context.rules.is_tsql and _TSQL_HOUSEKEEPING.fullmatch(own_name)
     )
-    if own_name == "sp_rename":
+    if len(parts) > 1 and context.session.variables.get(parts[0].lower(), BLOCK) is not BLOCK:
+        return  # a method of a collection
+    if own_name == "sp_add_jobstep" and _only_text(_texts(arguments, 4, "@subsystem")).upper() in (
+        "",
+        "TSQL",
+    ):
+        tables, database = context.tables, _only_text(_texts(arguments, 13, "@database_name"))
+        around, tables.database = tables.database, context.rules.table(database) or tables.database
+        dynamic.rows_of(_texts(arguments, 5, "@command"), {}, context)
+        tables.database = around
+    elif own_name == "sp_rename":
         parameters = enumerate(("@objname", "@newname", "@objtype"))
         moves.sp_rename(*(_only_text(_texts(arguments, *each)) for each in parameters), context=context)
     elif last_two in _RUN_TEXTS:

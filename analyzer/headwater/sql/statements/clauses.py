@@ -9,7 +9,7 @@ from headwater.model.dataset import Dataset
 from headwater.model.problems import UNSUPPORTED
 from headwater.sql.context import Context
 from headwater.sql.errors import NotUnderstoodError
-from headwater.sql.procedural import dynamic
+from headwater.sql.procedural import dynamic, types
 from headwater.sql.statements import definitions, reading
 from headwater.sql.statements.definitions import ColumnDefinition
 from headwater.sql.syntax.cursor import Cursor
@@ -125,6 +125,8 @@ def _option(cursor: Cursor, clauses: Clauses, context: Context) -> None:
             clauses.clone_of = model
         clauses.inherited += model.definitions
         cursor.bracket()
+    elif context.rules.is_postgres and cursor.take("OF"):
+        clauses.inherited += map(Column, types.fields_of(cursor.until({"(", "WITH"}), context))
     elif cursor.take("INHERITS"):
         clauses.parents = [_model(item, context) for item in cursor.bracket().items()]
         clauses.inherited += [column for parent in clauses.parents for column in parent.definitions]

@@ -5,6 +5,7 @@ from dataclasses import replace
 from headwater.flow.relations import Field, Relation, Table, by_position, columns_of
 from headwater.model.analysis import SchemaChange
 from headwater.model.edges import STAR
+from headwater.model.routines import Routine
 from headwater.sql.context import Context
 from headwater.sql.errors import NotUnderstoodError
 from headwater.sql.procedural import types
@@ -73,8 +74,7 @@ def table(cursor: Cursor, modifiers: set[str], subtype: str, context: Context) -
         raise NotUnderstoodError("Expected AS and a query.")
     rows = _rows(clauses.query, subtype != "table", context) if clauses.query else clauses.rows
     if clauses.writes_to and rows:
-        target = context.tables.find(clauses.writes_to)
-        context.write(target, "insert", targets.by_name(rows.fields, target, context), rows.shaping)
+        _feed(context.tables.qualified(parts), context.tables.find(clauses.writes_to), rows, context)
         return
     is_temporary = bool(modifiers & _TEMPORARY) and not (
         "GLOBAL" in modifiers and context.rules.name == "oracle"
@@ -97,6 +97,8 @@ def table(cursor: Cursor, modifiers: set[str], subtype: str, context: Context) -
         _from_clone(made, clauses.clone_of, clauses, context)
     else:
         from_definitions(made, clauses, context)
+    for each in context.routines if subtype != "table" else ():
+        context.migrate(SchemaChange("use_function", made.name, to=each.name, signature=each.signature), made)
     if context.rules.is_tsql:
         partitions.keep_history(cursor, made, context)
     made.existed, made.private = if_absent, made.private or context.in_routine
@@ -109,6 +111,26 @@ def _rows(query: Cursor, is_view: bool, context: Context) -> Relation:
         return reading.query(query, context)
     finally:
         session.in_view = around
+
+
+def _feed(view: str, target: Table, rows: Relation, context: Context) -> None:
+    """ClickHouse's materialized view TO a table has no rows of its own. It is kept as a task is."""
+    session = context.session
+    line, dialect = session.places.line_at(context.at), context.rules.name
+    task = Routine(view.lower(), "task", context.text.strip(), result=target.name, dialect=dialect, line=line)
+    change = context.write(target, "insert", targets.by_name(rows.fields, target, context), rows.shaping)
+    change.passed_on = session.library.is_replaced(task)
+    session.define(task)
+    session.library.latest[task.identity], session.library.bodies[task] = task, [change]
+
+
+def modify_query(view: Table, rows: Relation, context: Context) -> None:
+    """ClickHouse's ALTER TABLE of a materialized view."""
+    if (tasks := context.session.library.find(view.name.split("."), kind="task")) and tasks[0].result:
+        _feed(view.name, context.tables.find(tasks[0].result.split(".")), rows, context)
+    else:
+        context.migrate(SchemaChange("empty", view.name), view)
+        context.write(view, "ddl", rows.fields, rows.shaping)
 
 
 def _from_query(made: Table, rows: Relation, clauses: Clauses, context: Context) -> None:

@@ -46,7 +46,7 @@ def run(cursor: Cursor, context: Context) -> None:
         raise NotUnderstoodError(f"{word} may move data, and is not supported.", code=UNSUPPORTED)
     elif word in _MESSAGES:
         _message(cursor, context)
-    elif word not in HARMLESS:
+    elif word not in HARMLESS and word.partition(" ")[0] not in HARMLESS:  # such as LOCK TABLES
         if not _may_be_call(cursor, context):
             start = "a literal" if cursor.at_string() or word[:1].isdigit() else repr(cursor.token.text[:40])
             raise NotUnderstoodError(f"No statement starts with {start}.")

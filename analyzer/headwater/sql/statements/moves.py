@@ -119,10 +119,11 @@ def drop(cursor: Cursor, context: Context) -> None:
             dependents.drop_with_schema(name, context)
         return
     is_table = cursor.take_any("TABLE", "VIEW")
-    if cursor.word in ROUTINES:
+    if cursor.word in (*ROUTINES, "ALERT", "EVENT", "PIPE", "TASK") and cursor.peek(1) != "TABLE":
         for dropped in _routines_named(cursor, context):
             dependents.drop(dropped, context)
             if "CASCADE" in cursor.words and not dropped.table:
+                context.migrate(SchemaChange("drop_function", dropped.name, signature=dropped.signature))
                 dependents.drop_with_function(dropped.name, context)
     if not is_table or cursor.peek(-1) not in ("TABLE", "VIEW"):
         return
@@ -133,10 +134,10 @@ def drop(cursor: Cursor, context: Context) -> None:
         context.migrate(SchemaChange("drop", table.name, cascades=cascades), table)
         _drop(table, context)
         if context.session.is_migration and not table.temporary:
-            name = table.name.lower()
-            dependents.drop(
-                RoutineDrop(name, None, name, context.session.places.line_at(context.at)), context
-            )
+            name, line = table.name.lower(), context.session.places.line_at(context.at)
+            dependents.drop(RoutineDrop(name, None, name, line), context)
+            if context.rules.name == "clickhouse":  # it may be a view that only feeds another table
+                dependents.drop(RoutineDrop(name, line=line), context)
 
 
 def _routines_named(cursor: Cursor, context: Context) -> Iterator[RoutineDrop]:

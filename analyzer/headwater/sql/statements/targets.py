@@ -2,7 +2,7 @@
 
 from sqlglot import exp
 
-from headwater.flow.relations import Field, Relation, Table, is_certain
+from headwater.flow.relations import Field, Relation, Table, is_certain, is_json
 from headwater.flow.trace import Change
 from headwater.model.analysis import Alteration, Column, SchemaChange
 from headwater.model.edges import STAR, Operation
@@ -40,7 +40,7 @@ def by_name(fields: list[Field], table: Table, context: Context) -> list[Field]:
 
 def fitted(value: Field, name: str, table: Table, context: Context) -> Field:
     """A value under its column's name. A struct takes the names of that column's fields too."""
-    column = table.details.get(name) if value.members else None
+    column = table.details.get(name) if value.members and not is_json(value) else None
     return _with_fields(value, column, context.rules.name == "duckdb") if column else value.named(name)
 
 

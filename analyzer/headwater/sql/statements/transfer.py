@@ -1,12 +1,14 @@
 """Statements that move rows between tables and files: COPY, UNLOAD, LOAD, EXPORT and the like."""
 
 import re
+from collections.abc import Sequence
 
 from headwater.flow.relations import UNKNOWN, Relation, Table
 from headwater.model.edges import Operation
 from headwater.model.problems import UNSUPPORTED
 from headwater.sql.context import Context
 from headwater.sql.errors import NotUnderstoodError
+from headwater.sql.query import stars
 from headwater.sql.statements import reading, targets
 from headwater.sql.syntax.cursor import Cursor
 from headwater.sql.syntax.names import written_column, written_table
@@ -38,7 +40,8 @@ def copy(cursor: Cursor, context: Context) -> None:
             _copy_in(sent, names, table, context)
             return
         if cursor.word != "(":
-            _load([_file(cursor, context)], table, "insert", context)
+            others = [each for each in table.names or () if names and each not in names]
+            _load([_file(cursor, context)], table, "insert", context, others)
             return
         rows = _loading_query(cursor.bracket(), context)
         if names:
@@ -105,9 +108,15 @@ def _export(rows: Relation, file: Table | None, context: Context) -> None:
     context.write(file, "write", rows.fields, rows.shaping)
 
 
-def _load(files: list[Table | None], table: Table, operation: Operation, context: Context) -> None:
-    fields = [star for file in files if file for star in context.read(file, context.at).fields]
-    context.write(table, operation, fields)
+def _load(
+    files: list[Table | None],
+    table: Table,
+    operation: Operation,
+    context: Context,
+    unfilled: Sequence[str] = (),
+) -> None:
+    fields = [each for file in files if file for each in context.read(file, context.at).fields]
+    context.write(table, operation, stars.less(fields, list(unfilled)) if unfilled else fields)
 
 
 def unload(cursor: Cursor, context: Context) -> None:

@@ -250,4 +250,4 @@ def give(
         value = Relation(fields if is_listed else [*fields, value.named(member)]).row(context.at)
     elif held and value.members and not value.members.stars and len(value.members.fields) == len(held.fields):
         value = Relation(by_position(value.members.fields, list(held.fields))).row(context.at)
-    context.assign(record, value, shaping, replaces)
+    context.assign(record, value, shaping, replaces and not (held and held.row_of))

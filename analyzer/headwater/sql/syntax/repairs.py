@@ -11,6 +11,7 @@ from typing import NamedTuple
 from sqlglot.tokenizer_core import Token
 from sqlglot.tokenizer_core import TokenType as T
 
+from headwater.flow.relations import UNKNOWN
 from headwater.model.problems import UNSUPPORTED
 from headwater.sql.dialects import POSTGRES
 from headwater.sql.errors import NotUnderstoodError
@@ -62,7 +63,8 @@ _RULES = [
     ),
     _Rule(rf"OPTION {_BRACKET}$"),
     _Rule(r"WITH (?:UR|CS|RS|RR) $|FOR READ ONLY $"),
-    _Rule(rf"^WITH XMLNAMESPACES {_BRACKET}(?!, )"),
+    _Rule(rf"^(WITH )XMLNAMESPACES {_BRACKET}, |^WITH XMLNAMESPACES {_BRACKET}", "1"),
+    _Rule(r"WITH \( (?:\w*LOCKX? ){2,}\) "),
     _Rule(r"((?:NOTNULL|ISNULL) ):: \w+ ", "1"),
     _Rule(rf"CHANGETABLE \( CHANGES ({_NAME}), (?:[^() ]+ )+\) ", "1"),
     _Rule(rf"(:: {_NAME})(?:\[ \] )+", "1"),
@@ -89,6 +91,7 @@ _RULES = [
     _Rule(rf"^(DELETE )FROM (?={_NAME}(?:FROM|WITH) )", "1"),
     _Rule(rf"((?:FROM|,) (?:{_WORD}\. )*)({_WORD})(?=SET )", "1 2 AS 2", ("teradata",)),
     _Rule(r"(INTO (?:TABLE )?)IDENTIFIER \( (\? )\) ", "1 2"),
+    _Rule(rf"(INTO (?:TABLE )?)IDENTIFIER {_BRACKET}", f"1 {UNKNOWN}"),
     _Rule(r"((?:FROM|JOIN|,) (?:\( )+)UNNEST (?=\( )", "1 unnest"),
     _Rule(
         rf"((?:FROM|JOIN|,) )({_WORD}(?:\. {_WORD})+)(?=(?:AS )?(?:{_WORD})?WITH OFFSET )", "1 UNNEST ( 2 )"

@@ -4,6 +4,7 @@ Only variables, strings and the blocks around them are read. Any other expressio
 """
 
 import re
+from itertools import accumulate
 from typing import NamedTuple
 
 _TOKEN = re.compile(
@@ -19,7 +20,7 @@ _READS_VALUES = {"getColumnValue", "getColumnValueAsString"}
 
 class Script(NamedTuple):
     sql: str
-    is_whole: bool  # no value goes from one statement's rows into a later one's placeholders
+    is_whole: bool  # no statement runs after a value has been read from the rows of another
 
 
 def as_script(code: str) -> Script:
@@ -54,11 +55,17 @@ def as_script(code: str) -> Script:
             lines.append(f"EXECUTE IMMEDIATE {_expression(tokens, index + 2 * (after == ':'))};")
         elif token in runners and after == "(" and before != "function":
             lines.append(f"EXECUTE IMMEDIATE {_expression(tokens, index + 2)};")
+        elif token == "of" and after.isidentifier():
+            lines.append(f"{_variable(before)} := {_variable(after)}[i];")
+        elif token == "push" and before == "." and tokens[index - 2].isidentifier():
+            lines.append(f"{_variable(tokens[index - 2])}[i] := {_expression(tokens, index + 2)};")
         elif token == ";" and opener in ("if", "else"):
             opener = ""
     if "snowflake" in tokens and not any(each.startswith("EXECUTE") for each in lines):
         lines.append(f"EXECUTE IMMEDIATE {_UNKNOWN};")
-    return Script("\n".join([*lines, "END"]), "binds" not in tokens or _READS_VALUES.isdisjoint(tokens))
+    first_read = next((index for index, each in enumerate(tokens) if each in _READS_VALUES), len(tokens))
+    is_whole = {"sqlText", *runners}.isdisjoint(tokens[first_read:])
+    return Script("\n".join([*lines, "END"]), is_whole)
 
 
 def _runners(tokens: list[str]) -> dict[str, int]:
@@ -98,6 +105,13 @@ def _expression(tokens: list[str], start: int) -> str:
 
 
 def _term(tokens: list[str]) -> str:
+    if tokens[:1] == ["["] and tokens[-1] == "]":
+        depths = accumulate((each in "([{") - (each in ")]}") for each in tokens)
+        starts = [n + 1 for n, depth in enumerate(depths) if depth == 1 and (n == 0 or tokens[n] == ",")]
+        starts = [n for n in starts if set(tokens[n:-1]) - {"\n"}]
+        return f"[{', '.join(_expression(tokens, n) for n in starts)}]"
+    if len(tokens) == 4 and tokens[1::2] == ["[", "]"] and tokens[0].isidentifier() and tokens[2].isalnum():
+        return f"{_variable(tokens[0])}[{_variable(tokens[2])}]"
     if len(tokens) != 1:
         return _UNKNOWN
     [token] = tokens

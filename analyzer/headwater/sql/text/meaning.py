@@ -127,6 +127,7 @@ def _number_matters(inner: _Bracket, tokens: list[str]) -> bool:
         or in_dashed_name
         or always_true
         or sizes_type
+        or inner.call in ("last_query_id", "result_scan")
         or (inner.keeps and inner.call == "in")
     )
 

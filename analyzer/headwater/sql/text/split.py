@@ -21,7 +21,10 @@ _CLIENT_LINES = {
     frozenset(
         {"oracle", "exasol"}
     ): rf"/[ \t\r]*$|(?:prompt|rem|spool|whenever|define|show|start(?![ \t]+with)|@@?[\w./]+)\b{_REST}"
-    rf"|set[ \t]+\w+[ \t]+(?:on|off|\d+)\b{_REST}",
+    rf"|(?:set[ \t]+\w+[ \t]+(?:on|off|\d+)|col(?:umn)?[ \t]+\S+[ \t]+(?:for(?:mat)?|head(?:ing)?|new_value)"
+    rf"|var(?:iable)?[ \t]+\w+[ \t]+(?:number|n?(?:var)?char2?|refcursor|clob)|undefine|[tb]title"
+    rf"|accept[ \t]+\w+[ \t]+\w+|conn(?:ect)?[ \t]+\w+[/@]\S+)\b{_REST}"
+    r"|(?P<call>exec(?:ute)?[ \t]+(?!immediate\b|on\b)[^\n;]*[\w)'])[ \t\r]*$",
     frozenset(
         {"teradata", "sqlite", "duckdb"}
     ): rf"(?<![ \t]{{2}})\.[a-z]{{2,}}(?=[ \t\r;]|$)(?![ \t]+as\b){_REST}",
@@ -31,7 +34,8 @@ _PSQL = POSTGRES | GENERIC | {"redshift"}
 _INLINE_DATA = re.compile(r"\bfrom\s+stdin\b[^;]{0,500}\Z", re.IGNORECASE)
 # The comments at which migration tools and Databricks' notebooks cut a file into statements.
 _CUTTING_COMMENT = re.compile(
-    r"--(?:\s*\+(?:goose|migrate)\s+statementend|\s*changeset\s+\S+:|> statement-breakpoint| command -{5})"
+    r"--(?:\s*\+(?:goose|migrate)\s+statementend|\s*changeset\s+\S+:|> statement-breakpoint| command -{5}"
+    r"| (?P<magic>magic %(?:python|scala|r))\b)"
     r"(?:.*\benddelimiter:[\"']?(?:\\n)?(?P<delimiter>[^\s\w\"';\\]+))?",
     re.IGNORECASE,
 )
@@ -90,7 +94,7 @@ def pieces(sql: str, dialect: str) -> Iterator[ScriptPart]:
             if inline and (last := _END_OF_DATA.search(text, position)):
                 position = last.end()
         elif cut:
-            yield ScriptPart(start, end, "batch")
+            yield ScriptPart(start, end, "batch", cut["magic"] or "")
             if "changeset" in cut[0].lower():
                 delimiter = cut["delimiter"] or ""
                 scanner = _scanner(dialect, delimiter, ends_line=True)
@@ -100,6 +104,8 @@ def pieces(sql: str, dialect: str) -> Iterator[ScriptPart]:
                 yield ScriptPart(found.start(), found.start() + len(found[0].rstrip("; \t\r")) - 1)
         else:
             yield ScriptPart(start, end, "batch", found[0].strip())
+            if found.groupdict().get("call"):  # SQL*Plus's EXEC needs no semicolon
+                yield ScriptPart(found.start("call") - 1, found.end("call") - 1)
             if chosen := found.groupdict().get("delimiter"):
                 delimiter = "" if chosen == ";" else chosen
                 scanner = _scanner(dialect, delimiter)

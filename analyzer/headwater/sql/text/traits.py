@@ -14,7 +14,7 @@ _WRITES = re.compile(
 )
 _TEMPORARY = re.compile(r"\b(?:temp|temporary|volatile)\s+(?:table|view)\b|\#\w", re.IGNORECASE)
 _WORD = re.compile(r"[#\w]+")
-_RUNNING = {"exec", "execute", "identifier", "open", "prepare", "query_table", "sqltext", "sysexecsql"}
+_RUNNING = {"call", "exec", "execute", "identifier", "open", "perform", "prepare", "query_table", "sqltext"}
 
 
 class Traits(NamedTuple):

@@ -1,0 +1,159 @@
+-- case [postgres]: a later assignment replaces an earlier one
+DO $$ DECLARE v int; BEGIN SELECT a INTO v FROM s; INSERT INTO t1(x) VALUES (v); SELECT b INTO v FROM u;
+  INSERT INTO t2(x) VALUES (v); v := 0; INSERT INTO t3(x) VALUES (v); END $$
+--> t1: insert
+--> t2: insert
+--> t3: insert
+--> t1.x <- s.a
+--> t2.x <- u.b
+
+-- case [tsql]: a reused variable has only its latest value
+DECLARE @v int
+SELECT @v = count(a) FROM s1
+INSERT l1(n) VALUES(@v)
+SET @v = (SELECT max(b) FROM s2)
+INSERT l2(n) VALUES(@v)
+--> l1: insert
+--> l2: insert
+--> l1.n <- s1.a aggregation masking
+--> l2.n <- s2.b aggregation
+
+-- case [tsql]: a SELECT that may find no row leaves the earlier value
+DECLARE @v int; SELECT @v=a FROM d; SELECT @v=b FROM o WHERE k=1; INSERT t(x) VALUES(@v)
+--> t: insert
+--> t.x <- d.a, o.b
+--> t <- o.k filter
+
+-- case [postgres]: each branch sees its own assignment, and what follows sees both
+DO $$ DECLARE v int; BEGIN IF true THEN SELECT a INTO v FROM s; INSERT INTO t1(x) VALUES (v);
+  ELSE SELECT b INTO v FROM s; INSERT INTO t2(x) VALUES (v); END IF; INSERT INTO t3(x) VALUES (v); END $$
+--> t1: insert
+--> t2: insert
+--> t3: insert
+--> t1.x <- s.a
+--> t2.x <- s.b
+--> t3.x <- s.a, s.b
+
+-- case [postgres]: a handler sees every value that the block has assigned
+DO $$ DECLARE v int; BEGIN SELECT a INTO v FROM s; SELECT b INTO v FROM s;
+  EXCEPTION WHEN others THEN INSERT INTO e(x) VALUES (v); END $$
+--> e: insert
+--> e.x <- s.a, s.b
+
+-- case [postgres]: an EXIT may skip a later assignment
+DO $$ DECLARE v int; BEGIN LOOP SELECT a INTO v FROM s; EXIT WHEN v>0; SELECT b INTO v FROM s; END LOOP;
+  INSERT INTO e(x) VALUES (v); END $$
+--> e: insert
+--> e.x <- s.a, s.a conditional, s.b
+
+-- case [postgres]: an inner block hides a variable only until it ends
+DO $$ DECLARE v int; BEGIN SELECT a INTO v FROM s; DECLARE v int; BEGIN SELECT b INTO v FROM u;
+  INSERT INTO t1(x) VALUES (v); END; INSERT INTO t2(x) VALUES (v); END $$
+--> t1: insert
+--> t2: insert
+--> t1.x <- u.b
+--> t2.x <- s.a
+
+-- case [postgres]: a record takes the names of each query that fills it
+DO $$ DECLARE r record; BEGIN SELECT a,b INTO r FROM s; INSERT INTO t(x) VALUES (r.a);
+  SELECT c,d INTO r FROM u; INSERT INTO t(y) VALUES (r.d); END $$
+--> t: insert
+--> t.x <- s.a
+--> t.y <- u.d
+--> t <- s.b reference, u.c reference
+
+-- case [tsql]: one round of a WHILE leaves a value for the next
+DECLARE @prev int, @cur int, @i int = 0
+WHILE @i<10 BEGIN INSERT t(x) VALUES(@prev); SELECT @prev = a FROM s WHERE id=@i; SET @i+=1 END
+--> t: insert
+--> t.x <- s.a
+--> t <- s.id filter
+
+-- case [postgres]: a value that takes two rounds to arrive
+DO $$ DECLARE p1 int; p2 int; r record; BEGIN FOR r IN SELECT a FROM s LOOP INSERT INTO t(x) VALUES (p2);
+  p2 := p1; p1 := r.a; END LOOP; END $$
+--> t: insert
+--> t.x <- s.a
+
+-- case [postgres]: an element is assigned
+DO $$ DECLARE ids int[]; BEGIN ids[1] := (SELECT a FROM s); INSERT INTO t(x) VALUES (ids); END $$
+--> t: insert
+--> t.x <- s.a
+
+-- case [postgres]: NEW is assigned as a whole
+CREATE FUNCTION f() RETURNS trigger AS $$ BEGIN NEW := jsonb_populate_record(NEW, '{}');
+  INSERT INTO l(x) VALUES (NEW.a); RETURN NEW; END $$ LANGUAGE plpgsql;
+  CREATE TRIGGER t BEFORE INSERT ON s FOR EACH ROW EXECUTE FUNCTION f();
+--> l: insert
+--> l.x <- s.a
+
+-- case [tsql]: an UPDATE sets a variable
+DECLARE @n int; UPDATE seq SET @n = nxt = nxt+1; INSERT t(id) VALUES(@n)
+--> seq: update
+--> t: insert
+--> seq.nxt <- seq.nxt transformation
+--> t.id <- seq.nxt transformation
+
+-- case [postgres]: psql's gset
+SELECT max(a) AS m FROM s \gset
+INSERT INTO t(x) VALUES (:m);
+--> t: insert
+--> t.x <- s.a aggregation
+
+-- case [postgres]: the test of an EXIT reads a table
+DO $$ BEGIN LOOP EXIT WHEN (SELECT count(z) FROM q) = 0; INSERT INTO t(a) SELECT a FROM s; END LOOP; END $$
+--> t: insert
+--> t.a <- s.a
+--> t <- q.z filter
+
+-- case [postgres]: a message reads a table
+DO $$ BEGIN RAISE NOTICE '%', (SELECT max(z) FROM q); END $$
+--> ? <- q.z filter
+
+-- case [tsql]: a cursor FOR READ ONLY
+DECLARE c CURSOR LOCAL FAST_FORWARD FOR SELECT a,b FROM s FOR READ ONLY
+DECLARE @a int,@b int
+OPEN c FETCH NEXT FROM c INTO @a,@b
+WHILE @@FETCH_STATUS=0 BEGIN INSERT t(x,y) VALUES(@b,@a) FETCH NEXT FROM c INTO @a,@b END CLOSE c DEALLOCATE c
+--> t: insert
+--> t.x <- s.b
+--> t.y <- s.a
+
+-- case [postgres]: a cursor is opened with an argument
+DO $$ DECLARE c CURSOR (k int) FOR SELECT a, k AS kk FROM s WHERE id=k; r record; v int;
+  BEGIN SELECT m INTO v FROM cfg; OPEN c(v); LOOP FETCH c INTO r; EXIT WHEN NOT FOUND;
+  INSERT INTO t(x,y) VALUES (r.a, r.kk); END LOOP; END $$
+--> t: insert
+--> t.x <- s.a
+--> t.y <- cfg.m
+--> t <- cfg.m filter, s.id filter
+
+-- case [postgres]: a loop over a cursor with an argument
+DO $$ DECLARE c CURSOR (k int) FOR SELECT a FROM s WHERE id=k;
+  BEGIN FOR o IN SELECT id FROM p LOOP FOR r IN c(o.id) LOOP INSERT INTO t(x) VALUES (r.a); END LOOP;
+  END LOOP; END $$
+--> t: insert
+--> t.x <- s.a
+--> t <- p.id filter, s.id filter
+
+-- case [snowflake]: a cursor is opened with USING
+BEGIN LET k INT := (SELECT m FROM cfg); LET c CURSOR FOR SELECT a FROM s WHERE id=?; OPEN c USING (k);
+  LET v INT; FETCH c INTO v; INSERT INTO t(x) VALUES (:v); END;
+--> t: insert
+--> t.x <- s.a
+--> t <- cfg.m filter, s.id filter
+
+-- case [tsql]: a cursor as an OUTPUT parameter
+CREATE PROC p @c CURSOR VARYING OUTPUT AS SET @c = CURSOR FORWARD_ONLY STATIC FOR SELECT a FROM s; OPEN @c
+GO
+DECLARE @m CURSOR, @a int; EXEC p @c=@m OUTPUT; FETCH NEXT FROM @m INTO @a; INSERT t(x) VALUES(@a)
+--> t: insert
+--> t.x <- s.a
+
+-- case [teradata]: a FOR loop that names its cursor
+REPLACE PROCEDURE d.p(IN k INTEGER, OUT n INTEGER) DYNAMIC RESULT SETS 1 BEGIN DECLARE v INTEGER;
+  DECLARE EXIT HANDLER FOR SQLEXCEPTION BEGIN SET n=0; END; SELECT max(a) INTO :v FROM d.s;
+  FOR r AS c CURSOR FOR SEL b FROM d.s DO INS INTO d.t(x,y) VALUES (:v,r.b); END FOR; END;
+--> d.t: insert
+--> d.t.x <- d.s.a aggregation
+--> d.t.y <- d.s.b
