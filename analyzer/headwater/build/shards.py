@@ -22,13 +22,13 @@ from headwater.build.schedule import order
 from headwater.build.update import update
 from headwater.model.errors import InputError, MissingFileError
 from headwater.model.process import Process
+from headwater.sql import may_select_star
 from headwater.store import inbox
 from headwater.store.compaction import SHARDS
 from headwater.store.files import Files
 from headwater.store.state import load_latest
 
 _LEAST = 25  # scripts that are worth a task of their own
-_STAR = re.compile(r"(?:select|distinct|[,.])\s*\*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -135,5 +135,5 @@ def _with_definers(own: list[str], parents: dict[str, set[str]], processes: dict
     while stack:
         new = parents[stack.pop()] - chosen
         chosen |= new
-        stack += [key for key in new if any(map(_STAR.search, _scripts(processes[key])))]
+        stack += [key for key in new if any(map(may_select_star, _scripts(processes[key])))]
     return sorted(chosen)

@@ -12,7 +12,14 @@ from headwater.sql.text.outline import Outline
 from headwater.sql.text.run_values import without_run_values
 from headwater.sql.text.slots import Slots
 from headwater.sql.text.sqlmesh import model_file
-from headwater.sql.text.words import code_of, tokens, with_constants, without_line_comments
+from headwater.sql.text.words import (
+    code_of,
+    may_select_star,
+    tokens,
+    with_constants,
+    with_rows_apart,
+    without_line_comments,
+)
 
 if TYPE_CHECKING:
     from headwater.sql.script import analyze
@@ -26,12 +33,14 @@ __all__ = [
     "code_of",
     "dialect_name",
     "includes",
+    "may_select_star",
     "model_file",
     "shape",
     "share_state",
     "tokens",
     "validate",
     "with_constants",
+    "with_rows_apart",
     "without_line_comments",
     "without_literals",
     "without_run_values",

@@ -10,7 +10,7 @@ from typing import Any
 from headwater.sources.cells import text_of, whole_number
 from headwater.sources.logs.columns import COPY_JOB, FIELDS, HIDDEN, LOAD_JOB
 from headwater.sources.records import Fault, Values, plain
-from headwater.sql import with_constants
+from headwater.sql import with_constants, with_rows_apart
 
 _QUERY, _TIME, _USER, _ID, _SESSION, _TYPE, _STATUS = map(
     list(FIELDS).index, ("query", "time", "user", "id", "session", "type", "status")
@@ -20,7 +20,6 @@ _ESCAPED = {"n": "\n", "r": "\r", "t": "\t"}
 _NEAR_LIMIT = 40  # bytes. A cut falls between characters, and an export drops the blanks before it
 _PIECE_WIDTHS = 200, 4000  # of Redshift's STL and SVL views, and of its SYS views
 _REDSHIFT_UPKEEP = re.compile(r"padb_fetch_sample:|Undoing \d+ transactions|Small table |COPY ANALYZE ")
-_NO_VALUES = re.compile(r"(\s*insert\b.*)\bvalues\s*", re.IGNORECASE | re.DOTALL)
 
 Rows = Iterable[Values]
 
@@ -120,8 +119,7 @@ def _clickhouse(rows: Rows, file: str, fault: Fault) -> Iterator[Values]:
             sql = str(values[_QUERY] or "")
             if ".tsv" in file.lower():
                 sql = _ESCAPE.sub(lambda found: _ESCAPED.get(found[1], found[1]), sql)
-            insert = _NO_VALUES.fullmatch(sql)  # the log leaves out the rows of an INSERT
-            values[_QUERY] = f"{insert[1]}FORMAT Values" if insert else sql
+            values[_QUERY] = with_rows_apart(sql)
             yield line, values
 
 

@@ -66,3 +66,13 @@ def with_constants(sql: str, dialect: str | None = "postgres") -> str:
     """A constant for each `$1`, which pg_stat_statements puts even where SQL allows none: `interval $1`."""
     pattern = _pattern(dialect, r"|(?P<parameter>(?<![\w$])\$\d+\b(?!\$))")
     return pattern.sub(lambda found: "'?'" if found["parameter"] else found[0], sql)
+
+
+def with_rows_apart(sql: str) -> str:
+    """An INSERT that ends at VALUES, as ClickHouse logs it, in the form that says its rows came apart."""
+    insert = re.fullmatch(r"(\s*insert\b.*)\bvalues\s*", sql, re.IGNORECASE | re.DOTALL)
+    return f"{insert[1]}FORMAT Values" if insert else sql
+
+
+def may_select_star(sql: str) -> bool:
+    return bool(re.search(r"(?:select|distinct|[,.])\s*\*", sql, re.IGNORECASE))
