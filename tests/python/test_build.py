@@ -6,6 +6,8 @@ import pytest
 
 import headwater
 from headwater.python import survey
+from headwater.python.files import ProgramFile
+from headwater.python.secrets import without_secret_strings
 from headwater.sources import python_files
 from tests.support.secrets import IN_SQL, IN_TEXT, SECRET, files_holding
 from tests.support.sources import built, lineage, project_with, write
@@ -268,6 +270,11 @@ IN_PYTHON = [
     "secret = ('hun'\n  'hunter2')",
     "# the old one: password=hunter2",
 ]
+
+
+@pytest.mark.parametrize("line", [*IN_PYTHON, *(f"text = {each!r}" for each in (*IN_SQL, *IN_TEXT))])
+def test_a_credential_is_masked_where_it_is_a_file_s_only_one(line):
+    assert SECRET not in without_secret_strings(ProgramFile("job.py", line))
 
 
 def test_no_credential_is_stored_and_columns_named_like_one_keep_their_edges(tmp_path):

@@ -5,7 +5,13 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from headwater.model.redaction import MASK, is_secret_name, without_credentials, without_secrets
+from headwater.model.redaction import (
+    MASK,
+    is_secret_name,
+    may_hold_secret,
+    without_credentials,
+    without_secrets,
+)
 from headwater.python.files import ProgramFile
 
 _LITERAL = re.compile(
@@ -18,6 +24,10 @@ _OF_COLUMNS = re.compile(
 )
 _TAKES_DEFAULT = {"get", "getenv", "setdefault", "set", "option", "config", "add_argument"}
 _TAKES_LOGIN = re.compile(r"auth|login|credential", re.IGNORECASE)
+# A name that marks a login, or an escape that may spell anything.
+_MAY_HIDE = re.compile(r"auth|login|\bpass\s*[=:\"']|\\[xuUN0-7\n]", re.IGNORECASE)
+_SEAM = re.compile(r"""["']\s*[rbfu]{0,2}["']""")  # of two literals that are one string
+_HOOK = re.compile(r"\bhook\b|(?<![bB])Hook\b|hooks(?=\.\w+ import)")  # Airflow's, which are no webhooks
 
 _String = ast.Constant | ast.JoinedStr
 
@@ -25,11 +35,19 @@ _String = ast.Constant | ast.JoinedStr
 def without_secret_strings(file: ProgramFile) -> str:
     """Raises SyntaxError if the file does not parse."""
     text, pieces, end = file.text, [], 0
+    if file.tree and not _is_suspect(text):
+        return text
     for node, is_secret in sorted(_strings(file.tree), key=lambda each: (each[0].lineno, each[0].col_offset)):
         start, stop = file.bounds(node)
         pieces += [_without_comments_secrets(text[end:start]), _masked(node, text[start:stop], is_secret)]
         end = stop
     return "".join([*pieces, _without_comments_secrets(text[end:])])
+
+
+def _is_suspect(text: str) -> bool:
+    """A quick look, which spares most files the walk over their syntax trees."""
+    plain = _HOOK.sub("", text)
+    return bool(_MAY_HIDE.search(text)) or may_hold_secret(f"{plain}\n{_SEAM.sub('', plain)}")
 
 
 def _without_comments_secrets(code: str) -> str:

@@ -90,7 +90,7 @@ _CONTEXT = 160  # characters before a string that can mark it as a secret
 
 def without_secrets(sql: str, depth: int = 0) -> str:
     """The SQL with its passwords, keys and tokens masked, in its strings and comments too."""
-    if not _is_suspect(sql):
+    if not may_hold_secret(sql):
         return sql
     lower = sql.lower()
     if any(word in lower for word in _CALL_WORDS):
@@ -102,7 +102,8 @@ def without_secrets(sql: str, depth: int = 0) -> str:
     return _PIECE.sub(lambda piece: _mask_piece(piece, depth), sql)
 
 
-def _is_suspect(sql: str) -> bool:
+def may_hold_secret(sql: str) -> bool:
+    """False only if neither `without_secrets` nor `without_credentials` would change it."""
     lower = sql.lower()
     return may_hold_credential(sql) or any(map(lower.__contains__, (*_LOGIN_WORDS, *_CALL_WORDS)))
 
@@ -136,7 +137,7 @@ def _is_secret(before: str, quote: str) -> bool:
 
 def _mask_within(text: str, depth: int, is_prose: bool) -> str:
     """The inside of a string or a comment, which may be more SQL or any other text."""
-    if not _is_suspect(text):
+    if not may_hold_secret(text):
         return text
     if depth < _DEEPEST:
         parts = re.split(r"(?<=\w)'(?=[a-z]{1,2}\s)", text) if is_prose else [text]  # at apostrophes
