@@ -19,6 +19,7 @@ _DESCRIBED = {"__getitem__": "This indexing", "__setitem__": "This assignment", 
 _DESCRIBED |= {"__call__": "This call", "__sql__": "This statement"}
 _MOVE_NO_DATA = {
     "requests",
+    "responses",
     "httpx",
     "urllib3",
     "slack",

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -113,13 +113,20 @@ class _Bridge:
             self.calls_back = True
             return self._callback(value, name)
         if not is_known(value) and field_of(value, self._call.at).flow:
-            self.pasted.append(strings.pasted(value, self._call))
-            return f"_pasted_value_{len(self.pasted) - 1}_"
+            self.calls_back = True
+            return _Rows(value, self)
         if isinstance(value, Value | list | tuple):
             return Unknown(name=value.name if isinstance(value, External) and value.name != "value" else name)
         if isinstance(value, str):
             self.texts.append(value)
         return value
+
+    def part_of(self, value: Any, key: Any) -> Any:
+        return self.to_jinja(self._call.method(value, "__getitem__", key), str(key))
+
+    def word_for(self, value: Any) -> str:
+        self.pasted.append(strings.pasted(value, self._call))
+        return f"_pasted_value_{len(self.pasted) - 1}_"
 
     def _callback(self, function: Any, name: str) -> Callable[..., Any]:
         def own(value: Any) -> Any:
@@ -130,6 +137,22 @@ class _Bridge:
             return self.to_jinja(self._call.apply(function, *map(own, args), **keywords), name)
 
         return callback
+
+
+class _Rows:
+    """Data in a template. A loop over it has one turn, for any item."""
+
+    def __init__(self, value: Any, bridge: _Bridge) -> None:
+        self._value, self._bridge = value, bridge
+
+    def __getitem__(self, key: Any) -> Any:
+        return self._bridge.part_of(self._value, key)
+
+    def __iter__(self) -> Iterator[Any]:
+        yield self[0]
+
+    def __str__(self) -> str:
+        return self._bridge.word_for(self._value)
 
 
 class _ClosedSandbox(Sandbox):

@@ -34,7 +34,7 @@ def _expanded(text: str, call: Call, is_sql: bool) -> str:
 
 @functions("?_sql_")
 def _sql(call: Call) -> Any:
-    """It goes to the database that the magic has been given, or else to Spark."""
+    """It goes to the database that the magic has been given, or else to Spark if the notebook uses that."""
     text, variables = _expanded(call.args[0], call, is_sql=True), call.run.environment.variables
     first, *_ = text.split() or [""]
     opened = variables.get(first)
@@ -42,8 +42,8 @@ def _sql(call: Call) -> Any:
         if first:
             call.run.store(variables, _CONNECTION, DbConnection(databases.endpoint_of(opened or first, call)))
         return None
-    if connection := variables.get(_CONNECTION):
-        return call.method(connection, "execute", text)
+    if _CONNECTION in variables or not re.search(r"(?i)spark|databricks|dbutils", call.file.text):
+        return call.method(variables.get(_CONNECTION) or DbConnection(Endpoint()), "execute", text)
     result = call.method(call.apply(External("pyspark.sql.SparkSession")), "sql", text)
     call.run.store(variables, "_sqldf", result)  # as Databricks does
     return result

@@ -225,7 +225,7 @@ def _psql(run: _Run) -> Any:
     rows = unknown_rows()
     for sql in scripts or [run.piped]:
         if isinstance(sql, str):
-            sql = text_from(re.sub(r"(?i)^\s*\\(copy\b.*\bp?std(?:in|out)\b)", r"\1", sql), sql)
+            sql = text_from(re.sub(r"(?i)^\s*\\+(copy\b.*\bp?std(?:in|out)\b)", r"\1", sql), sql)
             for name, given in psql.variables.items():
                 value = run.text(given)
                 for before, after in ((f":'{name}'", f"'{value}'"), (f':"{name}"', f'"{value}"')):
