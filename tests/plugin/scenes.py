@@ -5,6 +5,7 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta
 from functools import cached_property
+from importlib.metadata import version
 from pathlib import Path
 
 import headwater
@@ -17,6 +18,8 @@ from tests.support.openlineage import event
 from tests.support.programs import wait_until
 
 ROOT = Path(__file__).parents[2]
+# Airflow 3.1 tells no listener of a skip that is marked by hand.
+MARKS = ("success",) if version("apache-airflow").startswith("3.1.") else ("skipped", "success")
 LOGICAL_DATE = "2026-01-01T00:00:00+00:00"
 TRIGGERED = (
     "overdue",
@@ -85,7 +88,7 @@ class Scenes:
             self._finish(*TRIGGERED, *SCHEDULED)
             by_hand.result()
         marked = f"{self.runs['marking'].path}/taskInstances/marked"
-        for state in ("skipped", "success"):
+        for state in MARKS:
             self.airflow.call("PATCH", marked, new_state=state)
         wait_until(self._is_all_delivered, "the last events")
 
@@ -107,7 +110,7 @@ class Scenes:
         events = read_inbox(self.airflow.store)
         endings = [each for each in events if each["eventType"] not in ("START", "RUNNING")]
         started = {each["run"]["runId"] for each in events if each["eventType"] == "START"}
-        is_marked = sum(bool(ours(each).get("marked")) for each in endings) == 2
+        is_marked = sum(bool(ours(each).get("marked")) for each in endings) == len(MARKS)
         return is_marked and started <= {each["run"]["runId"] for each in endings}
 
     def new_store(self, name):

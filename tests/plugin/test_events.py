@@ -8,7 +8,7 @@ from openlineage.client import facet_v2
 
 import headwater
 from headwater.emit import with_tables
-from tests.plugin.scenes import LOGICAL_DATE, keys, ours, read_inbox
+from tests.plugin.scenes import LOGICAL_DATE, MARKS, keys, ours, read_inbox
 
 
 def story(scenes, job):
@@ -81,9 +81,8 @@ def test_a_task_cut_off_by_its_dags_timeout_is_aborted(scenes):
 
 def test_marks_by_hand_end_the_same_run(scenes):
     marks = scenes.of("marking.marked", "COMPLETE")
-    assert [(ours(each)["marked"], ours(each).get("skipped")) for each in marks] == [
-        (True, True),
-        (True, None),
+    assert [(ours(each)["marked"], "skipped" in ours(each)) for each in marks] == [
+        (True, state == "skipped") for state in MARKS
     ]
     assert [each.state for each in outcomes(scenes, "marking.marked")] == ["complete"]
 
