@@ -9,9 +9,11 @@ import os
 import socket
 import threading
 import time
+from contextlib import suppress
 from typing import Any
 
 from headwater.model import times
+from headwater.model.errors import StoreError
 from headwater.store import readers
 from headwater.store.files import is_folder, open_files
 from headwater.store.readers import UnreadStore
@@ -65,7 +67,9 @@ def _is_unread(executor: str | None) -> bool:
 
 def _is_unserved() -> bool:
     location = settings.store_location()
-    return is_folder(location) and not readers.is_served(open_files(location))
+    with suppress(StoreError):  # which is reported when an event cannot be written there
+        return is_folder(location) and not readers.is_served(open_files(location))
+    return False
 
 
 def _is_remote(executor: str | None) -> bool:

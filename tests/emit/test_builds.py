@@ -109,6 +109,20 @@ def test_an_authors_column_mapping_stands_beside_the_sql(tmp_path):
     ]
 
 
+def test_a_copy_to_a_file_that_only_the_run_can_name_leaves_no_query_node(tmp_path):
+    (tmp_path / "etl.py").write_text(
+        "import os, psycopg2\nfrom airflow.sdk import DAG, task\n"
+        "@task\ndef dump():\n    for name in 'ab':\n"
+        "        file = open(os.environ[name], 'w')\n"
+        "        psycopg2.connect().cursor().copy_expert(f'COPY (SELECT x FROM {name}) TO STDOUT', file)\n"
+        "with DAG('etl'):\n    dump()\n"
+    )
+    copies = (f"COPY (SELECT x FROM {name}) TO '/{name}.csv'" for name in "ab")
+    store = built(tmp_path / "store", [ran("dump", *copies)])
+    store.build(tmp_path / "etl.py")
+    assert set(store.view().graph.keys()) == {"file//a.csv", "file//b.csv", table("a").key, table("b").key}
+
+
 def runs_of(store, process):
     return [each.run for each in store.view().runs("manual") if each.run.process == process]
 

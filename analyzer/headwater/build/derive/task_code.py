@@ -73,6 +73,7 @@ def read_with_runs(process: Process, reader: CaptureReader) -> list[CaptureLinea
     current = [n for n in applied if statuses[n][None] == "standing"][:_MOST_RUNS] or applied[:1]
     families = {family for each in (code, *(runs[n] for n in current)) for family in each.families}
     read = reader.read(_completed(code.capture, [(runs[n].capture, lineages[n]) for n in current]), families)
+    _follow_exports(read, [lineages[n] for n in current])
     for lineage in lineages:
         _explain(lineage, read)
         _take_proofs(lineage, read)
@@ -135,10 +136,26 @@ def _explain(run: CaptureLineage, code: CaptureLineage) -> None:
     passed_on = {e.source for e in code.edges if not is_query(str(e.target))}
     passed_on -= {e.source for e in code.edges if is_query(str(e.target))}
     if passed_on and not code.count(DYNAMIC_SQL):
-        run.edges = [e for e in run.edges if not (is_query(str(e.target)) and e.source in passed_on)]
-        idle = {each for each in run.operations if is_query(each)} - {e.target for e in run.edges}
-        run.operations = {name: how for name, how in run.operations.items() if name not in idle}
-        run.mentions = [each for each in run.mentions if each.resolved.identity not in idle]
+        _drop_fetches(run, passed_on)
+
+
+def _follow_exports(code: CaptureLineage, runs: Sequence[CaptureLineage]) -> None:
+    """Where code cannot name the file that a COPY fills, the rows seem only fetched. A run knows better."""
+    edges = [edge for run in runs for edge in run.edges]
+    written = {
+        each.resolved.identity for run in runs for each in run.mentions if each.resolved.dataset.is_path
+    }
+    exported = {e.source for e in edges if e.origin == "parsed" and e.target in written}
+    _drop_fetches(code, exported - {e.source for e in edges if is_query(str(e.target))})
+
+
+def _drop_fetches(lineage: CaptureLineage, sources: set[str]) -> None:
+    """Take out the edges from these datasets into the query node, and that node if it then has none."""
+    if sources:
+        lineage.edges = [e for e in lineage.edges if not (is_query(str(e.target)) and e.source in sources)]
+        idle = {each for each in lineage.operations if is_query(each)} - {e.target for e in lineage.edges}
+        lineage.operations = {name: how for name, how in lineage.operations.items() if name not in idle}
+        lineage.mentions = [each for each in lineage.mentions if each.resolved.identity not in idle]
 
 
 def _take_proofs(run: CaptureLineage, code: CaptureLineage) -> None:
