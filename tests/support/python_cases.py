@@ -48,8 +48,8 @@ class Case(NamedTuple):
         return [*([f"tasks: {', '.join(self.tasks())}"] if has_tasks else []), *describe(found)]
 
 
-def read_cases():
-    for path in sorted(FOLDER.glob("*.txt")):
+def read_cases(folder=FOLDER):
+    for path in sorted(folder.glob("*.txt")):
         prelude, *pieces = _HEAD.split(path.read_text(encoding="utf-8"))
         for title, body in zip(pieces[::2], pieces[1::2], strict=True):
             source, *others = _FILE.split(re.sub(r"(?m)^#> .*\n?", "", body))

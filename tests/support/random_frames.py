@@ -1,4 +1,4 @@
-"""Writes random programs in pandas, Polars and PySpark. Each leaves its result in `df`, and writes it to `out`.
+"""Writes random programs in pandas, Polars and PySpark. Each writes its result to `out.csv`.
 
 A step is a template. `{a}`, `{b}` and `{c}` are columns of `df`, `{n}` and `{m}` are new names, and `{x}` is a
 random expression. `t` is another table, with the columns `{k}` and `{v}`. After `=>` stand the columns that
@@ -11,6 +11,13 @@ from random import Random
 from typing import NamedTuple
 
 SCHEMA = {"s.csv": ["a", "b", "c", "d", "e"], "t.csv": ["a", "f", "g"], "u.csv": ["h", "i"]}
+
+
+def _numbers(random):
+    return [1.0, *(random.choice([None, 0.0, 1.0, 2.0, 2.0, 3.0, random.randint(5, 99) + 0.5]) for _ in range(11))]
+
+
+TABLES = {file: dict.fromkeys(columns, _numbers) for file, columns in SCHEMA.items()}
 
 
 class Library(NamedTuple):
@@ -29,7 +36,7 @@ def _lines(text):
 PANDAS = Library(
     "import numpy as np\nimport pandas as pd",
     "pd.read_csv({!r})",
-    "df.to_csv('out', index=False)",
+    "df.to_csv('out.csv', index=False)",
     ["df[{!r}]", "df.loc[:, {!r}]", "df.get({!r})"],
     _lines("""
         ({x} + {y})
@@ -57,6 +64,13 @@ PANDAS = Library(
         np.maximum({x}, {y})
         pd.concat([{x}, {y}], axis=1).max(axis=1)
         {x}.map(u.dropna().groupby('h')['i'].max())
+        {x}.map(dict(zip(u['h'].fillna(-1), u['i'])))
+        {x}.groupby({y}).transform(lambda group: group - group.mean())
+        {x}.ewm(span=3).mean()
+        {x}.combine({y}, max)
+        pd.Series(np.select([{x} > 2, {y}.isna()], [{z}, 0], -1), index=df.index)
+        pd.Series(np.column_stack([{x}, {y}])[:, 1], index=df.index)
+        pd.cut({x}, [-1, 1, 3, 200], labels=False)
     """),
     _lines("""
         df[{n}] = {x} => * n
@@ -91,10 +105,24 @@ PANDAS = Library(
         df = df.groupby({a}).agg({{{b}: 'first', {c}: lambda s: s.max() - s.min()}}).reset_index() => a b c
         df = df.merge(t[[{k}, {v}]].set_axis([{a}, {n}], axis=1), on={a}, how='left') => * n
         df = df.merge(t[[{k}, {v}]].set_axis([{a}, {n}], axis=1), on={a}, how='outer') => * n
-        df = df.merge(t[[{k}, {v}]].set_axis([{n}, {b}], axis=1), left_on={a}, right_on={n}, suffixes=('', '_r')).rename(columns={{{b} + '_r': {m}}}) => * n m
+        df = df.merge(t[[{k}, {v}]].set_axis([{n}, {b}], axis=1), left_on={a}, right_on={n}, suffixes=('', '_r')).rename(columns={{{b_r}: {m}}}) => * n m
         df = df.join(t.set_index({k})[{v}].rename({n}), on={a}).reset_index(drop=True) => * n
         df = pd.concat([df, t[[{v}]].set_axis([{a}], axis=1)], ignore_index=True) => *
         df = df.melt(id_vars=[{a}, {c}], value_vars=[{b}], value_name={n}).drop(columns='variable') => a c n
+        df.loc[{x} > 1, {n}] = df[{b}] => * n
+        df = df[[name for name in df.columns if name != {a}]].copy() => * -a
+        df = df.drop(columns=[name for name in df.columns if name not in ({a}, {b}, {c})])[[{a}, {b}, {c}]].copy() => a b c
+        df = df.loc[:, ~df.columns.isin([{a}])].copy() => * -a
+        df.columns = [{n} if name == {a} else name for name in df.columns] => rename
+        df = df.rename(columns=lambda name: {{{a}: {n}}}.get(name, name)) => rename
+        df = df.add_prefix('p_')[['p_' + {a}, 'p_' + {b}, 'p_' + {c}]].set_axis([{n}, {m}, {a}], axis=1) => n m a
+        for name in df.columns: df[name] = df[name] * 2 if name != {a} else df[name] + df[{b}] => *
+        df = df.assign(**{{name + '_z': df[name] + 1 for name in [{a}, {b}]}}).rename(columns={{{a} + '_z': {n}, {b} + '_z': {m}}}) => * n m
+        df = df.fillna(df[[{a}, {b}]].median()) => *
+        df = df.apply(lambda column: column - column.min()) => *
+        df = df.groupby({a})[{b}].agg(['min', 'count']).reset_index().set_axis([{a}, {n}, {m}], axis=1) => a n m
+        df = df.groupby({a}).apply(lambda group: pd.Series({{{n}: group[{b}].sum(), {m}: (group[{b}] * group[{c}]).max()}})).reset_index().reindex(columns=[{a}, {n}, {m}]) => a n m
+        df = df.merge(df.groupby({a})[{b}].mean().rename({n}).reset_index(), how='left', on={a}) => * n
         df = pd.DataFrame([{{{n}: row[{a}], {m}: row[{b}] + 1, {c}: row[{c}]}} for _, row in df.iterrows()], columns=[{n}, {m}, {c}]).astype(float) => n m c
     """),
 )
@@ -102,7 +130,7 @@ PANDAS = Library(
 POLARS = Library(
     "import polars as pl",
     "pl.scan_csv({!r})",
-    "df = df.collect()\ndf.write_csv('out')",
+    "df = df.collect()\ndf.write_csv('out.csv')",
     ["pl.col({!r})"],
     _lines("""
         ({x} + {y})
@@ -145,17 +173,26 @@ POLARS = Library(
         df = df.group_by({a}, maintain_order=True).agg({x}.sum().alias({n}), pl.len().cast(pl.Float64).alias({m})) => a n m
         df = df.select({a}, {b}, {c}).group_by({a}, maintain_order=True).max() => a b c
         df = df.with_columns(pl.col({a}).cast(pl.Float64)).join(t.select(pl.col({k}).alias({a}), pl.col({v}).alias({n})), on={a}, how='left', maintain_order='left_right') => * n
-        df = df.with_columns(pl.col({a}).cast(pl.Float64)).join(t.select(pl.col({k}).alias({n}), pl.col({v}).alias({b})), left_on={a}, right_on={n}, maintain_order='left_right').rename({{{b} + '_right': {m}}}) => * m
+        df = df.with_columns(pl.col({a}).cast(pl.Float64)).join(t.select(pl.col({k}).alias({n}), pl.col({v}).alias({b})), left_on={a}, right_on={n}, maintain_order='left_right').rename({{{b_right}: {m}}}) => * m
         df = df.with_columns(pl.col({a}).cast(pl.Float64)).join(t, left_on={a}, right_on={k}, how='anti', maintain_order='left') => *
         df = pl.concat([df, t.select(pl.col({v}).alias({a}))], how='diagonal_relaxed') => *
+        df = df.select([pl.col(name) * 2 if name != {a} else pl.col({b}).alias(name) for name in df.collect_schema().names()]) => *
+        df = df.select(pl.all().name.prefix('p_')).select(**{{{n}: 'p_' + {a}, {m}: 'p_' + {b}, {c}: 'p_' + {c}}}) => n m c
+        df = df.with_columns(pl.struct(**{{{n}: {x}, {m}: {b}}}).alias('s')).unnest('s') => * n m
+        df = df.with_columns(pl.concat_list({a}, {b}).list.sum().alias({n})) => * n
+        df = df.rename(lambda name: {n} if name == {a} else name) => rename
+        df = df.group_by({a}, maintain_order=True).agg(pl.struct({b}, {c}).first().alias('s')).unnest('s') => a b c
         df = df.unpivot([{b}, {c}], index={a}, value_name={n}).with_columns(pl.lit(1.0).alias({m})).drop('variable') => a n m
     """),
 )
 
 SPARK = Library(
-    "from pyspark.sql import SparkSession, Window, functions as F\nspark = SparkSession.builder.getOrCreate()",
-    "spark.read.csv({!r}, header=True, inferSchema=True)",
-    "df.write.mode('overwrite').csv('out')",
+    """from pyspark.sql import SparkSession, Window, functions as F
+spark = SparkSession.builder.getOrCreate()
+read = lambda name: spark.read.csv(name + ".csv", header=True, inferSchema=True)
+save = lambda frame: frame.write.csv("out.csv", header=True)""",
+    "read({!r}[:-4])",
+    "save(df)",
     ["F.col({!r})", "df[{!r}]"],
     _lines("""
         ({x} + {y})
@@ -188,6 +225,13 @@ SPARK = Library(
         df = df.groupBy({a}).agg(F.sum({b}).alias({n}), F.count('*').alias({m})) => a n m
         df = df.join(t.select(F.col({k}).alias({a}), F.col({v}).alias({n})), {a}, 'full') => a * -a n
         r = t.select(F.col({k}).alias({m}), F.col({v}).alias({n})); df = df.join(r, F.col({a}) == r[{m}], 'left').drop(r[{m}]) => * n
+        df = df.select([F.col(name) for name in df.columns if name != {a}]) => * -a
+        for name in df.columns: df = df.withColumn(name, F.abs(name)) => *
+        df = df.toDF(*['p_' + name for name in df.columns]).select(F.col('p_' + {a}).alias({n}), F.col('p_' + {b}).alias({m}), F.col('p_' + {c}).alias({c})) => n m c
+        df = df.groupBy({a}).agg(F.max(F.struct({b}, {c})).alias('s')).select({a}, 's.*') => a b c
+        df = df.select({a}, F.stack(F.lit(2), F.lit(1), {b}, F.lit(2), {c}).alias({n}, {m})) => a n m
+        df = df.withColumn({n}, F.array(F.struct({a}, {b}))[0][{b}]) => * n
+        df = df.alias('l').join(t.alias('r'), F.col('l.' + {a}) == F.col('r.' + {k}), 'left').selectExpr('l.' + {b}, 'r.' + {v} + ' AS ' + {n}, 'l.' + {c}) => b n c
         df = df.select({a}, {b}, {c}).union(t) => a b c
         df = df.unionByName(t.select(F.col({v}).alias({a})), allowMissingColumns=True) => *
         df.createOrReplaceTempView('w'); df = spark.sql('SELECT *, ' + {a} + ' * 2 AS ' + {n} + ' FROM w') => * n
@@ -217,6 +261,7 @@ class Programs:
         names = dict(zip("abc", self.random.sample(self.columns, 3), strict=True))
         names |= dict(zip("kv", self.random.sample(SCHEMA["t.csv"], 2), strict=True))
         names |= {"n": f"n{self.made}", "m": f"m{self.made}"}
+        names |= {f"b{suffix}": names["b"] + suffix for suffix in ("_r", "_right")}
         code = code.format(x=self.expression(2), **{key: repr(name) for key, name in names.items()})
         self.columns = self.after(left.split(), names)
         return code

@@ -156,15 +156,21 @@ def _in_patterns(rows: Relation, name: str, at: int) -> Field | None:
 
 
 def _with_suffix(rows: Relation, name: str, call: Call) -> Field | None:
-    """A name that a join has given to a column which both its sides have."""
+    """A name that both sides of a join have, though a star hid that: with its suffix, or left without."""
     if any(_is_proven(star, name, call) for star in rows.stars):
         return None
     for suffix, side, other in reversed(call.activity.suffixed):
         stem = name.removesuffix(suffix)
-        is_its_join = stem != name and side.shaping.keys() <= rows.shaping.keys()
-        if is_its_join and lookup(side, stem) and lookup(other, stem):
-            return pick(side, stem, call).doubted().named(name)
+        is_its_join = side.shaping.keys() | other.shaping.keys() <= rows.shaping.keys()
+        own, others = lookup(side, stem, call.at), lookup(other, stem, call.at)
+        if is_its_join and own and others and (stem != name or is_mentioned(name + suffix, call)):
+            return (others if stem == name else own).doubted().named(name)
     return None
+
+
+def is_mentioned(name: str, call: Call) -> bool:
+    """Whether the code in hand has this name anywhere, as a string or as an attribute."""
+    return any(f"{before}{name}" in call.file.text for before in "\"'.")
 
 
 def _is_proven(star: Field, name: str, call: Call) -> bool:
@@ -205,7 +211,7 @@ def pick_at(rows: Relation, position: int, call: Call) -> Field:
     flow = either([each for each in rows.fields if each not in before]).flow
     if not star_tables(flow):
         return Field(STAR, flow).member(str(position), call.at)
-    return Field(ANY_NAME, unnamed(flow, "A column is taken by its position", call))
+    return Field(ANY_NAME, unnamed(assumed(flow), "A column is taken by its position", call))
 
 
 def unnamed(flow: Flow, what: str, call: Call) -> Flow:
@@ -223,7 +229,7 @@ def placed(value: Field, name: str, at: int) -> Field:
         return relabelled(value, name) if is_possible(name) else value
     flow = {source: at if source.role == "identity" else proof for source, proof in value.flow.items()}
     if name == STAR or not is_known(name):
-        return star_of(flow, name)
+        return Field(name, flow, None, True) if value.stored and is_open(value) else star_of(flow, name)
     if is_possible(value.name):
         flow = assumed(flow)
     return Field(name, flow, value.members, value.stored and value.name != STAR)

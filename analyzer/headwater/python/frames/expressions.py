@@ -10,7 +10,7 @@ from headwater.model.edges import STAR
 from headwater.python.alternatives import OneOf, options_of
 from headwater.python.calls import Call
 from headwater.python.frames import algebra, verbs
-from headwater.python.frames.frame import Frame, for_any_row
+from headwater.python.frames.frame import Frame, for_any_row, within_row
 from headwater.python.frames.names import HiddenName, is_open, listed, open_label
 from headwater.python.frames.rows import DataRow, fields_of, relation_of
 from headwater.python.values import NO_SOURCES, Data, Each, External, Value, any_one, field_of, leaves
@@ -153,7 +153,7 @@ def field_from(result: Any, name: str, call: Call) -> Field:
         return struct(fields_of(result, call), call.at).named(name)
     if isinstance(result, Frame) and not result.is_column:
         return struct(result.rows.fields, call.at).named(name)
-    found = result.value if isinstance(result, Frame) else field_of(result, call.at)
+    found = result.value if isinstance(result, Frame) else within_row(field_of(result, call.at))
     found = found.named(name)
     return algebra.star_of(found.flow, name) if is_open(found) else found
 

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 from copy import copy
 from typing import Any, ClassVar, Self
 
-from headwater.flow.relations import CARRIES_VALUES, RANK, Field, Flow, Relation, Role, as_condition, raised
+from headwater.flow.relations import CARRIES_VALUES, FEEDS_COLUMN, RANK, Field, Flow, Relation, Role, as_condition, raised
 from headwater.model.edges import STAR
 from headwater.python.calls import Call
 from headwater.python.frames import algebra, verbs
-from headwater.python.frames.names import HiddenName, fits_any, names_of, open_label, open_labels
+from headwater.python.frames.names import HiddenName, fits_any, is_open, names_of, open_label, open_labels
 from headwater.python.library import handler_of
 from headwater.python.limits import UnfollowedError
 from headwater.python.values import NO_SOURCES, Cells, Data, Each, External, Value, data, field_of, is_known
@@ -264,6 +264,22 @@ def for_any_row(function: Any, shaping: Flow, call: Call, /, *args: Any, **kwarg
 
 def mapped(value: Field, function: Any, call: Call, /, *args: Any, **kwargs: Any) -> Field:
     """A column after a function of the program has had each of its values. A dict is looked up."""
-    function = call.attribute(function, "get") if isinstance(function, dict) else function
-    result = field_of(for_any_row(function, {}, call, Data(value), *args, **kwargs), call.at)
-    return algebra.star_of(result.flow, value.name) if value.name == STAR else result.named(value.name)
+    is_lookup = isinstance(function, dict)
+    function = call.attribute(function, "get") if is_lookup else function
+    result = within_row(field_of(for_any_row(function, {}, call, Data(value), *args, **kwargs), call.at))
+    if is_lookup and not any(RANK[source.role] <= CARRIES_VALUES for source in result.flow):
+        result = verbs.computes(result, [value], call.at)
+    return algebra.star_of(result.flow, value.name) if is_open(value) else result.named(value.name)
+
+
+def within_row(result: Field) -> Field:
+    """What a function has made of one row. Unless it read other rows, its loops shape only that value."""
+    if any(source.column is None and RANK[source.role] > CARRIES_VALUES for source in result.flow):
+        return result
+    feeding = {source[:2] for source in result.flow if RANK[source.role] <= FEEDS_COLUMN}
+    flow = {
+        source if RANK[source.role] <= FEEDS_COLUMN else source._replace(role="conditional"): at
+        for source, at in result.flow.items()
+        if RANK[source.role] <= FEEDS_COLUMN or source[:2] not in feeding
+    }
+    return Field(result.name, flow, result.members, result.stored)

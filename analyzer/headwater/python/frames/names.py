@@ -201,7 +201,7 @@ def open_label(value: Any) -> str:
     if isinstance(value, list | dict):
         raise UnfollowedError("the name of a column is not known")
     if isinstance(value, tuple):
-        return str(tuple(ANY_NAME if isinstance(each, HiddenName) else open_label(each) for each in value))
+        return str(tuple(ANY_NAME if level == STAR else level for level in map(open_label, value)))
     return value if isinstance(value, Label) else str(value)
 
 

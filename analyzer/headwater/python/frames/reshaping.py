@@ -47,8 +47,14 @@ def join(
 
 def _with_suffixes(left: Relation, right: Relation, suffixes: tuple[str, str], call: Call) -> list[Relation]:
     """A name that both sides have gets their suffixes. One behind a star is settled when it is used."""
+    def is_shared(name: str) -> bool:
+        if any(suffix and algebra.is_mentioned(name + suffix, call) for suffix in suffixes):
+            return all(algebra.lookup(side, name) for side in (left, right))
+        return all(algebra.has(side, name, call) for side in (left, right))
+
     names = dict.fromkeys(each.name for each in (*left.fields, *right.fields) if each.name != STAR)
-    shared = [name for name in names if algebra.has(left, name, call) and algebra.has(right, name, call)]
+    shared = list(filter(is_shared, names))
+    left, right = algebra.spelled_out(left, shared), algebra.spelled_out(right, shared)
     sides = []
     for side, other, suffix in zip((left, right), (right, left), suffixes, strict=True):
         if suffix and (left.stars or right.stars):

@@ -6,7 +6,7 @@ from headwater.flow.relations import Field, Relation
 from headwater.model.edges import STAR
 from headwater.python.calls import Call
 from headwater.python.frames import algebra, reshaping, verbs
-from headwater.python.frames.frame import Frame, FrameView, for_any_row, mapped
+from headwater.python.frames.frame import Frame, FrameView, for_any_row, mapped, within_row
 from headwater.python.frames.names import ANY_NUMBER, group_names, is_open, open_label
 from headwater.python.frames.rows import DataRow, fields_of
 from headwater.python.language import operators
@@ -219,7 +219,7 @@ def _from_results(frame: PandasObject, result: Any, call: Call) -> Any:
     is_expanded = call.kwargs.get("result_type") == "expand" and isinstance(result, list | tuple | dict)
     if is_expanded or isinstance(result, PandasRow):
         return frame.frame(fields_of(result, call))
-    value = field_of(result, call.at)
+    value = within_row(field_of(result, call.at))
     has_parts = isinstance(result, tuple | dict) or (
         isinstance(result, list) and Each not in map(type, result)
     )
@@ -249,6 +249,11 @@ def _apply(frame: PandasFrame, call: Call) -> Any:
         for own, result in zip(frame.rows.fields, results, strict=True)
     ]
     return frame.frame(fields) if any(isinstance(each, Frame) for each in results) else PandasRow(fields)
+
+
+@PandasObject.methods("map_partitions")
+def _map_partitions(frame: PandasObject, call: Call) -> Any:
+    return call.apply(call.args[0], frame.copy(), *call.args[1:], **other_keywords(call, "meta"))
 
 
 PandasObject.properties("swifter")(lambda frame, call: frame)

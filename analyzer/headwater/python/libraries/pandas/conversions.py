@@ -40,6 +40,10 @@ def _frame(call: Call) -> Any:
         given = given.as_series()
     index = next((each.index for each in leaves([given]) if isinstance(each, PandasObject)), NO_INDEX)
     frame = PandasFrame(frame_rows(given, names, call), index if labels is None else _as_index(labels, call))
+    if isinstance(given, list) and given and all(isinstance(each, PandasSeries) for each in given):
+        columns = reshaping.side_by_side([each.rows for each in given])
+        frame = call.attribute(PandasFrame(columns, index), "T")
+        frame.state["transposed"] = columns
     if not isinstance(shapes := call.kwargs.get("geometry"), str | None):
         call.method(frame, "__setitem__", "geometry", shapes)
     return frame

@@ -1,0 +1,28 @@
+"""Whole programs over frames give the edges that they list, and their libraries bear those out."""
+
+import logging
+
+import pytest
+
+from headwater import analyze_python
+from tests.support.frame_judge import Judge, check_without_schema
+from tests.support.frame_programs import PROGRAMS, SCHEMA, TABLES, runnable
+from tests.support.sql_cases import describe
+
+
+@pytest.fixture(scope="module")
+def judge(tmp_path_factory):
+    return Judge(tmp_path_factory.mktemp("variants"), TABLES)
+
+
+@pytest.mark.parametrize("program", PROGRAMS, ids=lambda program: program.name)
+def test_edges_with_and_without_a_schema(program, caplog):
+    caplog.set_level(logging.DEBUG, "headwater.python")
+    assert describe(analyze_python(program.source, schema=SCHEMA)) == program.expected
+    check_without_schema(program.source, SCHEMA)
+    assert not caplog.records, "a handler failed"
+
+
+@pytest.mark.parametrize("program", runnable("pandas", "polars", "engines"), ids=lambda program: program.name)
+def test_no_result_changes_without_an_edge(program, judge):
+    judge.judge(program.source)
