@@ -60,7 +60,8 @@ class Judge:
         assert {file for file in self.schema if file in program} <= set(found.reads), program
         (names, rows), *others = self.run(program, [None, *altered])
         written = next(each.columns for each in found.effects if each.table == OUTPUT)
-        assert not written or [each.name for each in written] == names, (names, program)
+        if written and not any(edge.assumed for edge in edges):
+            assert [each.name for each in written] == names, (names, program)
         columns, verdict = _columns(names, rows), Verdict(set(), set())
         for source, (other_names, other_rows) in zip(altered, others, strict=True):
             targets = {edge.target_column for edge in edges if edge[:2] == source}

@@ -67,6 +67,8 @@ def _less(star: Field, names: Iterable[str]) -> Field:
 
 def column_behind(star: Field, name: str, at: int) -> Field:
     """One of the columns that a star stands for."""
+    if not is_known(name):
+        return relabelled(star, name)
     found = star.named(STAR).member(name, at)
     if not star.stored:
         return found

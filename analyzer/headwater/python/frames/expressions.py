@@ -53,6 +53,13 @@ class Expression(Value):
         def resolve(frame: Frame) -> list[Field]:
             own = self.fields(frame)
             given = [resolved(each, frame, call, names) for each in others]
+            columns = [f for each, f in zip(others, given, strict=True) if isinstance(each, Expression)]
+            if (
+                own
+                and _is_constant(own)
+                and (first := next((f for f in columns if not _is_constant(f)), None))
+            ):
+                own = [Field(each.name, {}, None, each.stored) for each in first]  # a result for each
             # Two selections of as many columns go together in pairs.
             return [
                 verb(
@@ -73,6 +80,10 @@ class Expression(Value):
 
     def merged(self, others: list[Any], condition: Flow, at: int) -> Any:
         return None
+
+
+def _is_constant(fields: list[Field]) -> bool:
+    return all(each.name == LITERAL and not each.flow for each in fields)
 
 
 def _whole(fields: list[Field]) -> Field:

@@ -4,7 +4,17 @@ from collections.abc import Iterable, Sequence
 from copy import copy
 from typing import Any, ClassVar, Self
 
-from headwater.flow.relations import CARRIES_VALUES, FEEDS_COLUMN, RANK, Field, Flow, Relation, Role, as_condition, raised
+from headwater.flow.relations import (
+    CARRIES_VALUES,
+    FEEDS_COLUMN,
+    RANK,
+    Field,
+    Flow,
+    Relation,
+    Role,
+    as_condition,
+    raised,
+)
 from headwater.model.edges import STAR
 from headwater.python.calls import Call
 from headwater.python.frames import algebra, verbs
@@ -144,7 +154,9 @@ class Frame(Value):
         return own_value.used("identity", call.at, extra)
 
     def has_index_of(self, other: "Frame") -> bool:
-        ours, theirs = ([each.flow.keys() for each in frame.index.fields] for frame in (self, other))
+        ours, theirs = (
+            [each.flow.keys() for each in frame.index.fields if each.flow] for frame in (self, other)
+        )
         return ours == theirs
 
     def within(self, value: Field) -> Field:

@@ -40,7 +40,7 @@ def excluded_by(name: str) -> list[str]:
     return name.hidden.excluded if isinstance(name, Label) and name.hidden else []
 
 
-def is_possible(name: str) -> bool:
+def is_possible(name: Any) -> bool:
     return isinstance(name, Label) and name.is_possible
 
 
@@ -89,7 +89,11 @@ class HiddenName(Value):
     def sets_apart(self, names: Iterable[Any]) -> bool:
         """Stand for none of these names from now on, if the loop in hand can give them their own turns."""
         names = list(names)
-        if not self.is_in_loop or not all(isinstance(each, str) and is_known(each) for each in names):
+        if (
+            not self.is_in_loop
+            or any(map(is_possible, names))
+            or not all(isinstance(each, str) and is_known(each) for each in names)
+        ):
             return False
         self.excluded += [each for each in dict.fromkeys(names) if each not in self.excluded]
         return True

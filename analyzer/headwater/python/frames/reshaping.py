@@ -7,6 +7,7 @@ from headwater.model.edges import STAR
 from headwater.python.calls import Call
 from headwater.python.frames import algebra, verbs
 from headwater.python.frames.names import ANY_NAME
+from headwater.python.values import is_known
 
 
 def join(
@@ -47,6 +48,7 @@ def join(
 
 def _with_suffixes(left: Relation, right: Relation, suffixes: tuple[str, str], call: Call) -> list[Relation]:
     """A name that both sides have gets their suffixes. One behind a star is settled when it is used."""
+
     def is_shared(name: str) -> bool:
         if any(suffix and algebra.is_mentioned(name + suffix, call) for suffix in suffixes):
             return all(algebra.lookup(side, name) for side in (left, right))
@@ -93,6 +95,13 @@ def dummies(column: Field, prefix: str | None, call: Call) -> Field:
     """The columns that tell which value a column has. Each is named by that value, after the prefix."""
     flow = verbs.computes(column, [], call.at).flow
     return Field(STAR if prefix is None or column.name == STAR else prefix + ANY_NAME, flow)
+
+
+def member(struct: Field, name: str, at: int) -> Field:
+    """A field of a struct. One whose name is not known may be any."""
+    if is_known(name) and struct.name != STAR:
+        return struct.member(name, at)
+    return Field(name, raised(struct.flow, "transformation", at))
 
 
 def members(struct: Field, at: int) -> list[Field]:

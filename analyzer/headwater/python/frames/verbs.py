@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from headwater.flow.relations import Field, Flow, Role, Upstream, as_condition, masked, raised
+from headwater.flow.relations import Field, Flow, Relation, Role, Upstream, as_condition, masked, raised
 from headwater.python.frames.algebra import shaping_of
 from headwater.python.frames.names import is_open
 
@@ -55,6 +55,19 @@ def explodes(subject: Field, arguments: Sequence[Field], at: int) -> Field:
     return subject.used("transformation", at, raised(subject.flow, "expands", at))
 
 
+def comparing(verb: Verb) -> Verb:
+    """For a verb that compares values. In a struct, each field helps to pick the later ones."""
+
+    def compare(subject: Field, arguments: Sequence[Field], at: int) -> Field:
+        if subject.members:
+            fields = subject.members.fields
+            members = Relation([orders(each, fields[:n], at) for n, each in enumerate(fields)])
+            subject = Field(subject.name, subject.flow, members, subject.stored)
+        return verb(subject, arguments, at)
+
+    return compare
+
+
 def narrows(role: Role) -> Verb:
     """The column's own values decide which of them stay."""
 
@@ -78,9 +91,10 @@ def table_of(names: dict[Verb, str]) -> dict[str, Verb]:
 # What sums a column up, under the names of any library.
 SUMMARIES = table_of(
     {
-        aggregates: "sum mean avg average median mode min max amin amax first last std stddev stddev_pop"
+        aggregates: "sum mean avg average median mode amin amax first last std stddev stddev_pop"
         " stddev_samp var variance var_pop var_samp sem prod product quantile any all skew skewness kurt"
         " kurtosis corr cov",
+        comparing(aggregates): "min max",
         counts: "count nunique n_unique count_distinct approx_count_distinct",
     }
 )

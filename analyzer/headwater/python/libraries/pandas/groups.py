@@ -74,13 +74,17 @@ class _PandasGroups(Groups):
 
     def summary(self, fields: list[Field], call: Call) -> PandasObject:
         if self.is_window:
-            result = self.along(fields, call)
-            return result.having(result.rows, Relation([*self.keys, *result.index.fields]))
+            return self.under_keys(self.along(fields, call))
         rows = algebra.shaped(self.frame.rows, self.keys, "group_by", call.at)
         if not self.as_index:
             names = {each.name for each in fields}
             return PandasFrame(rows.reshaped([*(key for key in self.keys if key.name not in names), *fields]))
         return (PandasSeries if self.is_one else PandasFrame)(rows.reshaped(fields), Relation(self.keys))
+
+    def under_keys(self, result: Frame) -> Any:
+        """Rows that keep their labels, under the keys of their groups."""
+        labels = result.index.fields or [Field(f"level_{len(self.keys)}", {})]
+        return result.having(result.rows, Relation([*self.keys, *labels])) if self.keys else result
 
     def along(self, fields: list[Field], call: Call) -> PandasObject:
         """One result for each row, from its group."""
@@ -149,6 +153,8 @@ def _summarize(groups: _PandasGroups, call: Call) -> Any:
     if call.kwargs.get("numeric_only") is True and groups.chosen is None:
         columns = algebra.of_some_type(groups.frame.rows.reshaped(columns), call)
     others = [groups.frame.aligned(each, call) for each in call.given if isinstance(each, Frame)]
+    if call.name in ("corr", "cov") and not groups.is_one:
+        return groups.under_keys(call.method(groups.members(call).frame(columns), call.name))
     fields = [summarized(call.name, each, groups.frame, call) for each in columns]
     return groups.summary([verbs.aggregates(each, others, call.at) for each in fields], call)
 
@@ -198,6 +204,11 @@ def _results(groups: _PandasGroups, how: Any, call: Call) -> list[Field]:
     return fields
 
 
+@_PandasGroups.methods("ohlc")
+def _open_high_low_close(groups: _PandasGroups, call: Call) -> Any:
+    return _aggregate(groups, call.having([(name, "first") for name in ("open", "high", "low", "close")]))
+
+
 @_PandasGroups.methods("describe")
 def _describe(groups: _PandasGroups, call: Call) -> Any:
     return _aggregate(
@@ -229,8 +240,7 @@ def _some_rows(groups: _PandasGroups, call: Call) -> Any:
 
 @_PandasGroups.methods("nlargest nsmallest")
 def _extremes(groups: _PandasGroups, call: Call) -> Any:
-    series = groups.members(call).shaped(groups.columns, "sort", call)
-    return series.having(series.rows, Relation([*groups.keys, *series.index.fields]))
+    return groups.under_keys(groups.members(call).shaped(groups.columns, "sort", call))
 
 
 @_PandasGroups.methods("filter")
@@ -254,8 +264,7 @@ def _apply(groups: _PandasGroups, call: Call) -> Any:
     keywords = other_keywords(call, "func include_groups meta")
     result = for_any_row(function, {}, call, group, *call.args[1:], **keywords)
     if isinstance(result, Frame):
-        keys = groups.keys if groups.has_keys else []
-        return result.having(result.rows, Relation([*keys, *result.index.fields]))
+        return groups.under_keys(result) if groups.has_keys else result
     is_row = isinstance(result, DataRow)
     name = groups.columns[0].name if groups.is_one else ""
     fields = fields_of(result, call) if is_row else [Field(name, field_of(result, call.at).flow)]

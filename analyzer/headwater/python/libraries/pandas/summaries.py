@@ -13,7 +13,7 @@ from headwater.python.limits import UnfollowedError
 from headwater.python.values import NO_SOURCES, field_of
 
 SUMMARIES = verbs.SUMMARIES | verbs.table_of(
-    {verbs.aggregates: "autocorr ohlc corrwith union_all", verbs.ranks: "argmax argmin"}
+    {verbs.aggregates: "autocorr corrwith union_all", verbs.ranks: "argmax argmin"}
 )
 _ONLY_IN_AGG = verbs.table_of({verbs.aggregates: "list set tuple unique"})
 

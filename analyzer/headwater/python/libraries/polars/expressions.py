@@ -35,21 +35,21 @@ _OF_VALUES = verbs.SUMMARIES | verbs.table_of(
     {
         verbs.keeps: "head tail limit slice reverse rechunk set_sorted shrink_dtype sample shuffle"
         " gather_every take_every inspect clone",
-        verbs.computes: "abs round round_sig_figs truncate floor ceil sqrt cbrt exp log log10 log1p sign"
+        verbs.computes: "abs round round_sig_figs truncate floor ceil sqrt cbrt exp log10 log1p sign"
         " erf erfc sin cos tan cot arcsin arccos arctan sinh cosh tanh arcsinh arccosh arctanh radians"
-        " degrees neg not_ is_not add sub mul truediv floordiv truncdiv mod eq ne lt le gt ge eq_missing"
-        " ne_missing and_ or_ xor is_null is_not_null is_nan is_not_nan is_finite is_infinite is_close"
+        " degrees neg not_ is_not add eq ne lt le gt ge eq_missing"
+        " ne_missing and_ or_ xor is_null is_not_null is_nan is_not_nan is_finite is_infinite"
         " fill_null fill_nan clip_min clip_max cut qcut bin_intervals bin_quantiles bin_ranks to_physical"
         " reinterpret diff pct_change forward_fill backward_fill interpolate is_duplicated is_unique"
-        " is_first_distinct is_last_distinct is_first is_last rle rle_id peak_max peak_min append extend"
+        " is_first_distinct is_last_distinct is_first is_last rle rle_id peak_max peak_min extend"
         " extend_constant reshape search_sorted bitwise_count_ones bitwise_count_zeros shift_and_fill",
         verbs.extracts: "cast shift",
         verbs.hashes: "hash",
         verbs.aggregates: "approx_quantile implode entropy nan_max nan_min top_k bottom_k item has_nulls"
-        " hist cum_sum cum_prod cum_min cum_max cumsum cumprod cummin cummax cumulative_eval bitwise_and"
-        " bitwise_or bitwise_xor rolling_sum rolling_mean rolling_min rolling_max rolling_std rolling_var"
-        " rolling_median rolling_quantile rolling_skew rolling_kurtosis rolling_map rolling_apply ewm_mean"
-        " ewm_std ewm_var ewm_sum",
+        " is_empty is_sorted hist cum_sum cum_prod cum_min cum_max cumsum cumprod cummin cummax"
+        " cumulative_eval bitwise_and bitwise_or bitwise_xor rolling_sum rolling_mean rolling_min"
+        " rolling_max rolling_std rolling_var rolling_median rolling_quantile rolling_skew rolling_kurtosis"
+        " rolling_map rolling_apply ewm_mean ewm_std ewm_var ewm_sum",
         verbs.counts: "len approx_n_unique null_count cum_count cumcount unique_counts",
         verbs.ranks: "rank rolling_rank arg_true arg_unique arg_sort arg_max arg_min index_of",
         verbs.explodes: "explode flatten",
@@ -61,7 +61,8 @@ _OF_VALUES = verbs.SUMMARIES | verbs.table_of(
 # In the arguments of these, a string names a column.
 _OF_COLUMNS = verbs.table_of(
     {
-        verbs.computes: "clip is_between repeat_by interpolate_by pow",
+        verbs.computes: "clip is_between is_close repeat_by interpolate_by append sub mul truediv floordiv"
+        " truncdiv mod pow log x_log_y",
         verbs.aggregates: "dot",
         verbs.filters: "filter where gather take get",
         verbs.orders: "over sort_by rolling",

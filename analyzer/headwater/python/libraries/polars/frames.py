@@ -52,7 +52,7 @@ families("polars.DataFrame polars.LazyFrame polars.Expr")(unbound)
 _FOR_ALL = verbs.table_of(
     {
         verbs.computes: "fill_null fill_nan shift interpolate",
-        verbs.aggregates: "sum mean median min max std var product quantile describe",
+        verbs.aggregates: "sum mean median min max std var product quantile",
         verbs.counts: "count null_count",
     }
 )
@@ -155,6 +155,13 @@ def _for_all(frame: PolarsFrame, call: Call) -> Any:
 def _across(frame: PolarsFrame, call: Call) -> Any:
     verb = verbs.hashes if call.name == "hash_rows" else verbs.computes
     return frame.series(verb(Field(call.name.partition("_")[0], {}), frame.rows.fields, call.at))
+
+
+@PolarsFrame.methods("describe")
+def _describe(frame: PolarsFrame, call: Call) -> Any:
+    return frame.with_fields(
+        [Field("statistic", {}), *frame.map_columns(verbs.aggregates, [], call).rows.fields]
+    )
 
 
 @PolarsFrame.methods("to_struct")

@@ -84,7 +84,9 @@ def _read_database(call: Call) -> Any:
 @PolarsFrame.methods(" ".join(f"{verb}_{name}" for verb in ("write", "sink") for name in _FORMATS))
 def _write_file(frame: PolarsFrame, call: Call) -> Any:
     path = call.arg(0, "file", "path", "target", "workbook")
-    return files.write(path, frame.rows, call, appends=call.kwargs.get("mode") == "append")
+    mode = call.kwargs.get("mode")
+    text = files.write(path, frame.rows, call, appends=mode in ("append", "merge"))
+    return External("logging.merge") if mode == "merge" else text
 
 
 @PolarsFrame.methods("write_database")

@@ -212,6 +212,8 @@ def _higher_order(call: Call) -> Any:
     results = [
         call.apply(each, *[item] * len(each.parameters)) for each in call.given if isinstance(each, Function)
     ]
+    if call.name == "array_sort" and not results:
+        return _function(call.named("sort_array"))
     if call.name == "transform":
         return unnamed(item.of(results[0], call).verb(verbs.extracts, [], call))
     return unnamed(
@@ -243,7 +245,7 @@ def _otherwise(case: _When, call: Call) -> Any:
 def user_function(call: Call) -> Any:
     """A function of the program, which gets the values of columns or, as a `pandas_udf`, their series."""
     function, returns = call.arg(0, "f", "func"), call.arg(1, "returnType", "return_type")
-    is_type = isinstance(function, External) and ".types." in function.path
+    is_type = isinstance(function, External) and function.path.endswith("Type()")
     if is_type or isinstance(function, str | Schema | None):
         return Callback(
             lambda later: user_function(later.having(later.args[0], function or returns).named(call.name))
@@ -282,7 +284,7 @@ def renamed(fields: list[Field], name: str, call: Call) -> list[Field]:
     """The results of one expression under a name. A hidden name has one for each star."""
     if name == STAR:
         return algebra.by_position(
-            Relation([e.named(STAR) for e in fields]), [name] * len(fields), call
+            Relation([algebra.star_of(each.flow) for each in fields]), [name] * len(fields), call
         ).fields
     return [algebra.placed(either(fields), name, call.at)] if fields else []
 
@@ -306,7 +308,7 @@ def _same_values(column: SparkColumn, call: Call) -> Any:
 def _member(column: SparkColumn, call: Call) -> Any:
     key = call.args[0]
     if isinstance(key, str):
-        return column.each(lambda each: each.member(key, call.at))
+        return column.each(lambda each: reshaping.member(each, key, call.at))
     return unnamed(column.verb(verbs.extracts, [key], call))
 
 

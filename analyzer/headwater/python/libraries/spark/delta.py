@@ -14,7 +14,7 @@ from headwater.python.libraries import databases
 from headwater.python.libraries.spark.objects import SPARK, SparkFrame
 from headwater.python.library import functions
 from headwater.python.limits import UnfollowedError
-from headwater.python.values import Value, is_known
+from headwater.python.values import External, Value, is_known
 from headwater.sql.database import Bindings
 
 _WHOLE_ROWS = {"UpdateAll": "UPDATE SET *", "InsertAll": "INSERT *", "Delete": "DELETE"}
@@ -61,7 +61,7 @@ def _delta_table(call: Call) -> _DeltaTable:
     return _DeltaTable(name if call.name == "forName" else databases.sql_of("delta.`", name, "`", call=call))
 
 
-functions("delta.isDeltaTable")(lambda call: shows(_DeltaTable(""), call))
+functions("delta.isDeltaTable delta.DeltaTable")(lambda call: External("?found"))
 _DeltaTable.methods("alias")(lambda table, call: _DeltaTable(table.name, call.option(0)))
 _DeltaTable.methods("vacuum optimize history detail generate")(shows)
 _DeltaTable.methods("withSchemaEvolution")(lambda merge, call: merge)

@@ -35,8 +35,9 @@ _OF_FIRST = verbs.table_of(
         " map_contains_key next_day regexp_extract regexp_replace rpad split substring_index to_csv to_date"
         " to_json to_timestamp to_utc_timestamp to_xml translate trunc try_to_date try_variant_get"
         " unix_timestamp variant_get",
-        verbs.extracts: "array_append array_compact array_distinct array_insert array_max array_min"
-        " array_prepend array_remove element_at flatten lag lead nth_value reverse shuffle sort_array",
+        verbs.extracts: "array_append array_compact array_distinct array_insert array_prepend array_remove"
+        " element_at flatten lag lead nth_value reverse shuffle",
+        verbs.comparing(verbs.extracts): "array_max array_min sort_array",
         verbs.aggregates: "listagg listagg_distinct string_agg string_agg_distinct",
         verbs.hashes: "sha2",
     }

@@ -52,6 +52,14 @@ functions("awsglue.fromDF")(lambda call: _DynamicFrame(relation_of(call.arg(0, "
 families("awsglue.job awsglue.utils")(lambda call: External(f"?{call.name}"))
 
 
+@families("awsgluedq")
+def _check_quality(call: Call) -> Any:
+    """It only looks at a frame, unless the program goes on with what it has found."""
+    if call.given and call.run.discarded is not call.node:
+        raise UnfollowedError
+    return External(f"{call.path}()")
+
+
 @functions([f"awsglue.transforms.{name}{ending}" for name in _TRANSFORMS for ending in ("", ".apply")])
 def _transform(call: Call) -> Any:
     frame = call.arg(0, "frame", "frame1")

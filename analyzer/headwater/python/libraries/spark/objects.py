@@ -75,9 +75,15 @@ class SparkFrame(Frame):
             rows = self.aliases[parts.pop(0).lower()]
         if parts == [STAR]:
             return rows.fields
+        if parts[0] == "_metadata":  # of the file that a row was read from
+            return [Field(parts[-1], {})]
         found = algebra.picks(rows, [open_label(parts[0])], call, ignore_case=True)
         for part in parts[1:]:
-            found = reshaping.members(found[0], call.at) if part == STAR else [found[0].member(part, call.at)]
+            found = (
+                reshaping.members(found[0], call.at)
+                if part == STAR
+                else [reshaping.member(found[0], part, call.at)]
+            )
         return found
 
     def selected(self, fields: list[Field]) -> "SparkFrame":

@@ -2,15 +2,16 @@
 
 from typing import Any
 
-from headwater.flow.relations import Field
+from headwater.flow.relations import Field, raised
 from headwater.python.calls import Call
+from headwater.python.frames import verbs
 from headwater.python.frames.frame import for_any_row, shows
 from headwater.python.frames.rows import all_rows, relation_of
 from headwater.python.libraries import files
 from headwater.python.libraries.spark.objects import SPARK, SparkFrame
 from headwater.python.libraries.spark.session import SparkSession, create_frame
 from headwater.python.library import constants, families
-from headwater.python.values import Each, External, Value, any_one, field_of
+from headwater.python.values import Each, External, Value, any_one, data, field_of
 
 
 class _Rdd(Value):
@@ -58,6 +59,27 @@ def _map(rdd: _Rdd, call: Call) -> _Rdd:
 @_Rdd.methods("mapPartitions foreachPartition")
 def _map_partitions(rdd: _Rdd, call: Call) -> _Rdd:
     return _Rdd(call.elements(for_any_row(call.given[0], {}, call, rdd.items)))
+
+
+@_Rdd.methods("keys values mapValues reduceByKey groupByKey")
+def _of_pairs(rdd: _Rdd, call: Call) -> _Rdd:
+    def changed(pair: Each) -> Each:
+        key, value = (call.method(pair.value, "__getitem__", n) for n in range(2))
+        if call.name in ("keys", "values"):
+            return Each(key if call.name == "keys" else value, pair.shaping)
+        if call.name == "mapValues":
+            return Each((key, for_any_row(call.given[0], {}, call, value)), pair.shaping)
+        if call.name == "reduceByKey":
+            value = for_any_row(call.given[0], {}, call, value, value)
+        value = data(verbs.aggregates(field_of(value, call.at), [], call.at))
+        return Each((key, value), pair.shaping | raised(field_of(key, call.at).flow, "group_by", call.at))
+
+    return _Rdd([changed(each if isinstance(each, Each) else Each(each, {})) for each in rdd.items])
+
+
+@_Rdd.methods("sortBy")
+def _sort(rdd: _Rdd, call: Call) -> _Rdd:
+    return _Rdd(call.apply(External("builtins.sorted"), rdd.items, key=call.given[0]))
 
 
 @_Rdd.methods("zipWithIndex zipWithUniqueId")

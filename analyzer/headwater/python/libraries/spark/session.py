@@ -51,8 +51,9 @@ SparkSession.methods("range")(lambda session, call: session.frame(Relation([Fiel
 SparkFrame.properties("sparkSession sql_ctx session")(lambda frame, call: SparkSession(frame.endpoint))
 
 
-@families("pyspark.sql.SparkSession pyspark.sql.session databricks.connect.DatabricksSession")
-@functions("pyspark.SQLContext pyspark.HiveContext delta.configure_spark_with_delta_pip")
+@families("pyspark.sql.session databricks.connect.DatabricksSession")
+@families([f"pyspark.sql{module}.SparkSession" for module in ("", ".functions", ".types", ".window")])
+@functions("pyspark.SparkSession pyspark.SQLContext pyspark.HiveContext delta.configure_spark_with_delta_pip")
 @constants("?spark ?sqlContext databricks.sdk.runtime.spark")
 def new_session(call: Call) -> SparkSession:
     return SparkSession(SPARK)
