@@ -50,7 +50,9 @@ class SparkJudge(Judge):
             names, values = self.schema[file], self.variants[variant]
             rows = zip(*(map(_literal, values[file, name]) for name in names), strict=True)
             listed = ", ".join(f"({', '.join(row)})" for row in rows)
-            self.frames[file, variant] = self.spark.sql(f"SELECT * FROM VALUES {listed} AS t({', '.join(names)})")
+            self.frames[file, variant] = self.spark.sql(
+                f"SELECT * FROM VALUES {listed} AS t({', '.join(names)})"
+            )
         return self.frames[file, variant].toDF(*self.schema[file])
 
     def run(self, program, variants):
@@ -61,7 +63,9 @@ class SparkJudge(Judge):
             own = {"read": lambda name, v=variant: self.frame(f"{name}.csv", v), "save": results.append}
             with contextlib.redirect_stdout(io.StringIO()):
                 exec(body, variables | own)
-        tagged = (each.select(F.lit(n), F.array(*map(_as_text, each.columns))) for n, each in enumerate(results))
+        tagged = (
+            each.select(F.lit(n), F.array(*map(_as_text, each.columns))) for n, each in enumerate(results)
+        )
         rows = reduce(DataFrame.union, tagged).coalesce(1).collect()
         return [(each.columns, [row[1] for row in rows if row[0] == n]) for n, each in enumerate(results)]
 
@@ -78,7 +82,10 @@ def main(count):
     os.environ |= {"SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": sys.executable}
     trials = [
         (frame_programs.TABLES, [each.source for each in frame_programs.runnable("spark")]),
-        (random_frames.TABLES, [random_frames.Programs(random_frames.SPARK, n).program() for n in range(count)]),
+        (
+            random_frames.TABLES,
+            [random_frames.Programs(random_frames.SPARK, n).program() for n in range(count)],
+        ),
     ]
     verdicts = []
     with tempfile.TemporaryDirectory() as folder:
@@ -89,7 +96,9 @@ def main(count):
             verdicts += map(judge.judge, programs)
         spark.stop()
     claimed, confirmed = (sum(len(each[n]) for each in verdicts) for n in range(2))
-    print(f"{len(verdicts)} programs passed. Alterations bore out {confirmed} of their {claimed} edges into columns.")
+    print(
+        f"{len(verdicts)} programs passed. Alterations bore out {confirmed} of {claimed} edges into columns."
+    )
 
 
 if __name__ == "__main__":

@@ -52,12 +52,14 @@ def store(tmp_path_factory):
     return built(project_with(tmp_path_factory.mktemp("project"), files, '[[sources]]\npath = "code"'))
 
 
-@pytest.mark.parametrize(("table", "ways"), [("people", OF_PEOPLE), ("unknown", OF_UNKNOWN)], ids=["known", "unknown"])
+@pytest.mark.parametrize(
+    ("table", "ways"), [("people", OF_PEOPLE), ("unknown", OF_UNKNOWN)], ids=["known", "unknown"]
+)
 def test_the_target_is_possible(store, table, ways):
     store.tag_column(table, "email", add=[table])
     expected = {f"{name}_out" for name in ways}
-    assert expected - {key.rpartition("/")[2] for key in store.tags(tag=table).possible} == set()
-    affected = store.impact(table, "email").datasets
+    assert expected - {each.key.rpartition("/")[2] for each in store.tags(tag=table).possible} == set()
+    affected = store.impact(table, "email").affected
     assert expected - {each.key.rpartition("/")[2] for each in affected} == set()
 
 

@@ -34,7 +34,9 @@ class Judge:
             self.folder_of(variant).mkdir()
             for file, names in self.schema.items():
                 with open(self.folder_of(variant) / file, "w", newline="") as stream:
-                    csv.writer(stream).writerows([names, *zip(*(values[file, n] for n in names), strict=True)])
+                    csv.writer(stream).writerows(
+                        [names, *zip(*(values[file, n] for n in names), strict=True)]
+                    )
 
     def folder_of(self, variant):
         return self.folder / "_".join(variant or ["base"])
@@ -96,7 +98,7 @@ def _bag(rows):
 
 
 def check_without_schema(program, schema):
-    """Without the schema, an edge may be assumed, or be lost to a problem, but none is invented or just gone."""
+    """Without the schema, an edge may be assumed or lost to a problem, but none is invented or just gone."""
     known, unknown = (analyze_python(program, schema=each) for each in (schema, None))
     true, found = (
         [edge for edge in each.edges if edge.source_column and edge.role != "reference"]
@@ -115,4 +117,7 @@ def _covers(edge, other):
         return False
     if edge.source_column == edge.target_column == "*":
         return other.target_column is not None and other.source_column.lower() == other.target_column.lower()
-    return edge.source_column in ("*", other.source_column) and edge.target_column in ("*", other.target_column)
+    return edge.source_column in ("*", other.source_column) and edge.target_column in (
+        "*",
+        other.target_column,
+    )

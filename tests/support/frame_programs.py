@@ -1,4 +1,4 @@
-"""The whole programs in tests/python/programs, in the notation of `python_cases`, and the files that they read.
+"""The whole programs in tests/python/programs, in the notation of `python_cases`, and the files they read.
 
 One whose title ends in `(not run)` needs a library or a service that the tests lack.
 """
@@ -16,7 +16,9 @@ def _keys(random):
 
 
 def _days(random):
-    return [f"202{random.randint(0, 3)}-0{random.randint(1, 9)}-{day}" for day in random.sample(range(10, 29), 12)]
+    return [
+        f"202{random.randint(0, 3)}-0{random.randint(1, 9)}-{day}" for day in random.sample(range(10, 29), 12)
+    ]
 
 
 def _texts(pattern):
@@ -54,4 +56,6 @@ PROGRAMS = list(read_cases(FOLDER.with_name("programs")))
 
 
 def runnable(*libraries):
-    return [each for each in PROGRAMS if each.name.startswith(libraries) and not each.name.endswith("(not run)")]
+    return [
+        each for each in PROGRAMS if each.name.startswith(libraries) and not each.name.endswith("(not run)")
+    ]

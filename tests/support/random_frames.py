@@ -14,7 +14,10 @@ SCHEMA = {"s.csv": ["a", "b", "c", "d", "e"], "t.csv": ["a", "f", "g"], "u.csv":
 
 
 def _numbers(random):
-    return [1.0, *(random.choice([None, 0.0, 1.0, 2.0, 2.0, 3.0, random.randint(5, 99) + 0.5]) for _ in range(11))]
+    return [
+        1.0,
+        *(random.choice([None, 0.0, 1.0, 2.0, 2.0, 3.0, random.randint(5, 99) + 0.5]) for _ in range(11)),
+    ]
 
 
 TABLES = {file: dict.fromkeys(columns, _numbers) for file, columns in SCHEMA.items()}

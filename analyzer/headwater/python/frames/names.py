@@ -254,6 +254,11 @@ def fits_any(pattern: str) -> bool:
     return pattern not in _FITS and not _WORD.sub("", pattern)
 
 
+def is_wholly_unknown(text: Any) -> bool:
+    """Whether the code shows nothing of what should be a text."""
+    return not isinstance(text, str) or (bool(text) and fits_any(text.strip()) and ANY_NAME not in text)
+
+
 def fitted(pattern: str, name: str) -> str | None:
     """The part of a name that a pattern leaves open, if it fits."""
     parts = _WORD.split(pattern, maxsplit=3)

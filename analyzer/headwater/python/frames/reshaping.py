@@ -48,9 +48,10 @@ def join(
 
 def _with_suffixes(left: Relation, right: Relation, suffixes: tuple[str, str], call: Call) -> list[Relation]:
     """A name that both sides have gets their suffixes. One behind a star is settled when it is used."""
+    has_stars = bool(left.stars or right.stars)
 
     def is_shared(name: str) -> bool:
-        if any(suffix and algebra.is_mentioned(name + suffix, call) for suffix in suffixes):
+        if has_stars and any(suffix and algebra.is_mentioned(name + suffix, call) for suffix in suffixes):
             return all(algebra.lookup(side, name) for side in (left, right))
         return all(algebra.has(side, name, call) for side in (left, right))
 
@@ -59,7 +60,7 @@ def _with_suffixes(left: Relation, right: Relation, suffixes: tuple[str, str], c
     left, right = algebra.spelled_out(left, shared), algebra.spelled_out(right, shared)
     sides = []
     for side, other, suffix in zip((left, right), (right, left), suffixes, strict=True):
-        if suffix and (left.stars or right.stars):
+        if suffix and has_stars:
             call.activity.suffixed.append((suffix, side, other))
         sides.append(algebra.rename(side, {name: name + suffix for name in shared}, call) if suffix else side)
     return sides

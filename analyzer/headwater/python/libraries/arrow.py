@@ -62,7 +62,6 @@ ArrowColumn.methods("cast fill_null is_null is_valid is_nan dictionary_encode")(
 )
 ArrowColumn.methods("to_pylist")(lambda column, call: column.cells(call))
 ArrowColumn.methods("combine_chunks slice")(unchanged)
-ArrowColumn.methods("filter take")(lambda column, call: _filter(column, call))
 ArrowColumn.methods("drop_null")(lambda column, call: column.shaped([column.value], "filter", call))
 ArrowTable.methods(
     "slice combine_chunks replace_schema_metadata head read_all to_reader unify_dictionaries read_row_group"
@@ -202,6 +201,7 @@ def _rename(table: ArrowTable, call: Call) -> Any:
 
 
 @ArrowTable.methods("filter take")
+@ArrowColumn.methods("filter take")
 def _filter(table: Frame, call: Call) -> Any:
     return table.shaped(resolved(call.given[0], table, call, names=False), "filter", call)
 

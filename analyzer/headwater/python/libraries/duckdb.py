@@ -8,7 +8,7 @@ from headwater.python.calls import Call
 from headwater.python.frames import algebra, verbs
 from headwater.python.frames.expressions import Case, Expression, alias, columns_in, resolved, shaped_by
 from headwater.python.frames.frame import Frame, column_names, shape, shows, unchanged
-from headwater.python.frames.names import names_of
+from headwater.python.frames.names import is_wholly_unknown, names_of
 from headwater.python.frames.rows import all_rows, columns_as_lists, one_row, relation_of
 from headwater.python.libraries import databases, dbapi, files
 from headwater.python.libraries.arrow import ArrowTable
@@ -17,6 +17,7 @@ from headwater.python.libraries.dbapi import DbConnection
 from headwater.python.libraries.pandas.objects import PandasFrame
 from headwater.python.libraries.polars.objects import PolarsFrame
 from headwater.python.library import families, functions
+from headwater.python.limits import UnfollowedError
 from headwater.python.values import leaves
 from headwater.sql.database import Bindings
 
@@ -153,6 +154,8 @@ def _clause(query: _Query, call: Call) -> Any:
         if call.name in _CLAUSES:
             return shaped_by(query, given, "filter" if call.name == "filter" else "sort", call)
         return query.with_fields(resolved(given, query, call))
+    if any(map(is_wholly_unknown, given)):
+        raise UnfollowedError("its SQL is not known")
     text = call.method(", ", "join", given)
     if call.name not in _CLAUSES:
         return query.query(text, "", call)
@@ -281,12 +284,14 @@ class _DuckDbCase(_DuckDbColumn, Case):
 _DuckDbColumn.methods("alias")(alias)
 _DuckDbColumn.methods("asc desc nulls_first nulls_last")(lambda column, call: column)
 _DuckDbCase.methods("otherwise")(lambda case, call: case.then(call.given[0], call, names=True))
-functions("duckdb.CaseExpression")(lambda call: _when(_DuckDbCase([], [], call), call))
 
 
 @_DuckDbCase.methods("when")
 def _when(case: _DuckDbCase, call: Call) -> Any:
     return case.when(call.having(call.given[0])).then(call.given[1], call, names=True)
+
+
+functions("duckdb.CaseExpression")(lambda call: _when(_DuckDbCase([], [], call), call))
 
 
 @_DuckDbColumn.methods("cast isin isnotin isnull isnotnull between collate")

@@ -117,9 +117,6 @@ def _among(call: Call) -> Any:
     return call.method(_array(call), "intersection", call.args[1])
 
 
-functions("numpy.c_.__getitem__")(lambda call: _stack(call.named("column_stack")))
-
-
 @_numpy("column_stack concatenate hstack vstack stack")
 def _stack(call: Call) -> Any:
     parts = [each for each in members(call.args[0], call) if isinstance(each, Frame)]
@@ -136,6 +133,9 @@ def _stack(call: Call) -> Any:
         External("pandas.concat"), [call.method(e, "to_numpy") for e in parts], axis=int(is_wide)
     )
     return call.attribute(joined, "values")
+
+
+functions("numpy.c_.__getitem__")(lambda call: _stack(call.named("column_stack")))
 
 
 @functions("numpy.vectorize")

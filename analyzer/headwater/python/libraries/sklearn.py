@@ -63,7 +63,6 @@ functions("sklearn.make_pipeline")(lambda call: _Estimator("Pipeline", [(each,) 
 functions("sklearn.make_column_transformer")(lambda call: _Estimator("ColumnTransformer", call.args))
 _Estimator.methods("set_params")(lambda estimator, call: estimator)
 _Estimator.methods("get_params get_n_splits")(lambda estimator, call: External("?settings"))
-_Estimator.methods("score")(lambda estimator, call: _score(call.having(estimator, *call.given)))
 
 
 @_Estimator.methods("set_output")
@@ -165,6 +164,7 @@ def _score(call: Call) -> Any:
     return data(verbs.aggregates(combined(call.given, call.at), [], call.at))
 
 
+_Estimator.methods("score")(lambda estimator, call: _score(call.having(estimator, *call.given)))
 functions("sklearn.scale sklearn.minmax_scale sklearn.robust_scale")(operators.elementwise)
 functions("scipy.zscore scipy.winsorize scipy.rankdata")(operators.elementwise)
 families("scipy.special shapely")(operators.elementwise)

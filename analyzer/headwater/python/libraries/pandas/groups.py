@@ -9,7 +9,7 @@ from headwater.python.frames import algebra, verbs
 from headwater.python.frames.frame import Frame, for_any_row, mapped, pipe, shows
 from headwater.python.frames.groups import Groups
 from headwater.python.frames.names import name_in_code, open_label
-from headwater.python.frames.rows import DataRow, fields_of
+from headwater.python.frames.rows import AnyFrame, DataRow, fields_of
 from headwater.python.language.functions import Function
 from headwater.python.libraries.pandas.computing import RUNNING
 from headwater.python.libraries.pandas.index import levels
@@ -81,7 +81,7 @@ class _PandasGroups(Groups):
             return PandasFrame(rows.reshaped([*(key for key in self.keys if key.name not in names), *fields]))
         return (PandasSeries if self.is_one else PandasFrame)(rows.reshaped(fields), Relation(self.keys))
 
-    def under_keys(self, result: Frame) -> Any:
+    def under_keys(self, result: AnyFrame) -> AnyFrame:
         """Rows that keep their labels, under the keys of their groups."""
         labels = result.index.fields or [Field(f"level_{len(self.keys)}", {})]
         return result.having(result.rows, Relation([*self.keys, *labels])) if self.keys else result

@@ -8,6 +8,7 @@ from typing import Any
 from headwater.flow.relations import Field
 from headwater.python.calls import Call
 from headwater.python.frames import algebra, verbs
+from headwater.python.frames.names import is_wholly_unknown
 from headwater.python.libraries.pandas.objects import PandasFrame
 from headwater.python.limits import UnfollowedError
 from headwater.python.values import NO_SOURCES, is_known
@@ -57,7 +58,7 @@ def _operand(frame: PandasFrame, meant: Any, call: Call) -> Field:
 @PandasFrame.methods("query")
 def _query(frame: PandasFrame, call: Call) -> Any:
     text = call.arg(0, "expr")
-    if not isinstance(text, str):
+    if is_wholly_unknown(text):
         return frame.shaped([algebra.lost_column(frame.rows, "", call)], "filter", call)
     return frame.shaped([_evaluated(frame, call.method(text, "replace", "\n", " "), call)[1]], "filter", call)
 

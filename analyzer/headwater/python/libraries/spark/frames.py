@@ -8,7 +8,15 @@ from headwater.python.calls import Call
 from headwater.python.frames import algebra, reshaping, verbs
 from headwater.python.frames.expressions import Expression, arguments, columns_in, resolved, shaped_by
 from headwater.python.frames.frame import FrameView, column_names, length, pipe, shows, unbound, unchanged
-from headwater.python.frames.names import listed, names_of, open_label, open_labels
+from headwater.python.frames.names import (
+    ANY_NAME,
+    HiddenName,
+    is_wholly_unknown,
+    listed,
+    names_of,
+    open_label,
+    open_labels,
+)
 from headwater.python.frames.rows import as_frame, present
 from headwater.python.frames.schemas import names_and_types, schema_of
 from headwater.python.language import strings
@@ -18,6 +26,7 @@ from headwater.python.libraries.spark.columns import renamed
 from headwater.python.libraries.spark.objects import SparkColumn, SparkFrame
 from headwater.python.libraries.spark.schemas import schema_names
 from headwater.python.library import families
+from headwater.python.limits import UnfollowedError
 from headwater.python.values import Each, any_one, is_known, leaves
 
 SparkFrame.methods(
@@ -46,8 +55,11 @@ def _flat(given: list[Any], call: Call) -> list[Any]:
 
 @SparkFrame.methods("selectExpr")
 def _select_sql(frame: SparkFrame, call: Call) -> Any:
-    text = call.method(", ", "join", [any_one(each) for each in _flat(call.args, call)])
-    return frame.having(frame.query("SELECT ", text, f" FROM {ROWS}", call=call))
+    given = [any_one(each) for each in _flat(call.args, call)]
+    texts = [ANY_NAME if isinstance(each, HiddenName) else each for each in given]
+    if any(map(is_wholly_unknown, texts)):
+        raise UnfollowedError("its SQL is not known")
+    return frame.having(frame.query("SELECT ", call.method(", ", "join", texts), f" FROM {ROWS}", call=call))
 
 
 @SparkFrame.methods("__getitem__ col")
@@ -133,6 +145,8 @@ def _filter(frame: SparkFrame, call: Call) -> Any:
     condition = call.arg(0, "condition")
     if not isinstance(condition, str):
         return shaped_by(frame, condition, "filter", call)
+    if is_wholly_unknown(condition):
+        return frame.shaped([algebra.lost_column(frame.rows, "", call)], "filter", call)
     found = frame.query(f"SELECT 1 FROM {ROWS} WHERE ", condition, call=call)
     return frame.having(Relation(frame.rows.fields, found.shaping | frame.rows.shaping, frame.rows.behind))
 

@@ -63,9 +63,7 @@ VERBS |= verbs.table_of(
         verbs.keeps: "asc desc asc_nulls_first asc_nulls_last desc_nulls_first desc_nulls_last",
     }
 )
-# Spark has no functions of these names, and `import *` must leave Python's own alone.
-for _name in ("all", "any"):
-    del VERBS[_name]
+del VERBS["all"], VERBS["any"]  # Spark lacks these, and its `import *` leaves Python's own alone
 
 
 def named_columns(function: str) -> int | None:

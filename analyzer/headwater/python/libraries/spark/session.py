@@ -3,6 +3,7 @@
 from typing import Any
 
 from headwater.flow.relations import Field, Relation
+from headwater.python.alternatives import setting
 from headwater.python.calls import Call
 from headwater.python.frames.frame import Frame
 from headwater.python.frames.rows import frame_rows
@@ -11,7 +12,7 @@ from headwater.python.libraries.databases import Client
 from headwater.python.libraries.spark.columns import user_function
 from headwater.python.libraries.spark.objects import SNOWFLAKE, SPARK, SparkFrame, in_camel_case
 from headwater.python.libraries.spark.schemas import schema_names
-from headwater.python.libraries.standard import Callback, setting
+from headwater.python.libraries.standard import Callback
 from headwater.python.library import constants, families, functions, telltales
 from headwater.python.values import External
 from headwater.sql.database import is_statement
