@@ -117,7 +117,8 @@ def _covers(edge, other):
         return False
     if edge.source_column == edge.target_column == "*":
         return other.target_column is not None and other.source_column.lower() == other.target_column.lower()
-    return edge.source_column in ("*", other.source_column) and edge.target_column in (
+    is_its_source = edge.assumed or edge.source_column in ("*", other.source_column)
+    return is_its_source and edge.target_column in (
         "*",
         other.target_column,
     )
