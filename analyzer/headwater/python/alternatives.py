@@ -5,7 +5,9 @@ from typing import Any
 
 from headwater.flow.relations import Field, Flow, Relation, either, raised
 from headwater.python.calls import Call
-from headwater.python.frames.algebra import union_by_name
+from headwater.python.frames.algebra import lacking, union_by_name
+from headwater.python.frames.frame import Frame
+from headwater.python.frames.names import ColumnTest
 from headwater.python.limits import MAX_ALTERNATIVES
 from headwater.python.values import (
     ABSENT,
@@ -28,8 +30,9 @@ from headwater.sql.database import is_statement
 class Choice:
     """One decision of a run. Values that hang on the same one are taken together."""
 
-    def __init__(self, condition: Flow, at: int) -> None:
+    def __init__(self, condition: Flow, at: int, column: ColumnTest | None = None) -> None:
         self.condition = condition
+        self.column = column  # its second way is taken where this column is not there
         self.at = at
 
 
@@ -106,6 +109,8 @@ def merge(values: Sequence[Any], choice: Choice) -> Any:
     first, *others = present
     if all(is_same(first, each) for each in others):
         return first
+    if choice.column and len(present) == 2:
+        present[1] = _lacking(present[1], choice.column)
     if (alike := _merged_alike(present, choice)) is not None:
         return alike
     if all(isinstance(each, External) and each.path[0] == "?" for each in present):
@@ -117,6 +122,12 @@ def merge(values: Sequence[Any], choice: Choice) -> Any:
     if found.size > MAX_ALTERNATIVES or (is_plain and any(isinstance(each, Data) for each in present)):
         return data(found.field(choice.at))
     return found
+
+
+def _lacking(value: Any, column: ColumnTest) -> Any:
+    if isinstance(value, Frame):
+        return value.having(lacking(value.rows, column))
+    return lacking(value, column) if isinstance(value, Relation) else value
 
 
 def _is_cell(value: Any) -> bool:

@@ -23,6 +23,7 @@ from headwater.python.calls import Call
 from headwater.python.frames.names import (
     ANY_NAME,
     ELEMENT,
+    ColumnTest,
     HiddenName,
     Label,
     cases,
@@ -100,6 +101,8 @@ def pick(rows: Relation, name: str, call: Call, ignore_case: bool = False) -> Fi
     found = found.used("identity", call.at)
     if is_possible(name):
         return relabelled(found, name)
+    if isinstance(name, Label) and name.may_be_absent:
+        return found.doubted()
     _note_use(found, call)
     is_same_name = found.name.lower() == name.lower() and not is_possible(found.name)
     return found if is_same_name else relabelled(found, name)
@@ -180,6 +183,13 @@ def _is_proven(star: Field, name: str, call: Call) -> bool:
     return any((table, name) in call.activity.proven for table in star_tables(star.flow))
 
 
+def prove(rows: Relation, names: Iterable[Any], call: Call) -> None:
+    """Note that these are columns of the one table behind the star, if there is only one."""
+    tables = {table for each in rows.stars for table in star_tables(each.flow)}
+    if len(tables) == 1:
+        call.activity.proven |= {(table, name) for table in tables for name in names if isinstance(name, str)}
+
+
 def has(rows: Relation, name: str, call: Call) -> bool:
     """Whether there is certainly a column of this name."""
     stars = (each for each in rows.stars if each.passes(name))
@@ -195,8 +205,8 @@ def _behind_stars(stars: list[Field], name: str, call: Call) -> Field:
         call.activity.doubt(AMBIGUOUS_COLUMN, message, call.at, (s.table for s in flow), [name], _NAME_THEM)
         return Field(name, without_columns(flow, call.at))
     found = either([column_behind(each, name, call.at) for each in stars])
-    if len(stars) == 1 and len(tables := star_tables(stars[0].flow)) == 1 and not is_possible(name):
-        call.activity.proven |= {(table, name) for table in tables}
+    if not is_possible(name):
+        prove(Relation(stars), [name], call)
     return found if len(stars) == 1 else found.doubted()
 
 
@@ -239,11 +249,14 @@ def placed(value: Field, name: str, at: int) -> Field:
 
 def settled(rows: Relation, call: Call) -> Relation:
     """The rows as SQL and edges have them: a pattern is a star, and a possible column is assumed."""
-    if all(type(each.name) is str and is_known(each.name) for each in rows.fields):
+    if all(type(each.name) is str and is_known(each.name) and not _excludes(each) for each in rows.fields):
         return rows
     fields = []
     for each in rows.fields:
         each = each.doubted() if is_possible(each.name) else each
+        if _excludes(each):
+            flow = {s if s.column == STAR else s._replace(excluded=()): at for s, at in each.flow.items()}
+            each = Field(each.name, flow, each.members, each.stored)
         if each.name == ELEMENT:
             fields.append(each.named("col"))
         elif is_known(each.name):
@@ -253,6 +266,11 @@ def settled(rows: Relation, call: Call) -> Relation:
         else:
             fields.append(Field(STAR, each.flow))
     return Relation(fields, rows.shaping, rows.behind)
+
+
+def _excludes(column: Field) -> bool:
+    """Whether one column's sources still tell which names a star that they once fed did not stand for."""
+    return column.name != STAR and any(source.excluded and source.column != STAR for source in column.flow)
 
 
 def keeping(rows: Relation, fields: list[Field]) -> Relation:
@@ -299,6 +317,15 @@ def drop(rows: Relation, names: Sequence[str], ignore_case: bool = False) -> Rel
             left = _less(each, known) if each.name == STAR and known else each
             fields += any_of([left]) if is_any or fold(each.name) in doubtful else [left]
     return keeping(rows, fields)
+
+
+def lacking(rows: Relation, test: ColumnTest) -> Relation:
+    """The rows where a test has found that a column is not there."""
+    fields = [
+        _less(each, [test.column]) if each.name == STAR and star_tables(each.flow) <= test.tables else each
+        for each in rows.fields
+    ]
+    return Relation(fields, rows.shaping, rows.behind)
 
 
 def assign(rows: Relation, new: Iterable[Field], ignore_case: bool = False) -> Relation:

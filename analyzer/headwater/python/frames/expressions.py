@@ -11,7 +11,7 @@ from headwater.python.alternatives import OneOf, options_of
 from headwater.python.calls import Call
 from headwater.python.frames import algebra, verbs
 from headwater.python.frames.frame import Frame, for_any_row, within_row
-from headwater.python.frames.names import HiddenName, is_open, listed, open_label
+from headwater.python.frames.names import HiddenName, Selection, is_open, listed, open_label
 from headwater.python.frames.rows import DataRow, fields_of, relation_of
 from headwater.python.values import NO_SOURCES, Data, Each, External, Value, any_one, field_of, leaves
 
@@ -21,7 +21,7 @@ LITERAL = "literal"  # the name of a constant
 _UNKNOWN_FUNCTION = re.compile(r"(?:polars|pyspark\.sql\.functions)\.[a-z]\w*\(\)")
 
 
-class Expression(Value):
+class Expression(Selection):
     truth = None
     precedence = 9
 
@@ -44,7 +44,6 @@ class Expression(Value):
         return self.having(lambda frame: [change(each) for each in self.fields(frame)])
 
     def possibly(self) -> Self:
-        """As an item of a list that may or may not hold it."""
         return self.having(lambda frame: algebra.any_of(self.fields(frame)))
 
     def verb(self, verb: verbs.Verb, others: Sequence[Any], call: Call, names: bool = False) -> Self:

@@ -32,6 +32,7 @@ class Label(str):
     """A column's name, with what only a run can tell of it."""
 
     is_possible = False  # the column may or may not be among those that are meant
+    may_be_absent = False  # it is meant if the frame has it
     hidden: "HiddenName | None" = None  # of a star, the name that the program has for its columns
 
 
@@ -44,22 +45,48 @@ def is_possible(name: Any) -> bool:
     return isinstance(name, Label) and name.is_possible
 
 
-def possible(value: Any) -> Any:
-    """A name as one that may or may not be meant. Any other value is left as it is."""
+def possible(value: Any, test: Any = None) -> Any:
+    """A name or an expression, as one that is meant only if a test holds. Other values stay as they are."""
     if isinstance(value, Each):
         return Each(possible(value.value), value.shaping) if isinstance(value.value, HiddenName) else value
-    if isinstance(value, HiddenName):
-        return value.but(is_possible=True)
-    if isinstance(value, Value):
-        return value.possibly() if hasattr(value, "possibly") else value
+    is_if_present = isinstance(test, ColumnTest) and not test.is_negated
+    if isinstance(value, Selection) and not is_if_present:
+        return value.possibly()
     if type(value) not in (str, Label):
         return value
     found = Label(value)
-    found.__dict__.update(getattr(value, "__dict__", {}), is_possible=True)
+    found.__dict__.update(
+        getattr(value, "__dict__", {}), **{"may_be_absent" if is_if_present else "is_possible": True}
+    )
     return found
 
 
-class HiddenName(Value):
+class Selection(Value):
+    """What stands for some columns."""
+
+    def possibly(self) -> Self:
+        """The same, as an item of a list that may or may not hold it."""
+        raise NotImplementedError
+
+
+class ColumnTest(External):
+    """Whether tables of unknown columns have one of this name."""
+
+    def __init__(self, tables: set[Table], column: str, is_negated: bool = False) -> None:
+        super().__init__()
+        self.tables, self.column, self.is_negated = tables, column, is_negated
+
+    @classmethod
+    def among(cls, names: list[Any], name: Any) -> "ColumnTest | bool | None":
+        """The test for a name that is not among the known ones of a list; None if it is no such list."""
+        hidden = [each for each in map(any_one, names) if not is_known(each)]
+        if not hidden or not all(isinstance(each, HiddenName) and not each.is_possible for each in hidden):
+            return None
+        tables = {table for each in hidden if name not in each.excluded for table in each.tables}
+        return False if all(name in each.excluded for each in hidden) else cls(tables, name)
+
+
+class HiddenName(Selection):
     """The name of any column that a star stands for.
 
     In a loop, a name that the code compares it with is set apart, and gets a turn of its own: see `cases`.
@@ -80,6 +107,9 @@ class HiddenName(Value):
         changed = copy(self)
         changed.__dict__.update(changes)
         return changed
+
+    def possibly(self) -> Self:
+        return self.but(is_possible=True)
 
     def without(self, names: Iterable[str]) -> Self:
         changed = self.but(is_in_loop=False)

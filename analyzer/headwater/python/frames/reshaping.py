@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from headwater.flow.relations import Field, Relation, either, raised
+from headwater.flow.relations import Field, Flow, Relation, either, raised
 from headwater.model.edges import STAR
 from headwater.python.calls import Call
 from headwater.python.frames import algebra, verbs
-from headwater.python.frames.names import ANY_NAME
+from headwater.python.frames.names import ANY_NAME, is_open, star_tables
 from headwater.python.values import is_known
 
 
@@ -84,7 +84,16 @@ def melt(
     """Columns become rows. `names` are those of the column for their names, and for their values."""
     melted = melted or algebra.drop(rows, [each.name for each in kept]).fields
     value = Field(names[1], algebra.shaping_of(melted, "identity", call.at))
-    return rows.reshaped([*kept, Field(names[0], {}), value])
+    return rows.reshaped([*kept, Field(names[0], labels_of(melted, call.at)), value])
+
+
+def labels_of(columns: Sequence[Field], at: int) -> Flow:
+    """The sources of the names of these columns. Only those that the data has named have any."""
+    flow: Flow = {}
+    for each in columns:
+        if is_open(each) and not star_tables(each.flow):
+            flow |= {s._replace(role="transformation"): at for s in each.flow if s.role == "conditional"}
+    return flow
 
 
 def pivoted(value: Field, keys: Sequence[Field], name: str, at: int) -> Field:

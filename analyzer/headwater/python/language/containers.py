@@ -7,7 +7,14 @@ from headwater.flow.relations import CARRIES_VALUES, RANK, Field, Flow, Role, as
 from headwater.model.edges import STAR
 from headwater.python.alternatives import Choice, OneOf, for_each_option, merge, options_of, setting_in
 from headwater.python.calls import Call
-from headwater.python.frames.names import HiddenName, Position, is_possible, possible, without_names
+from headwater.python.frames.names import (
+    ColumnTest,
+    HiddenName,
+    Position,
+    is_possible,
+    possible,
+    without_names,
+)
 from headwater.python.limits import UnfollowedError
 from headwater.python.values import (
     ABSENT,
@@ -119,6 +126,8 @@ def contains(container: Any, item: Any, call: Call) -> Any:
     if is_known(item) and STAR not in items:
         if item in items:
             return True if any(each == item and not is_possible(each) for each in items) else External()
+        if isinstance(item, str) and (test := ColumnTest.among(items, item)) is not None:
+            return test
         if is_known(items) and not (isinstance(container, Items) and container.born < call.run.loop_began):
             return False
     return computed([item, [each for each in items if not _is_name(each)]], call)

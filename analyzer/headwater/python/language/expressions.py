@@ -2,13 +2,14 @@
 
 import ast
 from collections.abc import Callable
+from functools import reduce
 from typing import Any
 
 from headwater.flow.relations import raised
 from headwater.model.edges import STAR
 from headwater.python.alternatives import Choice, OneOf, as_setting_test, for_each_option, merge, options_of
 from headwater.python.calls import Call
-from headwater.python.frames.names import possible
+from headwater.python.frames.names import ColumnTest, possible
 from headwater.python.language import containers, operators, strings
 from headwater.python.language.environments import Environment
 from headwater.python.language.functions import Class, Definition, Function, Instance
@@ -157,24 +158,22 @@ def _comprehension(
     call = call_at(run, node)
 
     def turn(depth: int, item: Any) -> None:
-        clause, is_certain = node.generators[depth], True
+        clause, open_tests = node.generators[depth], []
         assign(run, clause.target, item, clause.target)
         for condition in clause.ifs:
             if (holds := truth(test := evaluate(run, condition))) is False:
                 return
             if holds is None:
-                at, is_certain = call_at(run, condition).at, False
+                at = call_at(run, condition).at
+                open_tests.append(test)
                 run.activity.guard = run.activity.guard | raised(condition_of(test, at), "filter", at)
         if depth + 1 < len(node.generators):
             loop(depth + 1)
         elif isinstance(node, ast.DictComp):
-            key = evaluate(run, node.key)
-            call.method(
-                result, "__setitem__", key if is_certain else possible(key), evaluate(run, node.value)
-            )
+            key = reduce(possible, open_tests, evaluate(run, node.key))
+            call.method(result, "__setitem__", key, evaluate(run, node.value))
         else:
-            value = evaluate(run, node.elt)
-            call.method(result, "append", value if is_certain else possible(value))
+            call.method(result, "append", reduce(possible, open_tests, evaluate(run, node.elt)))
 
     def loop(depth: int) -> None:
         source = node.generators[depth].iter
@@ -197,6 +196,8 @@ def decide(run: Interpreter, node: ast.expr) -> bool | tuple[Choice, bool]:
     if (holds := truth(test)) is not None:
         return holds
     at = call_at(run, node).at
+    if isinstance(test, ColumnTest):
+        return Choice({}, at, test), test.is_negated
     if not (asked := as_setting_test(test)):
         return Choice(condition_of(test, at), at), False
     choice = run.choice(asked.question, at)

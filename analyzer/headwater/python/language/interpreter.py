@@ -180,7 +180,8 @@ class Interpreter:
             touched |= {slot: cells for slot, (cells, _) in branch.before.items()}
             branch.undo()
             after.append(None if exits[-1] is Exit.RAISE else changed)
-        for slot, cells in touched.items():
+        # Changes to frames come first, since a variable may hold such a frame in one branch alone.
+        for slot, cells in sorted(touched.items(), key=lambda each: each[0][1] not in ("rows", "index")):
             old = cells.get(slot[1], ABSENT)
             values = [
                 ABSENT if each is None or (how is Exit.RETURN and cells is variables) else each.get(slot, old)

@@ -8,6 +8,7 @@ from typing import Any
 from headwater.flow.relations import Field
 from headwater.python.alternatives import OneOf, SettingTest, as_setting_test, for_each_option, setting_in
 from headwater.python.calls import Call
+from headwater.python.frames.names import ColumnTest
 from headwater.python.language import containers, strings
 from headwater.python.library import outside
 from headwater.python.limits import MAX_SIZE, MAX_TURNS
@@ -86,6 +87,8 @@ def operate(call: Call) -> Any:
         inner = operands[0] if symbol == "not" else operate(call.named(symbol.replace("not", "").strip()))
         if asked := as_setting_test(inner):
             return SettingTest(asked.question, not asked.is_negated)
+        if isinstance(inner, ColumnTest):
+            return ColumnTest(inner.tables, inner.column, not inner.is_negated)
         holds = truth(inner)
         return data(Field("", condition_of(inner, call.at))) if holds is None else not holds
     if OneOf in map(type, operands):

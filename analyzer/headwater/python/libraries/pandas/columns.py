@@ -3,15 +3,20 @@
 import re
 from typing import Any
 
-from headwater.flow.relations import Relation
 from headwater.model.edges import STAR
 from headwater.python.calls import Call
 from headwater.python.frames import algebra
-from headwater.python.frames.frame import pipe, unchanged
+from headwater.python.frames.frame import Frame, pipe, unchanged
 from headwater.python.frames.names import open_label, open_labels
 from headwater.python.frames.rows import present
 from headwater.python.language import strings
-from headwater.python.libraries.pandas.objects import PandasFrame, PandasObject, PandasSeries, is_by_columns
+from headwater.python.libraries.pandas.objects import (
+    PandasFrame,
+    PandasObject,
+    PandasSeries,
+    as_index,
+    is_by_columns,
+)
 from headwater.python.values import External, field_of, is_known
 
 PandasObject.methods("pipe")(pipe)
@@ -90,7 +95,7 @@ def _set_axis(frame: PandasObject, call: Call) -> Any:
     labels = call.arg(0, "labels")
     if is_by_columns(call, 1):
         return frame.named_in_order(call.elements(labels), call)
-    return frame.having(frame.rows, Relation([frame.aligned(labels, call).named("index")]))
+    return frame.having(frame.rows, as_index(labels, call))
 
 
 @PandasFrame.methods("add_prefix add_suffix")
@@ -119,7 +124,8 @@ def _reindex(frame: PandasObject, call: Call) -> Any:
     if (names := first if by_columns else call.kwargs.get("columns")) is not None:
         frame = frame.with_fields(present(frame.rows, open_labels(names, call), call))
     if (labels := call.kwargs.get("index", None if by_columns else first)) is not None:
-        return frame.shaped([field_of(labels, call.at), *frame.index.fields], "join", call)
+        frame = frame.shaped([field_of(labels, call.at), *frame.index.fields], "join", call)
+        return frame.having(frame.rows, as_index(labels, call)) if isinstance(labels, Frame) else frame
     return frame.copy()
 
 

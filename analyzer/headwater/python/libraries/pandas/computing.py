@@ -275,6 +275,8 @@ class _Accessor(FrameView):
         series = self.frame
         if call.name == "cat" and call.arg(0, "others") is None:
             return series.scalar(verbs.aggregates(series.value, [], call.at), call)
+        if call.name in ("__getitem__", "get", "field") and isinstance(key := call.arg(0), str):
+            return series.series(reshaping.member(series.value, key, call.at).named(series.value.name))
         others = [each for given in call.given for each in (given if isinstance(given, list) else [given])]
         result = series.map_columns(verbs.computes, others, call)
         names = _names_of_parts(call)

@@ -24,6 +24,7 @@ from headwater.python.libraries.pandas.objects import (
     PandasObject,
     PandasRow,
     PandasSeries,
+    as_index,
     pandas_functions,
 )
 from headwater.python.library import families
@@ -39,7 +40,7 @@ def _frame(call: Call) -> Any:
     if isinstance(given, PandasRow):
         given = given.as_series()
     index = next((each.index for each in leaves([given]) if isinstance(each, PandasObject)), NO_INDEX)
-    frame = PandasFrame(frame_rows(given, names, call), index if labels is None else _as_index(labels, call))
+    frame = PandasFrame(frame_rows(given, names, call), index if labels is None else as_index(labels, call))
     if isinstance(given, list) and given and all(isinstance(each, PandasSeries) for each in given):
         columns = reshaping.side_by_side([each.rows for each in given])
         frame = call.attribute(PandasFrame(columns, index), "T")
@@ -47,11 +48,6 @@ def _frame(call: Call) -> Any:
     if not isinstance(shapes := call.kwargs.get("geometry"), str | None):
         call.method(frame, "__setitem__", "geometry", shapes)
     return frame
-
-
-def _as_index(labels: Any, call: Call) -> Relation:
-    rows = labels.rows if isinstance(labels, Frame) else relation_of_columns({"index": labels}, call)
-    return Relation(rows.fields) if rows.row(call.at).flow else NO_INDEX
 
 
 @pandas_functions("Series Index GeoSeries")
@@ -70,7 +66,7 @@ def _series(call: Call) -> Any:
     name = call.kwargs.get("name", given.value.name if isinstance(given, Frame) else "0")
     index = given.index if isinstance(given, PandasObject) else NO_INDEX
     rows = relation_of_columns({name: given}, call)
-    return PandasSeries(rows, index if labels is None else _as_index(labels, call))
+    return PandasSeries(rows, index if labels is None else as_index(labels, call))
 
 
 @pandas_functions("date_range bdate_range period_range timedelta_range interval_range RangeIndex")

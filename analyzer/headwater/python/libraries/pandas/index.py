@@ -7,53 +7,70 @@ from headwater.python.calls import Call
 from headwater.python.frames import algebra
 from headwater.python.frames.frame import NO_INDEX
 from headwater.python.frames.names import HiddenName, listed, names_of, open_label, open_labels
-from headwater.python.libraries.pandas.objects import PandasFrame, PandasObject, PandasSeries
+from headwater.python.frames.rows import relation_of, relation_of_columns
+from headwater.python.libraries.pandas.objects import (
+    PandasFrame,
+    PandasIndex,
+    PandasObject,
+    PandasSeries,
+    pandas_functions,
+)
 from headwater.python.limits import UnfollowedError
-
-
-class _Index(PandasSeries):
-    """An index, as a series. Setting its names changes its frame."""
-
-    owner: PandasObject
+from headwater.python.values import is_known
 
 
 @PandasObject.properties("index")
 @PandasSeries.methods("keys")
 def _index(frame: PandasObject, call: Call) -> Any:
-    index = _Index(frame.rows.reshaped([either(frame.levels)]), frame.index)
+    index = PandasIndex(frame.rows.reshaped([either(frame.levels)]), frame.index)
     index.owner = frame
     return index
 
 
-@_Index.methods("__setattr__")
-def _name_index(index: _Index, call: Call) -> None:
-    index.owner.become(call.method(index.owner, "rename_axis", call.args[1]), call)
+@PandasIndex.methods("__setattr__")
+def _name_index(index: PandasIndex, call: Call) -> None:
+    owner = index.owner or index
+    owner.become(_rename_axis(owner, call.having(call.args[1])), call)
 
 
-@_Index.methods("get_level_values")
-def _level(index: _Index, call: Call) -> Any:
-    return index.series(levels(index.owner, call.args[0], call)[0])
+@PandasIndex.methods("get_level_values")
+def _level(index: PandasIndex, call: Call) -> Any:
+    return index.series(levels(index, call.args[0], call)[0])
 
 
-@_Index.methods("to_series")
-def _index_as_series(index: _Index, call: Call) -> Any:
+@PandasIndex.methods("to_series")
+def _index_as_series(index: PandasIndex, call: Call) -> Any:
     return index.series(index.value)
 
 
-_Index.properties("names")(lambda index, call: names_of(Relation(index.owner.levels)))
+PandasIndex.properties("names")(lambda index, call: names_of(Relation(index.levels)))
 
 
-@_Index.methods("set_names rename")
-def _with_names(index: _Index, call: Call) -> Any:
-    renamed = _index(_rename_axis(index.owner, call.having(call.arg(0, "names", "name"))), call)
+@PandasIndex.methods("set_names rename")
+def _with_names(index: PandasIndex, call: Call) -> Any:
+    names = call.arg(0, "names", "name")
     if call.kwargs.get("inplace") is True:
-        index.owner.become(renamed.owner, call)
-    return renamed
+        return _name_index(index, call.having("names", names))
+    return _index(_rename_axis(index, call.having(names)), call)
 
 
-@_Index.methods("to_frame")
-def _index_as_frame(index: _Index, call: Call) -> Any:
-    return index.frame(index.owner.levels)
+@PandasIndex.methods("to_frame")
+def _index_as_frame(index: PandasIndex, call: Call) -> Any:
+    return index.frame(index.levels)
+
+
+@pandas_functions(
+    "MultiIndex.from_product MultiIndex.from_arrays MultiIndex.from_frame MultiIndex.from_tuples"
+)
+def _with_levels(call: Call) -> Any:
+    """Known tuples are left as they are, since they most often name columns."""
+    given = call.given[0]
+    if call.name == "from_tuples" and is_known(given):
+        return given
+    is_rows = call.name in ("from_frame", "from_tuples")
+    rows = relation_of(given, call) if is_rows else relation_of_columns(dict(enumerate(given)), call)
+    rows = algebra.by_position(rows, open_labels(call.kwargs.get("names"), call), call)
+    return PandasIndex.of(rows.fields, rows.shaping)
 
 
 def levels(frame: PandasObject, given: Any, call: Call) -> list[Field]:

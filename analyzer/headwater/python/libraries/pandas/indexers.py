@@ -24,6 +24,7 @@ from headwater.python.libraries.pandas.objects import (
     PandasObject,
     PandasRow,
     PandasSeries,
+    as_index,
 )
 from headwater.python.values import Each, Value, condition_of, field_of, is_known
 
@@ -231,9 +232,6 @@ def _set_attribute(frame: PandasObject, call: Call) -> None:
     elif name == "name" and isinstance(frame, PandasSeries):
         frame.become(frame.named(value, call), call)
     elif name == "index":
-        labels = (
-            value.rows if isinstance(value, Frame) else Relation([frame.aligned(value, call).named("index")])
-        )
-        frame.become(frame.having(frame.rows, labels), call)
+        frame.become(frame.having(frame.rows, as_index(value, call)), call)
     elif algebra.lookup(frame.rows, name):
         _set_columns(frame, call)

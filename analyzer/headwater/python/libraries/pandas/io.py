@@ -2,19 +2,20 @@
 
 from typing import Any
 
-from headwater.flow.relations import Relation
+from headwater.flow.relations import Field, Relation
 from headwater.model.edges import Operation
 from headwater.python.activity import Endpoint, unknown_rows
 from headwater.python.calls import Call
 from headwater.python.frames import algebra
 from headwater.python.frames.frame import FrameView, shows
-from headwater.python.frames.names import kept_names, listed, names_of, open_labels
+from headwater.python.frames.names import is_open, kept_names, listed, names_of, open_labels
 from headwater.python.frames.rows import frame_rows
 from headwater.python.language.functions import Function
 from headwater.python.libraries import databases, files
-from headwater.python.libraries.pandas.objects import PandasFrame, PandasObject, pandas_functions
+from headwater.python.libraries.pandas.objects import PandasFrame, PandasObject, PandasRow, pandas_functions
 from headwater.python.library import functions, telltales
-from headwater.python.values import Each, External, is_known
+from headwater.python.limits import UnfollowedError
+from headwater.python.values import Each, External, Value, data, is_known
 
 _PATH = ("path", "path_or_buf", "filepath_or_buffer", "io", "excel_writer", "filename", "urlpath", "buf")
 WRITES: dict[str, Operation] = {"fail": "create", "replace": "create", "append": "insert"}
@@ -25,6 +26,8 @@ def _loaded(rows: Relation, call: Call) -> Any:
     frame = PandasFrame(rows)
     if isinstance(dates := call.kwargs.get("parse_dates"), list):
         frame.picks([each for each in dates if isinstance(each, str) and is_known(each)], call)
+    if isinstance(types := call.kwargs.get("dtype"), dict):
+        algebra.prove(rows, types, call)
     if (index := call.kwargs.get("index_col")) is not None and index is not False:
         names = [_name_at(rows, each) for each in listed(index, call)]
         frame = call.method(frame, "set_index", names) if None not in names else frame
@@ -76,8 +79,26 @@ pandas_functions("read_clipboard")(lambda call: PandasFrame(unknown_rows()))
 
 
 class _Workbook(files.OpenFile):
+    """Its sheets are one dataset, which has the columns of them all."""
+
+    def __init__(self, path: str) -> None:
+        super().__init__(path)
+        self.columns: dict[str, None] = {}
+
     def other_attribute(self, call: Call) -> Any:
-        return External(f"logging.{call.name}")
+        return _Formatting() if call.name in ("book", "sheets") else External(f"?{call.name}")
+
+
+class _Formatting(Value):
+    """Any part of a workbook. Only writing to its cells bears on the data."""
+
+    def other_attribute(self, call: Call) -> Any:
+        return self
+
+    def other_method(self, call: Call) -> Any:
+        if call.name.startswith(("write", "append", "cell", "__setitem__")):
+            raise UnfollowedError
+        return self
 
 
 _Workbook.methods("save")(shows)
@@ -156,9 +177,16 @@ def _as_written(frame: PandasObject, call: Call, with_index: bool) -> Relation:
 def _write_file(frame: PandasObject, call: Call) -> Any:
     with_index = call.name != "to_json" or call.kwargs.get("orient") != "records"
     rows = _as_written(frame, call, with_index)
+    if isinstance(book := call.arg(0, *_PATH), _Workbook):
+        book.columns |= dict.fromkeys(each.name for each in rows.fields if not is_open(each))
+        others = [Field(name, {}) for name in book.columns if not algebra.lookup(rows, name)]
+        rows = rows.reshaped([*others, *rows.fields])
     return files.write(
         call.arg(0, *_PATH), rows, call, appends=call.kwargs.get("mode") in ("a", "a+", "append")
     )
+
+
+PandasRow.methods("to_json")(lambda row, call: data(row.field(call.at)))
 
 
 class _Styler(FrameView):

@@ -24,8 +24,8 @@ class Names(Value):
     truth = None
     precedence = 2
 
-    def __init__(self, names: Iterable[Any]) -> None:
-        self.names = Items(names)
+    def __init__(self, names: Iterable[Any], owner: PandasFrame | None = None) -> None:
+        self.names, self.owner = Items(names), owner
 
     def elements(self, call: Call) -> list[Any]:
         return list(self.names)
@@ -125,7 +125,7 @@ class _Types(Value):
 @PandasFrame.methods("keys")
 @PandasRow.properties("index")
 def _columns(frame: PandasFrame | PandasRow, call: Call) -> Names:
-    return Names(names_of(frame.rows))
+    return Names(names_of(frame.rows), frame if isinstance(frame, PandasFrame) else None)
 
 
 PandasFrame.properties("dtypes")(lambda frame, call: _Types(names_of(frame.rows)))
@@ -147,6 +147,14 @@ def _get(names: Names, call: Call) -> Any:
     if isinstance(key, list):
         return Names(call.method(names.names, "__getitem__", each) for each in key)
     return names.other_method(call)
+
+
+@Names.methods("__setitem__")
+def _set(names: Names, call: Call) -> None:
+    """As in `columns.values[0] = "id"`, which renames in place."""
+    if frame := names.owner:
+        old = call.method(names, "__getitem__", call.args[0])
+        frame.become(frame.renamed({old: call.args[1]}, call), call)
 
 
 @Names.methods("isin")

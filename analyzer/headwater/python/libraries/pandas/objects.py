@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from typing import Any
 
-from headwater.flow.relations import Field, Relation, either
+from headwater.flow.relations import Field, Flow, Relation, either
 from headwater.python.calls import Call
 from headwater.python.frames import algebra, verbs
 from headwater.python.frames.frame import NO_INDEX, Frame
 from headwater.python.frames.names import levels_of, listed, names_of, open_label
-from headwater.python.frames.rows import DataRow, all_rows, one_row, relation_of
+from headwater.python.frames.rows import DataRow, all_rows, one_row, relation_of, relation_of_columns
 from headwater.python.language.functions import Function
 from headwater.python.library import functions
 from headwater.python.values import Data, Each, External, Value
@@ -116,6 +116,24 @@ class PandasSeries(PandasObject):
 
     def named(self, name: Any, call: Call) -> "PandasSeries":
         return self.with_fields([algebra.placed(self.value, open_label(name), call.at)])
+
+
+class PandasIndex(PandasSeries):
+    """An index, as a series. Its `index` holds its levels."""
+
+    owner: PandasObject | None = None  # setting its names changes this frame
+
+    @classmethod
+    def of(cls, levels: list[Field], shaping: Flow) -> "PandasIndex":
+        return cls(Relation([either(levels)], shaping), Relation(levels))
+
+
+def as_index(labels: Any, call: Call) -> Relation:
+    """The levels of the index that these labels make."""
+    if isinstance(labels, PandasIndex) and len(labels.index.fields) > 1:
+        return labels.index
+    rows = labels.rows if isinstance(labels, Frame) else relation_of_columns({"index": labels}, call)
+    return Relation([each for each in rows.fields if each.flow or each.name != "index"])
 
 
 class Matrix(PandasFrame):

@@ -104,7 +104,9 @@ def _unstack(frame: PandasObject, call: Call) -> Any:
 @PandasFrame.methods("stack")
 def _stack(frame: PandasFrame, call: Call) -> Any:
     kept = frame.index.fields or [Field("level_0", {})]
-    index = Relation([*kept, Field(f"level_{len(kept)}", {})])
+    labels = reshaping.labels_of(frame.rows.fields, call.at)
+    names = {source.column for source in labels if source.column}
+    index = Relation([*kept, Field(names.pop() if len(names) == 1 else f"level_{len(kept)}", labels)])
     return PandasSeries(frame.rows.reshaped([either(frame.rows.fields).named("")]), index)
 
 
