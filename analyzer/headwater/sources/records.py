@@ -8,6 +8,7 @@ import io
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from itertools import chain, islice, repeat
 from operator import itemgetter
@@ -25,6 +26,7 @@ SUFFIXES = (".parquet", ".csv", ".tsv", ".csv.gz", ".tsv.gz", *JSON_SUFFIXES)
 MAX_LINE = 50_000_000  # characters
 _BLOCK = 1 << 16
 _TITLE_LINES = 20
+_DECORATION = re.compile(r"[-+=\s]*|\(\d+ rows?\b.*\)")  # a blank row, or a SQL client's rule or count
 
 Fields = Mapping[str, Sequence[str]]  # for each value wanted, its column's possible names, best first
 Values = tuple[int, Sequence[Any]]  # a line or row number, and the values in the order of the fields
@@ -49,6 +51,15 @@ class Faults:
         if (more := self._count - self._SHOWN) > 0:
             return *self._first, _bad_record(f"{more:,} more records were left out.", self._first[-1].file)
         return tuple(self._first)
+
+
+class _Nested(NamedTuple):
+    """A value that is wanted from inside a struct."""
+
+    at: int  # among the fields
+    column: Any  # the struct's place in a row, or its key in an object
+    struct: str
+    name: str
 
 
 class _Header(NamedTuple):
@@ -111,6 +122,26 @@ def _choose(fields: Fields, columns: Mapping[str, Any]) -> list[Any]:
     ]
 
 
+def _nested(fields: Fields, columns: Mapping[str, Any]) -> list[_Nested]:
+    paths = (
+        (at, *name.split(".")) for at, names in enumerate(fields.values()) for name in names if "." in name
+    )
+    return [_Nested(at, columns[plain(s)], s, name) for at, s, *_, name in paths if plain(s) in columns]
+
+
+def _with_nested(values: list[Any], record: Any, nested: list[_Nested]) -> list[Any]:
+    """In CSV a struct is JSON text, which BigQuery's console wraps in an object under the column's name."""
+    for at, column, struct_name, name in nested:
+        struct = cell = record[column]
+        if isinstance(cell, str) and cell.startswith("{"):
+            with suppress(ValueError):
+                struct = from_json(cell)
+                struct = struct.get(struct_name, struct) or {}
+        if isinstance(struct, dict):
+            values[at] = struct.get(name) or (None if values[at] is cell else values[at])
+    return values
+
+
 def _no_column(fields: Fields) -> str:
     return f"no column is called {' or '.join(next(iter(fields.values())))}"
 
@@ -145,7 +176,8 @@ def _csv(text: IO[str], fields: Fields, fault: Fault) -> Iterator[Values]:
         islice(_lines(text), above, None), delimiter=separator, skipinitialspace=is_spaced, strict=True
     )
     width = len(names)
-    places = _choose(fields, {plain(name): place for place, name in reversed(list(enumerate(names)))})
+    columns = {plain(name): place for place, name in reversed(list(enumerate(names)))}
+    places, nested = _choose(fields, columns), _nested(fields, columns)
     pick = itemgetter(*(width if place is None else place for place in places))
     needed = max(place for place in places if place is not None) + 1
     while True:
@@ -158,26 +190,24 @@ def _csv(text: IO[str], fields: Fields, fault: Fault) -> Iterator[Values]:
             fault(line, f"it is not valid CSV ({error})")
             continue
         if len(row) != width:
-            if "".join(row).strip() and (len(row) < needed or any(row[width:])):
+            if _DECORATION.fullmatch("".join(row)):
+                continue
+            if len(row) < needed or any(row[width:]):
                 fault(line, f"it has {len(row)} fields, and the header has {width}")
                 continue
             row = [*map(str.strip, row), *repeat("", width)][:width]
         if any(row) and row != names:  # exports that were joined end to end repeat their header
             row.append(None)
-            yield line, pick(row)
+            yield line, _with_nested(list(pick(row)), row, nested) if nested else pick(row)
 
 
 def _json(text: IO[str], fields: Fields, fault: Fault) -> Iterator[Values]:
     """Each record is matched on its own, since exports leave out the keys whose values are null."""
-    nested = [(at, n.split(".")) for at, names in enumerate(fields.values()) for n in names if "." in n]
 
     @lru_cache(maxsize=1024)
-    def plan(keys: tuple[str, ...]) -> tuple[list[Any], list[tuple[int, str, str]]]:
+    def plan(keys: tuple[str, ...]) -> tuple[list[Any], list[_Nested]]:
         columns = {plain(key): key for key in keys}
-        inner = [
-            (at, columns[plain(outer)], name) for at, (outer, *_, name) in nested if plain(outer) in columns
-        ]
-        return _choose(fields, columns), inner
+        return _choose(fields, columns), _nested(fields, columns)
 
     spans_lines = re.match(r"\s*(?:\[|\{\s*?\n|\{\s*\"(?:meta|schema)\"\s*:\s*[\[{])", text.read(HEAD))
     text.seek(0)
@@ -188,15 +218,11 @@ def _json(text: IO[str], fields: Fields, fault: Fault) -> Iterator[Values]:
             if str(content).strip():
                 fault(line, f"it is not valid JSON ({str(error).partition(' at line')[0]})")
             continue
-        keys, inner = plan(tuple(record)) if isinstance(record, dict) else ([], [])
+        keys, nested = plan(tuple(record)) if isinstance(record, dict) else ([], [])
         if not any(keys):
             fault(line, _no_column(fields) if keys else "it is not a JSON object")
             continue
-        values = list(map(record.get, keys))
-        for at, key, name in inner:
-            if isinstance(struct := record[key], dict):
-                values[at] = struct.get(name) or (None if values[at] is struct else values[at])
-        yield line, values
+        yield line, _with_nested(list(map(record.get, keys)), record, nested)
 
 
 def _json_items(text: IO[str]) -> Iterator[tuple[int, str | dict[str, Any]]]:

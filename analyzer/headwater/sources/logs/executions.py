@@ -133,5 +133,5 @@ def _is_blank(sql: Any) -> bool:
     if not isinstance(sql, str | None):
         raise ValueError("its query is not text")
     if str(sql).strip().lower() in HIDDEN:
-        raise ValueError("its query was hidden from the role that exported it")
+        raise ValueError("its query is hidden, perhaps from the role that exported it")
     return text_of(sql) is None
