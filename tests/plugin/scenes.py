@@ -18,8 +18,8 @@ from tests.support.openlineage import event
 from tests.support.programs import wait_until
 
 ROOT = Path(__file__).parents[2]
-# Airflow 3.1 tells no listener of a skip that is marked by hand.
-MARKS = ("success",) if version("apache-airflow").startswith("3.1.") else ("skipped", "success")
+IS_3_1 = version("apache-airflow").startswith("3.1.")
+MARKS = ("success",) if IS_3_1 else ("skipped", "success")  # 3.1 tells no listener of a marked skip
 LOGICAL_DATE = "2026-01-01T00:00:00+00:00"
 TRIGGERED = (
     "overdue",
