@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     from headwater.review.check.summary import ChangedDataset, Reviewer
     from headwater.review.gaps import Gap
 
-_MOST_ITEMS, _MOST_NAMES = 50, 8  # a comment on a pull request must stay short; JSON has everything
+# A comment on a pull request must stay short. JSON has everything.
+_MOST_ITEMS, _MOST_GAPS, _MOST_NAMES = 50, 10, 8
 _USES = {
     "identity": "selects it",
     "transformation": "computes from it",
@@ -109,7 +110,9 @@ class Report:
     def _finding(self, finding: "Finding") -> list[Line]:
         is_own = not finding.dataset and all(user.kind == "file" for user in finding.users)
         users = () if is_own else map(self._users, _by_place(finding.users))
-        return [(0, self.headline(finding)), *_shortened([*users, *map(self._gap, finding.gaps)], 1)]
+        gaps = {gap.process or gap: gap for gap in reversed(finding.gaps)}.values()
+        below = *_shortened(users, 1), *_shortened(map(self._gap, reversed(gaps)), 1, _MOST_GAPS)
+        return [(0, self.headline(finding)), *below]
 
     def _gap(self, gap: "Gap") -> list[Line]:
         who = (
@@ -183,7 +186,7 @@ def _listed(names: Iterable[str]) -> list[str]:
     return parts + [f" and {len(listed) - _MOST_NAMES:,} more"] * (len(listed) > _MOST_NAMES)
 
 
-def _shortened(items: Iterable[list[Line]], depth: int = 0) -> list[Line]:
+def _shortened(items: Iterable[list[Line]], depth: int = 0, most: int = _MOST_ITEMS) -> list[Line]:
     listed = list(items)
-    more = [(depth, [f"...and {len(listed) - _MOST_ITEMS:,} more: --json lists them all."])]
-    return [line for item in listed[:_MOST_ITEMS] for line in item] + (more if listed[_MOST_ITEMS:] else [])
+    more = [(depth, [f"...and {len(listed) - most:,} more: --json lists them all."])]
+    return [line for item in listed[:most] for line in item] + (more if listed[most:] else [])

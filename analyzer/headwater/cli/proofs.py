@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from headwater.graph.paths import Hop
     from headwater.review.gaps import Gap
 
-_GAPS_SHOWN = 15  # of those that name a dataset, and of the others
+_GAPS_SHOWN = 10  # of those that name a dataset, and of the others
 
 
 class Names:
@@ -43,32 +43,40 @@ def proof(hop: "Hop") -> str:
 
 
 def print_gaps(gaps: Sequence["Gap"], names: Names, title: str, err: bool = False) -> None:
-    """Each problem once, with the datasets that it bears on."""
-    grouped = defaultdict(list)
+    """First each problem that bears on a dataset, and then each process that may use any."""
+    specific, anywhere = defaultdict(list), {}
     for gap in gaps:
-        grouped[place(gap.process, gap.file, gap.line), gap.message, gap.dataset is None].append(gap)
+        if gap.dataset:
+            specific[place(gap.process, gap.file, gap.line), gap.message].append(gap)
+        else:
+            anywhere.setdefault(gap.process, gap)
     if gaps:
         say(err=err)
         say(style(title, "yellow", bold=True), err=err)
-    for is_anywhere in (False, True):
-        listed = [
-            (where, group) for (where, _, anywhere), group in grouped.items() if anywhere == is_anywhere
-        ]
-        for where, group in listed[:_GAPS_SHOWN]:
-            say("  ", _reach(group, names, where), err=err)
-            say("      ", style(group[0].message, dim=True), err=err)
-        if listed[_GAPS_SHOWN:]:
-            say(f"  ...and {len(listed) - _GAPS_SHOWN:,} more: --json lists them all.", err=err)
-
-
-def _reach(gaps: Sequence["Gap"], names: Names, where: str) -> str:
-    if not gaps[0].dataset:
-        return f"{where or 'Something'} may use any table" + f" in {', '.join(gaps[0].namespaces)}" * bool(
-            gaps[0].namespaces
+    for (where, message), group in list(specific.items())[:_GAPS_SHOWN]:
+        sources = some(names(str(gap.dataset), gap.column) for gap in group)
+        targets = some(names(key) for gap in group for key in gap.targets)
+        say("  ", sources, f" -> {targets}" if targets else "", f", in {where}" if where else "", err=err)
+        say("      ", style(message, dim=True), err=err)
+    if len(specific) > _GAPS_SHOWN:
+        say(f"  ...and {len(specific) - _GAPS_SHOWN:,} more: --json lists them all.", err=err)
+    # What a run has shown comes before what only a file suggests.
+    ranked = sorted(anywhere.values(), key=lambda gap: (bool(gap.file), not gap.namespaces))
+    for gap in ranked[:_GAPS_SHOWN]:
+        who, where = place(gap.process, gap.file, gap.line) or "Something", ", ".join(gap.namespaces)
+        say(
+            f"  {who} may use any table",
+            f" in {where}" if where else "",
+            ". ",
+            style(gap.message, dim=True),
+            err=err,
         )
-    sources = some(names(str(gap.dataset), gap.column) for gap in gaps)
-    targets = some(names(key) for gap in gaps for key in gap.targets)
-    return sources + f" -> {targets}" * bool(targets) + f", in {where}" * bool(where)
+    if rest := Counter(gap.code for gap in ranked[_GAPS_SHOWN:]):
+        causes = ", ".join(f"{count:,} {code}" for code, count in rest.most_common())
+        say(
+            f"  ...and {rest.total():,} more ({causes}). --json lists them; `headwater coverage` has remedies.",
+            err=err,
+        )
 
 
 def some(names: Iterable[str], most: int | None = 5) -> str:

@@ -19,7 +19,7 @@ from headwater.flow.relations import (
 )
 from headwater.flow.trace import Change, Trace
 from headwater.model.edges import STAR, Edge, Kind, Role
-from headwater.model.problems import DYNAMIC_SQL, REMEDIES, UNKNOWN_SCHEMA, UNKNOWN_TABLE
+from headwater.model.problems import DYNAMIC_SQL, REMEDIES, UNKNOWN_SCHEMA, UNKNOWN_TABLE, unknown_name
 
 _new = tuple.__new__  # makes a named tuple in half the time
 _LATER_DEFAULTS = Edge("", None, None, None)[Edge._fields.index("keeps_fields") + 1 :]
@@ -108,8 +108,7 @@ class Edges:
         for table in tables:
             if table.nameless and PASTED not in table.name.lower():
                 is_named = bool(re.search(rf"(?i){UNKNOWN}\w+?__", table.name))
-                name = f"The name {table.name}" if is_named else "The name of a table or a file"
-                message = f"{name} holds a value that is not known here."
+                message = unknown_name(table.name if is_named else None, table.subtype == "file")
                 remedy = "" if is_named else REMEDIES[DYNAMIC_SQL]
                 self._trace.problem(UNKNOWN_TABLE, message, change.at, [each.name for each in tables], remedy)
 

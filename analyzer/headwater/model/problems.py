@@ -1,5 +1,6 @@
 """Gaps in what is known: their codes, their places and their remedies."""
 
+import re
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -26,17 +27,17 @@ UNSUPPORTED = "unsupported"
 UNREAD = frozenset({INTERNAL_ERROR, PARSE_ERROR})
 
 _GIVE_SCHEMA = "Add the table's DDL or a schema source"
-_DECLARE = "Declare its inputs and outputs on the task that runs it, and `headwater dismiss` it in any file."
+_DECLARE = "declare the inputs and outputs of the task that runs it. In a SQL file, `headwater dismiss` it."
 REMEDIES = {
     AMBIGUOUS_COLUMN: f"{_GIVE_SCHEMA}, or qualify the column with its table.",
     ASSUMED_COLUMNS: f"{_GIVE_SCHEMA}, or list the columns in the INSERT.",
     ASSUMED_NAME: f"{_GIVE_SCHEMA}, or qualify the name.",
     COLUMN_COUNT: "Correct the statement, or bring the table's schema up to date.",
-    DYNAMIC_SQL: f"Build from a query log, which holds the SQL as it ran. Or: {_DECLARE.lower()}",
+    DYNAMIC_SQL: f"Build from a query log, which holds the SQL as it ran. Or {_DECLARE}",
     INTERNAL_ERROR: "Report this bug in Headwater, with the traceback in the log.",
     NOT_BUILT: "Run `headwater build --inbox-only`.",
     NO_ASSETS: "If it moves data, declare its `inlets` and `outlets`, or use `with_assets`.",
-    OPAQUE_CALL: f"Include the SQL of its definition in the build. Or: {_DECLARE.lower()}",
+    OPAQUE_CALL: f"Include the SQL of its definition in the build. Or {_DECLARE}",
     OPAQUE_PYTHON: "Put the source of what is called in the build, or map the columns on the task's Asset.",
     PARSE_ERROR: "Check the SQL, and that the dialect is the right one.",
     UNKNOWN_COLUMN: "Correct the name, or bring the table's schema up to date.",
@@ -45,7 +46,7 @@ REMEDIES = {
     "If it is a part of the run's date, list the name's pattern in dated_tables. Then build again.",
     UNREAD_INCLUDE: "Put that file in the project, at this path from the script's folder or one above it.",
     UNOBSERVED: "Declare both its inputs and its outputs, as with `with_assets`, and run it again.",
-    UNSUPPORTED: _DECLARE,
+    UNSUPPORTED: f"Rewrite the statement, or {_DECLARE}",
 }
 
 
@@ -66,3 +67,23 @@ class Problem:
     def to_dict(self) -> dict[str, Any]:
         """As replies show it, where its tables are called `datasets`."""
         return {"datasets" if name == "tables" else name: value for name, value in asdict(self).items()}
+
+
+_UNKNOWN_NAME = re.compile(r"The (?P<noun>name|path) (?P<name>.+) holds a value that is not known here\.")
+
+
+def unknown_name(name: str | None, is_file: bool) -> str:
+    """The message of an `unknown_table`, which `name_pattern` reads."""
+    noun, whose = ("path", "of a file") if is_file else ("name", "of a table or a file")
+    return f"The {noun} {name or whose} holds a value that is not known here."
+
+
+def name_pattern(problem: Problem) -> tuple[str, bool] | None:
+    """What an `unknown_table` shows of the name, with `*` for the rest; and whether that is a file's.
+
+    >>> name_pattern(Problem(UNKNOWN_TABLE, unknown_name("mart.orders_{{ params.shop }}", False)))
+    ('mart.orders_*', False)
+    """
+    if problem.code != UNKNOWN_TABLE or not (found := _UNKNOWN_NAME.search(problem.message)):
+        return None
+    return re.sub(r"\{\{.*?\}\}|^of a .*", "*", found["name"]), found["noun"] == "path"

@@ -178,8 +178,11 @@ def _unread(graph: Graph, reads: _Reads) -> _Found:
 
 
 def gaps_in_databases(graph: Graph, keys: Iterable[str]) -> list[Gap]:
-    """The work that may touch any table of these datasets' databases."""
-    return [_gap(problem, None) for problem in ProblemIndex.of(graph).in_databases_of(keys)]
+    """The work that may touch any table of these datasets' databases: one gap for each process and code."""
+    firsts: dict[object, Problem] = {}
+    for each in ProblemIndex.of(graph).in_databases_of(keys):
+        firsts.setdefault((each.process or each, each.code, each.namespaces), each)
+    return [_gap(problem, None) for problem in firsts.values()]
 
 
 def _twins(graph: Graph, keys: Collection[str]) -> Iterator[Gap]:

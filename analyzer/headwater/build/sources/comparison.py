@@ -79,7 +79,7 @@ class SourceUpdate:
             return self._message(faults[0])
         if not known or source.accumulates or source.within:
             return None
-        if keys and (source.divisible or not known.isdisjoint(keys)):
+        if (keys or self.checking) if source.divisible else not known.isdisjoint(keys):
             return None
         return (
             f"The source {source.name!r} now has none of the {len(known):,} processes that the store has of "

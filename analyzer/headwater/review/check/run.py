@@ -59,7 +59,7 @@ def check(catalog: Catalog, proposal: Proposal, accepted: Iterable[Acceptance] =
         *tables.missing(proposal),
         *warn.breached_contracts(proposal, removals, before, after),
         *warn.unknown_schemas(proposal, removals),
-        *warn.unseen_users(proposal, changes),
+        *warn.unseen_users(proposal, users, changes),
     ]
     findings = list(with_acceptances(_without_repeats(findings), [*accepted, *in_comments(proposal)]))
     tag_flows = summary.tag_flows(before, after)

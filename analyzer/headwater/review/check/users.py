@@ -51,7 +51,7 @@ class Users:
         new += (
             each for each in new_problems(proposal) if (each.process, each.code, each.columns) not in told
         )
-        return [each for each in new if each.process and self._runs_again(each.process, each.line)]
+        return [each for each in new if each.process and self.runs_again(each.process, each.line)]
 
     def at(self, edge: Evidence, use: str | None = None, certainty: Certainty = "known") -> Iterator[User]:
         """The user at this edge, unless the change replaces it."""
@@ -65,7 +65,7 @@ class Users:
     def calling(self, process: str, line: int) -> Iterator[User]:
         """The user that calls a routine, unless the change replaces it."""
         proposal, info = self._proposal, self._proposal.after.processes.get(process)
-        if info and self._runs_again(process, line):
+        if info and self.runs_again(process, line):
             file = proposal.file_of(process) if code.is_code(info) else None
             yield User.of(info, "call", self.certainty(info), file=file, line=line)
 
@@ -186,7 +186,7 @@ class Users:
             and all(self.outcome(edge) != "stays" for edge in edges)
         )
 
-    def _runs_again(self, process: str, line: int | None) -> bool:
+    def runs_again(self, process: str, line: int | None) -> bool:
         """Of an earlier migration, only the lines of the views and routines that it leaves standing do."""
         proposal = self._proposal
         if not self._is_earlier_migration(process):

@@ -38,18 +38,18 @@ def new_problems(proposal: Proposal) -> Iterator[Problem]:
 
 
 @dataclass
-class _Result:
+class _Validated:
     problems: list[Problem] = field(default_factory=list)
     tables: dict[str, Sequence[Column]] = field(default_factory=dict)  # what the process defines, by key
 
 
 @dataclass
-class _Side:
+class _GraphSide:
     """The graph without the change, or with it."""
 
     graph: Graph
     standing: Callable[..., list[Routine]]  # `RoutineChanges.old` or `new`
-    results: dict[str, _Result] = field(default_factory=dict)
+    results: dict[str, _Validated] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         # By process, the tables on which it defines triggers. One that only tests its rows has no edge.
@@ -83,11 +83,11 @@ class _Validator:
 
     def __init__(self, proposal: Proposal) -> None:
         self._proposal = proposal
-        self._old = _Side(proposal.before, proposal.routines.old)
-        self._new = _Side(proposal.after, proposal.routines.new)
+        self._old = _GraphSide(proposal.before, proposal.routines.old)
+        self._new = _GraphSide(proposal.after, proposal.routines.new)
         self._upstream_left = _MOST_UPSTREAM
 
-    def run(self) -> dict[str, tuple[_Result, _Result]]:
+    def run(self) -> dict[str, tuple[_Validated, _Validated]]:
         proposal, found = self._proposal, {}
         waiting = deque(sorted((proposal.outgoing | proposal.routines.callers) - proposal.unread))
         seen: set[tuple[object, ...]] = set()
@@ -120,9 +120,9 @@ class _Validator:
         if process in self._proposal.changed | self._proposal.dependents:
             self._validate(self._old, process, depth)
 
-    def _validate(self, side: _Side, process: str, depth: int) -> _Result:
-        graph, found = side.graph, _Result()
-        side.results[process] = _Result()  # for a table that is made from itself
+    def _validate(self, side: _GraphSide, process: str, depth: int) -> _Validated:
+        graph, found = side.graph, _Validated()
+        side.results[process] = _Validated()  # for a table that is made from itself
         keys = _Keys(chain(*graph.datasets_of(process), side.trigger_tables.get(process, ())))
         graph.datasets(keys.all)  # in one go
         columns = partial(self._columns, side, depth=depth + 1)
@@ -154,7 +154,7 @@ class _Validator:
         side.results[process] = found
         return found
 
-    def _columns(self, side: _Side, key: str, depth: int) -> Sequence[Column] | None:
+    def _columns(self, side: _GraphSide, key: str, depth: int) -> Sequence[Column] | None:
         """A table's schema, with the types that only the code which creates it can give."""
         schema = side.graph.dataset(key).schema if key in side.graph else None
         if schema and all(each.type for each in schema):

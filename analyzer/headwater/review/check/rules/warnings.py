@@ -8,6 +8,7 @@ from headwater.review.check.findings import Finding
 from headwater.review.check.proposal import Proposal, column_names
 from headwater.review.check.removals import Removals
 from headwater.review.check.summary import ChangedDataset
+from headwater.review.check.users import Users
 from headwater.review.check.validation import retyped
 from headwater.review.gaps import gaps_in_databases, hidden_uses
 
@@ -36,13 +37,13 @@ def unknown_schemas(proposal: Proposal, removals: Removals) -> Iterator[Finding]
             yield Finding("warning", "unknown_schema", message, key, file=proposal.file_writing(key))
 
 
-def unseen_users(proposal: Proposal, changes: Sequence[ChangedDataset]) -> Iterator[Finding]:
+def unseen_users(proposal: Proposal, users: Users, changes: Sequence[ChangedDataset]) -> Iterator[Finding]:
     """The processes that work unseen in a database that loses something, or may use a retyped column."""
     keys = (each.dataset for each in changes if each.retyped_columns)
     schemas = {key: (proposal.before.dataset(key).schema, proposal.after.dataset(key).schema) for key in keys}
     columns = {key: names for key, (old, new) in schemas.items() if (names := retyped(old or (), new or ()))}
     losing = [each.dataset for each in changes if each.change == "removed" or each.removed_columns]
     gaps = [*hidden_uses(proposal.after, columns).gaps, *gaps_in_databases(proposal.after, losing)]
-    if gaps:
+    if gaps := [each for each in gaps if not each.process or users.runs_again(each.process, each.line)]:
         message = "What is removed or retyped may have users that cannot be seen."
         yield Finding("warning", "blind_spots", message, gaps=tuple(dict.fromkeys(gaps)))
