@@ -74,7 +74,7 @@ def print_gaps(gaps: Sequence["Gap"], names: Names, title: str, err: bool = Fals
     if rest := Counter(gap.code for gap in ranked[_GAPS_SHOWN:]):
         causes = ", ".join(f"{count:,} {code}" for code, count in rest.most_common())
         say(
-            f"  ...and {rest.total():,} more ({causes}). --json lists them; `headwater coverage` has remedies.",
+            f"  ...and {rest.total():,} more ({causes}): --json lists them all.",
             err=err,
         )
 

@@ -16,7 +16,7 @@ def unfit_names(routine: Routine, by_position: int, names: Sequence[str]) -> str
     head, rules = _cursor(routine), rules_for(routine.dialect or "")
     if not (names and head.seek("FUNCTION", "PROCEDURE", "PROC") and head.name()):
         return None
-    listed = parameters(head.bracket() or head.until({"AS", "IS", "WITH", "RETURNS"}), rules)
+    listed = parameters(head.bracket() or _unbracketed(head), rules)
     given = {name.lower() for name in names}
     if unknown := sorted(given - {each.name for each in listed}):
         return f"{routine.name} has no parameter {unknown[0]}."
@@ -31,6 +31,16 @@ def returned_row(routine: Routine) -> Row:
     listed = cursor.bracket() if cursor.seek("RETURNS") and cursor.take("TABLE") else None
     columns = parameters(listed, rules_for(routine.dialect or "")) if listed else ()
     return [Column(each.name, each.type) for each in columns] or UNKNOWN_ROW
+
+
+def _unbracketed(head: Cursor) -> Cursor:
+    """T-SQL's parameters, each of which may have an AS of its own."""
+    start = head.index
+    head.until({"AS", "IS", "WITH"})
+    while head.word == "AS" and head.peek(-2) == "@":
+        head.skip()
+        head.until({"AS", "WITH"})
+    return head.part(start, head.index)
 
 
 def _cursor(routine: Routine) -> Cursor:

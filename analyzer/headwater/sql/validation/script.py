@@ -12,7 +12,7 @@ from headwater.model import problems as codes
 from headwater.model.analysis import Analysis, Column, Statement
 from headwater.model.problems import Problem
 from headwater.model.routines import Routine, Routines, is_same_name, last_word
-from headwater.sql.dialects import POSTGRES, dialect_name
+from headwater.sql.dialects import POSTGRES, TSQL, dialect_name
 from headwater.sql.errors import NotUnderstoodError
 from headwater.sql.procedural.triggers import row_names
 from headwater.sql.rules import rules_for
@@ -95,7 +95,7 @@ class _ScriptValidator:
         self._dialect, self._schema, self._routines, self._run_by = dialect, schema, routines, trigger
         self._queries = Queries(dialect, self._table, routines, self._report)
         self._values = self._queries.values
-        self._line, self._body = 1, _Body(0)
+        self._line, self._body, self._has_parameters = 1, _Body(0), False
         self._triggers: list[Routine] = []
         self.found = Validation()
 
@@ -110,6 +110,8 @@ class _ScriptValidator:
         self._line, text = statement.line, sql[statement.start : statement.end]
         self._body = self._body if statement.start < self._body.end else _Body(0)
         cursor = Cursor(tokenize(text, self._dialect), text)
+        # The parser is given NULL in the place of sqlc's parameters.
+        self._has_parameters = self._dialect not in TSQL and not {"@", "SQLC"}.isdisjoint(cursor.words)
         head = cursor.ahead()
         created = head.seek(*_OBJECTS) if cursor.word == "CREATE" else ""
         if created in ("FUNCTION", "PROCEDURE", "PROC"):
@@ -136,7 +138,7 @@ class _ScriptValidator:
         is_result = (cursor.word, cursor.peek(1)) == ("RETURN", "(") or (
             is_last and "INTO" not in cursor.words
         )
-        if part := _validated_part(cursor):
+        if part := _validated_part(_without_into(cursor) if self._body.end else cursor):
             tree = parse(part, self._dialect)
             row = self._statement(tree, names)
             if is_result and self._body.result and row and (is_last or not cursor.peek(1)):
@@ -145,9 +147,10 @@ class _ScriptValidator:
     def _head(self, cursor: Cursor, end: int) -> _Body:
         name = cursor.name()
         listed = parameters(cursor.bracket(), rules_for(self._dialect))
-        result = Column(f"the result of {name}", cursor.word) if cursor.take("RETURNS") else None
+        is_one_value = cursor.take("RETURNS") and "[" not in cursor.ahead().until({"AS", "LANGUAGE"}).words
+        result = Column(f"the result of {name}", cursor.word) if is_one_value else None
         columns = [Column(each.name, each.type) for each in listed]
-        return _Body(end, columns, None if cursor.peek(1) == "[" else result, self._run_by)
+        return _Body(end, columns, result, self._run_by)
 
     def _trigger(self, head: Cursor, sql: str, statement: Statement) -> None:
         """NEW and OLD are rows of its table: in its WHEN, and in its own body or its function's."""
@@ -298,7 +301,8 @@ class _ScriptValidator:
         if target is None:
             return
         self._values.store(node, value, target)
-        if value.type == NULL and target.nullable is False and not target.has_default:
+        is_null = value.type == NULL and not self._has_parameters
+        if is_null and target.nullable is False and not target.has_default:
             self._report(NULL_VALUE, f"{target.name} is NOT NULL, but gets NULL.", node, [target.name])
 
     def _table(self, node: exp.Table) -> Row:
@@ -328,10 +332,22 @@ def _validated_part(cursor: Cursor) -> Cursor | None:
         return cursor.between(["SELECT"], [])
     if cursor.word == "CREATE":
         return _definition(cursor)
-    if "SELECT" not in cursor.words:
+    if "SELECT" not in cursor.words or cursor.word in ("GRANT", "REVOKE", "DENY"):
         return None
     cursor.index = min(cursor.words.index(word) for word in ("SELECT", "WITH") if word in cursor.words)
     return cursor.until({")"})
+
+
+def _without_into(cursor: Cursor) -> Cursor:
+    """Without the variables that a routine's query fills."""
+    rest = cursor.ahead()
+    head = rest.until({"INTO"})
+    if not (cursor.word == "SELECT" and rest.take("INTO")):
+        return cursor
+    rest.take("STRICT")
+    while rest.name() and rest.take(","):
+        pass
+    return Cursor([*head.tokens, *rest.ahead().tokens], cursor.text)
 
 
 def _without_output(cursor: Cursor) -> Cursor:
