@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
 from headwater.cli.output import plural
@@ -36,7 +37,7 @@ _USES = {
     "call": "calls it",
     "star": "gets it through a *",
 }
-_PLAIN = re.compile(r"(?:[A-Za-z ,]|\.$)*")  # a message that cannot be markup
+_PLAIN = re.compile(r"\(?[A-Za-z0-9']*\)?[.,:]?")
 _DOUBTS = {"possible": " (possibly)", "expired": " (expired)"}
 
 
@@ -91,11 +92,11 @@ class Report:
     def headline(self, finding: "Finding") -> list[str]:
         where = Name(place(None, finding.file, finding.line))
         if finding.dataset:
-            head = [Name(self.names(finding.dataset, finding.column)), " ", _message(finding.message)]
+            head = [Name(self.names(finding.dataset, finding.column)), " ", *_message(finding.message)]
             head += [" to ", Name(self.names(finding.renamed_to))] if finding.renamed_to else []
             head += [", in ", where] if where else []
         else:
-            head = [*[where, ": "] * bool(where), _message(finding.message)]
+            head = [*[where, ": "] * bool(where), *_message(finding.message)]
         return head + ([" (accepted: ", Name(finding.reason), ")"] if finding.reason else [])
 
     def use(self, user: "User") -> list[str]:
@@ -108,8 +109,11 @@ class Report:
         )
 
     def _finding(self, finding: "Finding") -> list[Line]:
-        is_own = not finding.dataset and all(user.kind == "file" for user in finding.users)
-        users = () if is_own else map(self._users, _by_place(finding.users))
+        users = map(self._users, _by_place(finding.users))
+        if not finding.dataset:  # its headline is the place, and its user the process there
+            users = map(
+                self._process, (each for each in finding.users if each.kind != "file" or _makes_table(each))
+            )
         gaps = {gap.process or gap: gap for gap in reversed(finding.gaps)}.values()
         below = *_shortened(users, 1), *_shortened(map(self._gap, reversed(gaps)), 1, _MOST_GAPS)
         return [(0, self.headline(finding)), *below]
@@ -120,7 +124,13 @@ class Report:
             if gap.process
             else _listed(map(self.names, gap.targets))
         )
-        return [(1, [*who, " may use it. " * bool(who), _message(gap.message)])]
+        return [(1, [*who, " may use it. " * bool(who), *_message(gap.message)])]
+
+    def _process(self, user: "User") -> list[Line]:
+        where = [] if user.kind == "file" else ["in ", *_who(user)]
+        making = ["for ", Name(self.subject(user))] if _makes_table(user) else []
+        owner = [", owned by ", Name(user.owner)] if user.owner else []
+        return [(1, [*where, ", " if where and making else "", *making, *owner])]
 
     def _users(self, group: list["User"]) -> list[Line]:
         user, *others = group
@@ -133,21 +143,19 @@ class Report:
         return [(1, parts), *([(2, [Name(user.sql)])] if user.sql and user.kind != "query" else [])]
 
     def _change(self, change: "ChangedDataset") -> list[Line]:
-        details = {
-            "new: ": change.added_columns,
-            "removed: ": change.removed_columns,
-            "retyped: ": change.retyped_columns,
-            "computed differently: ": change.changed_columns,
-            "its rows or values may differ": (),
-            f"affects {plural(len(change.downstream), 'dataset')}: ": tuple(
-                map(self.names, change.downstream)
-            ),
+        columns = {
+            "new": change.added_columns,
+            "removed": change.removed_columns,
+            "retyped": change.retyped_columns,
+            "computed differently": change.changed_columns,
+            "no longer masked": change.unmasked_columns,
         }
-        lines: list[Line] = [(0, [Name(self.names(change.dataset)), f" is {change.change}"])]
-        for title, listed in details.items():
-            if listed or (change.changed_rows and not title.endswith(" ")):
-                lines.append((1, [title, *_listed(listed)]))
-        return lines
+        details = [[f"{title}: ", *_listed(names)] for title, names in columns.items() if names]
+        if change.changed_rows:
+            details.append(["its rows or values may differ"])
+        if affected := [self.names(key) for key in change.downstream if not is_query(key)]:
+            details.append([f"affects {plural(len(affected), 'dataset')}: ", *_listed(affected)])
+        return [(0, [Name(self.names(change.dataset)), f" is {change.change}"]), *((1, d) for d in details)]
 
     def _flow(self, tagged: "Tagged") -> list[Line]:
         head = [Name(tagged.tag), " reaches ", Name(self.names(tagged.key, tagged.column))]
@@ -157,8 +165,12 @@ class Report:
         return [(0, [Name(reviewer.owner), ": ", *_listed(map(self.names, reviewer.datasets))])]
 
 
-def _message(text: str) -> str:
-    return text if _PLAIN.fullmatch(text) else Name(text)
+def _message(text: str) -> list[str]:
+    """Each run of words that could be markup, a link or a mention is set as code."""
+    parts: list[str] = []
+    for is_plain, words in groupby(text.split(" "), lambda word: bool(_PLAIN.fullmatch(word))):
+        parts += [" ", " ".join(words) if is_plain else Name(" ".join(words))]
+    return parts[1:]
 
 
 def _makes_table(user: "User") -> bool:
@@ -177,7 +189,7 @@ def _by_place(users: Sequence["User"]) -> Iterable[list["User"]]:
 def _who(user: "User") -> list[str]:
     if user.kind == "file":
         return [Name(place(user.name, None, user.line))]
-    return [_message(user.kind), " ", Name(user.name)]
+    return [*_message(user.kind), " ", Name(user.name)]
 
 
 def _listed(names: Iterable[str]) -> list[str]:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from fnmatch import fnmatchcase
+from posixpath import basename
 from weakref import WeakKeyDictionary
 
 from headwater.graph.graph import Graph
@@ -64,11 +65,16 @@ class ProblemIndex:
 
     def naming(self, key: str) -> list[Problem]:
         """Those that name a dataset, or whose code holds its name where it was not understood."""
-        name = last_part(key)
+        dataset = Dataset.from_key(key)
+        name = basename(dataset.name) if dataset.is_path else last_part(key)
         longest = max(names.words(name), key=len, default="")
         holders = (each for each in self._by_word.get(longest, ()) if names.holds(self._said[each], name))
         problems = (each for process in holders for each in self.by_process[process])
-        said = (each for each in problems if not (each.namespaces or is_of_columns(each)))
+        said = (
+            each
+            for each in problems
+            if not (each.namespaces or is_of_columns(each) or each in self._patterns)
+        )
         return list(dict.fromkeys([*self._by_table.get(key, ()), *said]))
 
     def in_databases_of(self, keys: Iterable[str]) -> list[Problem]:

@@ -12,6 +12,7 @@ from headwater.graph.paths import MOST_HOPS
 from headwater.graph.reach import walk_from
 from headwater.graph.search import EdgeFilter
 from headwater.graph.tags import Tagged
+from headwater.model.dataset import is_query
 from headwater.model.edges import STAR
 from headwater.model.errors import InputError, NotFoundError
 from headwater.review.gaps import Gap, hidden_uses, stated_gaps
@@ -79,4 +80,8 @@ def _possible(graph: Graph, tagged: list[Tagged], gaps: list[Gap]) -> Iterator[T
     for tag, by_key in sorted(origins.items()):
         for link in walk_from(graph, list(by_key), "downstream", EdgeFilter(usage=False)).links:
             by_key.setdefault(link.target, by_key[link.source])
-        yield from (Tagged(key, STAR, tag, by_key[key].key, by_key[key].column) for key in sorted(by_key))
+        yield from (
+            Tagged(key, STAR, tag, by_key[key].key, by_key[key].column)
+            for key in sorted(by_key)
+            if not is_query(key)
+        )

@@ -78,26 +78,30 @@ def unused(catalog: Catalog, key: str | None = None) -> Unused:
     gaps = stated_gaps(catalog, asked) + hidden_uses(graph, asked).gaps
     doubts = _Doubts(graph, gaps)
     readers = column_use.dataset_readers(graph, ends)
-    is_read = column_use.with_read_columns(graph, ends)
-    return Unused(
-        [
-            UnusedColumn(
-                key,
-                name,
-                records[key].owner,
-                doubts.of(key, name),
-                bool(expired.last_seen),
-                expired.queries,
-                times.to_iso(expired.last_use),
-                key in ends and key not in is_read,
-            )
-            for key in keys
-            for name, expired in _in_order(records[key], columns.get(key, {}))
-        ],
-        sorted(_tables(catalog, ends, readers, doubts), key=lambda each: each.status),
-        gaps,
-        graph.version,
-    )
+    last = [each for each in columns if each in ends or records[each].subtype not in _TABLES]
+    unread = set(last) - _read_by_others(graph, last)
+    unused_columns = [
+        UnusedColumn(
+            key,
+            name,
+            records[key].owner,
+            doubtful=doubts.of(key, name),
+            read_before=bool(expired.last_seen),
+            queries=expired.queries,
+            last_use=times.to_iso(expired.last_use),
+            whole_table=key in unread,
+        )
+        for key in keys
+        for name, expired in _in_order(records[key], columns.get(key, {}))
+    ]
+    tables = sorted(_tables(catalog, ends, readers, doubts), key=lambda each: each.status)
+    return Unused(unused_columns, tables, gaps, graph.version)
+
+
+def _read_by_others(graph: Graph, keys: list[str]) -> set[str]:
+    """Those of which a column is read, and not just by their own writers, as to delete old rows."""
+    read = graph.datasets(column_use.with_read_columns(graph, keys))
+    return {each.key for each in read if not each.readers or set(each.readers) - set(each.writers)}
 
 
 class _Doubts:

@@ -9,7 +9,7 @@ from headwater.catalog.snapshot import Catalog
 from headwater.graph import lookups
 from headwater.graph.facts import Node
 from headwater.graph.graph import Graph
-from headwater.graph.logic import logic_changes
+from headwater.graph.logic import LogicChange, logic_changes
 from headwater.graph.paths import MOST_HOPS
 from headwater.graph.tags import Tagged
 from headwater.model.dataset import is_query
@@ -30,6 +30,7 @@ class ChangedDataset:
     changed_columns: tuple[str, ...] = ()  # computed differently
     changed_rows: bool = False  # its filters, joins or sources differ, or something that no edge shows
     downstream: tuple[str, ...] = ()  # the datasets whose values may differ as a result
+    unmasked_columns: tuple[str, ...] = ()  # whose values were hashed or counted, and now pass in the clear
 
 
 @dataclass(frozen=True)
@@ -53,21 +54,18 @@ def changed_datasets(proposal: Proposal, removals: Removals) -> Iterator[Changed
             yield replace(change, downstream=_downstream(proposal.after, change))
 
 
-def _changed_logic(proposal: Proposal) -> dict[str, list[str | None]]:
-    """By dataset: its columns, and None for its rows.
-
-    Where a new file defines a table, it is compared with the table's other definitions.
-    """
+def _changed_logic(proposal: Proposal) -> dict[str, list[LogicChange]]:
+    """Where a new file defines a table, it is compared with the table's other definitions."""
     anew = (key for key in proposal.new_writes if not proposal.old_edges[key])
     others = {w.process for key in anew for w in lookups.writes_into(proposal.before, key) if w.defines}
     found = defaultdict(list)
     for each in logic_changes(proposal.before, proposal.after, proposal.outgoing | others, proposal.changed):
-        found[each.key].append(each.column)
+        found[each.key].append(each)
     return found
 
 
 def _compare(
-    proposal: Proposal, key: str, removals: list[Removal], logic: list[str | None]
+    proposal: Proposal, key: str, removals: list[Removal], logic: list[LogicChange]
 ) -> ChangedDataset:
     old = {name.lower(): type for name, type in _types(proposal.before, key).items()}
     new = _types(proposal.after, key)
@@ -75,9 +73,20 @@ def _compare(
     removed = [str(each.node.column) for each in removals if not each.harmless]
     unfilled = [str(each.node.column) for each in removals if each.harmless]
     retyped = [name for name, type in new.items() if type and old.get(name.lower()) not in ("", None, type)]
-    computed = dict.fromkeys(name for name in (*logic, *unfilled) if name and name not in (*added, *removed))
+    computed = dict.fromkeys(
+        name
+        for name in (*(each.column for each in logic), *unfilled)
+        if name and name not in (*added, *removed)
+    )
     return ChangedDataset(
-        key, "changed", tuple(added), tuple(removed), tuple(retyped), tuple(computed), None in logic
+        key,
+        "changed",
+        tuple(added),
+        tuple(removed),
+        tuple(retyped),
+        tuple(computed),
+        changed_rows=any(each.column is None for each in logic),
+        unmasked_columns=tuple(str(each.column) for each in logic if each.unmasked),
     )
 
 

@@ -102,6 +102,7 @@ class Users:
             *removal.node,
             removal.renamed_to,
             removal.by and self._proposal.file_of(removal.by),
+            self._line_of(removal),
             users=tuple(dict.fromkeys(users)),
             gaps=tuple(dict.fromkeys(gaps)),
         )
@@ -202,6 +203,17 @@ class Users:
         return any(
             first and text and 0 <= (line or first) - first <= text.count("\n") for first, text in lasting
         )
+
+    def _line_of(self, removal: Removal) -> int | None:
+        """Of the DROP or the RENAME, where that stands on one line with the name."""
+        name = removal.node.column or last_part(removal.node.key)
+        for process, script in self._proposal.new_scripts if removal.altered else ():
+            for number, line in enumerate(
+                script.sql.split("\n") if process == removal.by else (), script.line
+            ):
+                if names.holds(words := names.words(line), name) and words & {"drop", "rename", "change"}:
+                    return number
+        return None
 
     def _is_earlier_migration(self, process: str) -> bool:
         """Whether it is a migration that a new database would run before all that the change touches."""
