@@ -99,6 +99,21 @@ def test_a_shallow_clone_fetches_its_base(shallow, base):
     assert broken(cli("check", "sql", "--base", base, "--json")) == [("phone", "reports/mart.sql")]
 
 
+def test_a_shallow_clone_finds_where_its_branch_left_the_base(project, tmp_path, monkeypatch):
+    commit(project, reports__ids="SELECT id FROM raw")
+    git(project, "switch", "main")
+    commit(project, sql__raw=RAW.replace(")", ", city text)"))
+    git(tmp_path, "clone", "--depth=1", "--branch", "change", project.as_uri(), "clone")
+    monkeypatch.chdir(tmp_path / "clone")
+    assert cli("check", ".", "--base", "main", "--json").json["changed_files"] == ["reports/ids.sql"]
+
+
+def test_what_git_ignores_or_does_not_track_can_be_no_part_of_the_change(project):
+    (write(project, build__made="SELEC 1", scratch="SELEC 2") / ".gitignore").write_text("build\n")
+    assert cli("check", ".", "--base", "HEAD", "--json").json["changed_files"] == ["scratch.sql"]
+    assert cli("check", ".", "--base", "HEAD", "--tracked", "--json").json["changed_files"] == []
+
+
 @pytest.mark.parametrize(
     ("base", "said"), [("nowhere", "has no revision 'nowhere'"), ("--all", "not a git revision")]
 )

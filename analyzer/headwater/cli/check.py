@@ -41,6 +41,9 @@ def check(
             metavar="DIR", help="With --base: the folder of dbt's manifest for it. May be repeated."
         ),
     ] = None,
+    tracked: Annotated[
+        bool, typer.Option("--tracked", help="With --base: leave out the files that git does not track.")
+    ] = False,
     accept: Annotated[
         list[str] | None, typer.Option(metavar="'NAME: WHY'", help="Let this break pass. May be repeated.")
     ] = None,
@@ -60,7 +63,7 @@ def check(
     if as_json and shape not in (Format.text, Format.json):
         raise InputError(f"Give --json or --format {shape}, not both.")
     found = open_store(store, config).check(
-        paths, dialect, namespace, base, accept or (), state=state or (), workers=cores()
+        paths, dialect, namespace, base, accept or (), state=state or (), tracked=tracked, workers=cores()
     )
     if as_json or shape is Format.json:
         print_json(found.to_dict())

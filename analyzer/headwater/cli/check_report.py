@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from headwater.cli.output import plural
 from headwater.cli.proofs import Names, place
-from headwater.model.dataset import is_query
+from headwater.model.dataset import DEFAULT_NAMESPACE, is_query
 
 if TYPE_CHECKING:
     from headwater.graph.tags import Tagged
@@ -75,7 +75,11 @@ class Report:
             found.files
         )
         parts += [". Deleted: ", *_listed(found.deleted_files)] * bool(found.deleted_files)
-        return [*parts, *[". Names are in ", Name(namespace)] * bool(namespace), "."]
+        return [
+            *parts,
+            *[". Names are in ", Name(namespace)] * (namespace not in ("", DEFAULT_NAMESPACE)),
+            ".",
+        ]
 
     def sections(self) -> list[Section]:
         found = self._found
@@ -169,7 +173,8 @@ def _message(text: str) -> list[str]:
     """Each run of words that could be markup, a link or a mention is set as code."""
     parts: list[str] = []
     for is_plain, words in groupby(text.split(" "), lambda word: bool(_PLAIN.fullmatch(word))):
-        parts += [" ", " ".join(words) if is_plain else Name(" ".join(words))]
+        run = " ".join(words)
+        parts += [" ", run if is_plain else Name(run)]
     return parts[1:]
 
 

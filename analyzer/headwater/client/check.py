@@ -22,28 +22,29 @@ def check(
     base: str | None,
     accept: Iterable[str],
     states: Sequence[str | os.PathLike[str]],
+    tracked_only: bool,
     workers: int,
 ) -> Check:
     accepted = list(map(Acceptance.parse, accept))
 
-    def against(built: Store, gone: Iterable[Path] = ()) -> Check:
+    def against(built: Store, gone: Iterable[Path] = (), left_out: Sequence[Path] = ()) -> Check:
         view = built.view()
-        proposal = propose(view.graph, built.project, [*paths, *gone], dialect, namespace)
+        proposal = propose(view.graph, built.project, [*paths, *gone], dialect, namespace, left_out)
         return run.check(built.catalog(view), proposal, accepted)
 
     if base is None:
-        if states:
-            raise InputError("--state goes with --base. A store has its own record of a dbt project.")
+        if states or tracked_only:
+            raise InputError("--state and --tracked go with --base. Give a git revision, or leave them out.")
         if not store.view().graph.entities.by_key:
             raise InputError(
                 f"The store {store.location} is empty, so any change would pass. Build it from the main "
                 "branch first, name another with --store, or compare with a git revision by --base."
             )
         return against(store)
-    with baseline(store.project, map(Path, paths), base, [*map(Path, states)]) as old:
+    with baseline(store.project, map(Path, paths), base, [*map(Path, states)], tracked_only) as old:
         scratch = Store(old.store, old.then)
         if old.then.settings.get("sources"):
             scratch.build((), dialect, namespace, workers=workers)
         if old.paths:
             scratch.build(old.paths, dialect, namespace, workers=workers)
-        return replace(against(Store(old.store, old.now), old.gone), base=base)
+        return replace(against(Store(old.store, old.now), old.gone, old.untracked), base=base)

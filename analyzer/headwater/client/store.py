@@ -239,16 +239,20 @@ class Store(Queries):
         accept: str | Iterable[str] = (),
         *,
         state: Path | Iterable[Path] = (),
+        tracked: bool = False,
         workers: int = 1,
     ) -> "Check":
         """What these files or folders would break, as they are now on disk. Nothing is written.
 
         `base` compares with a git revision and not with the store, which `workers` processes then build.
-        `state` holds dbt's manifest for that revision. `accept` lets breaks pass, as `NAME: WHY`.
+        `state` holds dbt's manifest for that revision, and `tracked` leaves out the files that git does not
+        track. `accept` lets breaks pass, as `NAME: WHY`.
         """
         from headwater.client.check import check
 
-        return check(self, _listed(paths), dialect, namespace, base, as_list(accept), _listed(state), workers)
+        return check(
+            self, _listed(paths), dialect, namespace, base, as_list(accept), _listed(state), tracked, workers
+        )
 
     def send_alerts(self, dry_run: bool = False) -> Rows["Delivery"]:
         """Post what the rules of headwater.toml have not yet been told.

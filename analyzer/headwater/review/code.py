@@ -54,6 +54,12 @@ def text_of(captures: Iterable[Capture]) -> str:
     return "\n".join(chain.from_iterable(texts))
 
 
+def first_file(captures: Iterable[Capture]) -> str | None:
+    """The first that holds their SQL or their Python."""
+    files = ([*(each.file for each in c.scripts), *(each.file for each in c.programs)] for c in captures)
+    return next(filter(None, chain.from_iterable(files)), None)
+
+
 def texts_of(graph: Graph, processes: Iterable[str]) -> dict[str, str]:
     """By process, the code that its source gives."""
     return {key: text_of(own) for key, own in captures_of(graph, processes, runs=False).items()}

@@ -32,13 +32,17 @@ class Baseline:
     store: Path  # an empty folder
     paths: list[Path]  # what to build there, beside the configured sources
     gone: list[Path]  # where the sources were that the change takes away
+    untracked: list[Path]  # the files and folders that are no part of the change
 
 
 @contextmanager
 def baseline(
-    project: Project, paths: Iterable[Path], revision: str, states: Sequence[Path] = ()
+    project: Project, paths: Iterable[Path], revision: str, states: Sequence[Path], tracked_only: bool
 ) -> Iterator[Baseline]:
-    """`states` hold the manifests of dbt projects as they were, as for dbt's own `--state`."""
+    """`states` hold the manifests of dbt projects as they were, as for dbt's own `--state`.
+
+    A new file is part of the change unless git ignores it or, with `tracked_only`, has not been given it.
+    """
     places = [project_folder(each) or each for each in map(Path.resolve, paths)]
     if not places or not (top := git_top(places[0])):
         raise InputError("--base needs paths inside a git repository.")
@@ -68,6 +72,7 @@ def baseline(
             Path(scratch) / "store",
             [each for each in built if each.exists()],
             [each for each in gone if checkout.copy_of(each).exists()],
+            [top / each for each in repository.untracked(ignored_only=not tracked_only)],
         )
 
 

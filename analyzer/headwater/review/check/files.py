@@ -16,17 +16,23 @@ from headwater.model.dataset import DEFAULT_NAMESPACE
 from headwater.model.errors import InputError
 from headwater.review.check.proposal import Proposal
 from headwater.review.check.runs import forget_runs, without_outdated_runs
-from headwater.review.code import scripts_of
+from headwater.review.code import first_file, scripts_of
 from headwater.sources.paths import walk
 
 Paths = Sequence[str | os.PathLike[str]]
 
 
 def propose(
-    graph: Graph, project: Project, paths: Paths, dialect: str | None, namespace: str | None
+    graph: Graph,
+    project: Project,
+    paths: Paths,
+    dialect: str | None,
+    namespace: str | None,
+    left_out: Sequence[Path] = (),
 ) -> Proposal:
     changes = ChangeSet(graph.state)
     read = _read(Sync(changes, project, dialect, namespace, checking=True), changes, paths)
+    _leave_out(graph, changes, project, set(left_out))
     if not namespace:
         _name_as_usual(graph, changes)
     doubtful = forget_runs(graph, changes, cache(lambda: list(_python_texts(map(Path, paths)))))
@@ -53,6 +59,17 @@ def _read(sync: Sync, changes: ChangeSet, paths: Paths) -> int:
 
 def _is_gone(path: Path) -> bool:
     return not any(each.is_file() for each in path.rglob("*")) if path.is_dir() else not path.exists()
+
+
+def _leave_out(graph: Graph, changes: ChangeSet, project: Project, places: set[Path]) -> None:
+    """Takes the new files and tasks that lie in these places out of the change."""
+    for key, entry in list(changes.entries.items()) if places else ():
+        process = entry.process
+        if process.kind in ("file", "task", "metadata") and not graph.processes.get(key):
+            captures = [each.capture for each in process.sightings]
+            file = project.root / (first_file(captures) or process.name)
+            if not places.isdisjoint([file, *file.parents]):
+                del changes.entries[key]
 
 
 def _python_texts(paths: Iterable[Path]) -> Iterator[str]:

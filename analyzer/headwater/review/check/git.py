@@ -9,6 +9,7 @@ from headwater.model.errors import InputError
 from headwater.model.redaction import without_credentials
 
 _LONGEST_SECONDS = 300
+_DEEPEN = 1000  # commits
 _EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 
 
@@ -24,11 +25,27 @@ class Repository:
         if not commit and revision == "HEAD":
             return _EMPTY_TREE  # before the first commit
         commit = commit or self._fetch(revision)
+        if not self._run("merge-base", "HEAD", commit, must=False) and self._is_cut_off_from(commit):
+            self._run(
+                "fetch",
+                "--quiet",
+                "--no-tags",
+                f"--deepen={_DEEPEN}",
+                "--",
+                self._remote(revision),
+                commit,
+                must=False,
+            )
         return self._run("merge-base", "HEAD", commit, must=False) or commit
 
     def present_files(self) -> list[str]:
         """The paths from the top of all that is tracked, or new and not ignored."""
         return self._names("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+
+    def untracked(self, ignored_only: bool) -> list[str]:
+        """Files, and whole folders."""
+        which = ["--ignored", "--exclude-standard"] if ignored_only else []
+        return self._names("ls-files", "-z", "--others", "--directory", *which)
 
     def files_at(self, commit: str) -> list[str]:
         return self._names("ls-tree", "-z", "-r", "--name-only", commit)
@@ -51,16 +68,27 @@ class Repository:
 
     def _fetch(self, revision: str) -> str:
         """A clone in CI has only the commit that it tests."""
-        remote, _, branch = revision.partition("/")
-        if remote not in self._run("remote").split():
-            remote, branch = "origin", revision
-        depth = ["--depth=1"] if self._run("rev-parse", "--is-shallow-repository") == "true" else []
+        remote = self._remote(revision)
+        branch, depth = revision.removeprefix(f"{remote}/"), ["--depth=1"] if self._is_shallow() else []
         try:
             self._run("fetch", "--quiet", "--no-tags", *depth, "--", remote, branch)
         except InputError as error:
             message = f"The repository has no revision {revision!r}, and it cannot be fetched. {error}"
             raise InputError(message) from None
         return self._run("rev-parse", "FETCH_HEAD^{commit}")
+
+    def _remote(self, revision: str) -> str:
+        first = revision.partition("/")[0]
+        return first if first in self._run("remote").split() else "origin"
+
+    def _is_shallow(self) -> bool:
+        return self._run("rev-parse", "--is-shallow-repository") == "true"
+
+    def _is_cut_off_from(self, commit: str) -> bool:
+        """Whether a shallow clone may lack the history between HEAD and a commit."""
+        return self._is_shallow() and f"\nparent {commit}" not in self._run(
+            "cat-file", "commit", "HEAD", must=False
+        )
 
     def _names(self, *arguments: str) -> list[str]:
         return sorted(set(self._run(*arguments).split("\0")) - {""})

@@ -135,12 +135,10 @@ class Proposal:
     def file_of(self, process: str) -> str:
         """Of a task or a model, the file that holds its code."""
         info, graph = self._info(process), self.after if process in self.changed else self.stored
-        for capture in (
-            () if info.kind == "file" else code.captures_of(graph, [process], runs=False).get(process, ())
-        ):
-            files = [each.file for each in capture.scripts] + [each.file for each in capture.programs]
-            return code.uncompiled(next(filter(None, files), info.name))
-        return info.name
+        if info.kind == "file":
+            return info.name
+        captures = code.captures_of(graph, [process], runs=False).get(process, ())
+        return code.uncompiled(code.first_file(captures) or info.name)
 
     def file_writing(self, key: str) -> str:
         """The first changed file that writes a dataset."""
