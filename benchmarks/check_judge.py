@@ -2,29 +2,29 @@
 
     python -m benchmarks.check_judge [CHANGES [FIRST_SEED]]
 
-The database runs every file of the changed project. A miss is a change on which it fails and the check
-passes. A false alarm is one that is harmless by construction, on which the check fails. Any other change that
-the database runs may still be stopped, as when values move to other columns of the same type.
+A project has tables, views, routines, and jobs in SQL and in Python. In one project of three the objects are
+a history of migrations, to which each change adds one. The database runs every file of the changed project.
+
+A miss is a change on which it fails and the check passes. A false alarm is one that is harmless by
+construction, on which the check fails. Any other change that the database runs may still be stopped, as when
+values move to other columns of the same type.
 """
 
 import sys
 import tempfile
 from collections import Counter
-from contextlib import closing
 from pathlib import Path
-
-import psycopg2
 
 from benchmarks import measure
 from tests.support.programs import running_postgres
-from tests.support.random_projects import judge
+from tests.support.random_projects import connect, judge
 
 _PER_PROJECT = 10
 
 
 def run(changes: int = 1000, first_seed: int = 1000) -> bool:
     counts: Counter[str] = Counter()
-    with running_postgres() as url, closing(psycopg2.connect(url)) as connection:
+    with running_postgres() as url, connect(url) as connection:
         for seed in range(first_seed, first_seed + changes // _PER_PROJECT):
             with tempfile.TemporaryDirectory() as folder:
                 for number, each in enumerate(judge(connection, seed, _PER_PROJECT, Path(folder))):

@@ -86,3 +86,13 @@ def test_a_source_that_was_never_read_is_a_blind_spot_in_its_database(repo):
     assert [processes(ask(repo.store)) for ask in ANSWERS.values()] == [["log.csv?unread"]] * len(ANSWERS)
     found = repo.check(raw=RAW.replace(", phone text", ""))
     assert [gap.process for each in found.warnings for gap in each.gaps] == ["log.csv?unread"]
+
+
+def test_a_name_that_is_known_in_part_hides_only_what_it_may_name(repo):
+    job = """import sys, pandas as pd
+pd.read_sql(f"SELECT a FROM mart.shard_{sys.argv[1]}", "postgresql://db:5432").to_csv("/out.csv")
+"""
+    hidden = {"mart.shard_1": True, "mart.a": False, "raw.shard_1": False}
+    (repo.write(**{name: f"CREATE TABLE {name} (a int)" for name in hidden}) / "job.py").write_text(job)
+    repo.build()
+    assert {name: bool(repo.store.impact(name).gaps) for name in hidden} == hidden

@@ -51,3 +51,36 @@ def test_a_table_that_is_renamed_and_then_dropped_is_removed(repo):
 def test_a_new_reader_of_a_renamed_table_breaks(repo):
     found = repo.build(**numbered(TABLE, "ALTER TABLE s RENAME TO t")).check(user="SELECT a FROM s")
     assert summary(found.breaking) == [("dropped_table", "s", ["sql/user.sql"])]
+
+
+TRIGGER = """CREATE FUNCTION f() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN NEW.c := 1; RETURN NEW; END $$;
+CREATE TRIGGER t BEFORE UPDATE ON o FOR EACH ROW EXECUTE FUNCTION f();
+INSERT INTO o (c) VALUES (1)"""
+NEXT_MIGRATIONS = {
+    "ALTER TABLE s RENAME a TO x": None,
+    "ALTER TABLE s RENAME TO x": None,
+    "DROP VIEW v; ALTER TABLE s ALTER a TYPE bigint; CREATE VIEW v AS SELECT * FROM s": None,
+    "DROP TRIGGER t ON o; DROP FUNCTION f(); ALTER TABLE o DROP c": None,
+    "ALTER TABLE o ADD d int NOT NULL": None,
+    "ALTER TABLE o ADD IF NOT EXISTS c int": None,
+    "ALTER TABLE s ALTER a TYPE bigint": "dependent_view",
+    "ALTER TABLE s DROP b": "removed_column",
+    "ALTER TABLE o DROP c": "removed_column",
+    "ALTER TABLE o ADD c int": "duplicate_column",
+    "ALTER TABLE o DROP misspelt": "unknown_column",
+    "DROP FUNCTION f()": "removed_routine",
+    "CREATE TABLE o (c int)": "duplicate_table",
+    VIEW.format("b"): "replaced_view",
+}
+
+
+def test_a_new_migration_meets_what_the_earlier_ones_left(repo):
+    repo.build(**numbered(f"{TABLE}; CREATE TABLE o (c int, e int)", VIEW.format("*"), TRIGGER))
+    found = {sql: [each.code for each in repo.check(V9__next=sql).breaking] for sql in NEXT_MIGRATIONS}
+    assert found == {sql: [code] if code else [] for sql, code in NEXT_MIGRATIONS.items()}
+
+
+def test_a_new_migration_counts_beside_a_dump_of_the_schema(repo):
+    repo.build(**numbered(TABLE), schema=TABLE, user="INSERT INTO s (a) VALUES (1)")
+    [finding] = repo.check(V2__next="ALTER TABLE s ALTER b SET NOT NULL").breaking
+    assert finding.code == "null_value"

@@ -70,3 +70,17 @@ def test_harmless_changes(repo, change):
 def test_a_migration_that_has_run_calls_nothing(repo):
     repo.build(V1__raw=RAW, V2__function=FUNCTION, V3__fill="UPDATE raw SET email = email_of(1)")
     assert repo.check(V4__drop="DROP FUNCTION email_of").ok
+
+
+@pytest.mark.parametrize(
+    ("dialect", "routine", "call"),
+    [
+        ("postgres", FUNCTION, "SELECT email_of(uid => 1)"),
+        ("tsql", "CREATE PROC p @n AS int = 0, @uid AS int AS SELECT 1", "EXEC p @uid = 1"),
+    ],
+)
+def test_a_renamed_parameter_breaks_a_call_that_names_it(repo, dialect, routine, call):
+    repo.build(dialect, raw=RAW, routine=routine, user=call)
+    assert repo.check(other=call).ok
+    [finding] = repo.check(other=None, routine=routine.replace("uid", "who")).breaking
+    assert (finding.code, finding.file) == ("wrong_argument", "sql/user.sql")

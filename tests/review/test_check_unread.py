@@ -55,3 +55,16 @@ def test_a_file_with_an_old_fault_is_judged_by_what_it_changes(repo):
     assert [each.code for each in repo.check(script=script.replace(", phone", "")).breaking] == [
         "removed_column"
     ]
+
+
+def test_a_file_that_moves_takes_its_old_faults_along(repo):
+    script = "SELEC 1; SELECT nothing FROM raw; SELECT sum(phone) FROM raw"
+    assert repo.build(raw=RAW, script=script).check(script=None, moved=script).ok
+    assert [each.code for each in repo.check(moved=f"{script}; SELECT more FROM raw").breaking] == [
+        "unknown_column"
+    ]
+
+
+def test_a_deleted_file_breaks_the_script_that_includes_it(repo):
+    [finding] = repo.build(raw=RAW, stg=STG, run="\\i stg.sql\n").check(stg=None).breaking
+    assert (finding.code, finding.file) == ("removed_file", "sql/run.sql")

@@ -61,6 +61,11 @@ BREAKING = {
         {"new": "ALTER TABLE raw ALTER COLUMN phone DROP DEFAULT"},
         "null_value",
     ),
+    "a table's name is misspelt": (
+        {"other": OTHER, "user": "SELECT note FROM other"},
+        {"user": "SELECT note FROM others"},
+        "undefined_table",
+    ),
     "a natural join loses its key": (
         {"other": OTHER, "user": "SELECT note FROM raw NATURAL JOIN other"},
         {"raw": RAW.replace("id int, ", "")},
@@ -178,12 +183,33 @@ TRIGGERS = {
         "t": TRIGGER.format("WHEN (NEW.amount > 1) EXECUTE FUNCTION f()"),
     },
     "mysql": {"t": TRIGGER.format("BEGIN SET NEW.id = 1; SET NEW.id = OLD.amount * 2; END")},
+    "oracle": {"t": TRIGGER.format("BEGIN :NEW.id := :OLD.amount * 2; END;")},
+    "tsql": {"t": "CREATE TRIGGER t ON raw AFTER UPDATE AS INSERT INTO ids SELECT sum(amount) FROM inserted"},
 }
 
 
 @pytest.mark.parametrize("case", TRIGGERS)
 def test_new_and_old_have_the_types_of_the_triggers_table(repo, case):
-    repo.build("mysql" if case == "mysql" else "postgres", raw=RAW, ids=IDS, **TRIGGERS[case])
+    repo.build(
+        case if case in ("mysql", "oracle", "tsql") else "postgres", raw=RAW, ids=IDS, **TRIGGERS[case]
+    )
     assert repo.check(raw=RAW.replace("amount int", "amount bigint")).ok
     [finding] = repo.check(raw=AS_TEXT).breaking
     assert (finding.code, [user.name for user in finding.users]) == ("type_mismatch", ["sql/t.sql"])
+
+
+def test_a_column_that_a_trigger_sets_needs_no_value(repo):
+    trigger = FUNCTION.format("NEW.id := 1") + RUNS_F.replace("UPDATE", "INSERT")
+    repo.build(raw=RAW.replace("id int", "id int NOT NULL"), t=trigger)
+    assert repo.check(user="INSERT INTO raw (phone) VALUES ('1')").ok
+
+
+@pytest.mark.parametrize(
+    "query", ["SELECT sum(home.geo.lat) FROM raw", "SELECT sum(l.n) FROM raw, UNNEST(lines) l"]
+)
+def test_a_field_has_its_type(repo, query):
+    table = STRUCT.replace("id int64", "lines ARRAY<STRUCT<n float64>>")
+    [finding] = (
+        repo.build("bigquery", raw=table, user=query).check(raw=table.replace("float64", "string")).breaking
+    )
+    assert finding.code == "type_mismatch"

@@ -1,4 +1,5 @@
 import random
+import re
 
 import pytest
 
@@ -162,6 +163,7 @@ def test_the_logic_of_any_statement_counts(repo, old, new, column):
         "-- Why.\n" + MART.lower().replace("'eu'", "'EU'").replace(" ", "\n  ") + ";",
         MART.replace("r.", "rows.").replace("raw r", "raw AS rows").replace("JOIN", "INNER JOIN"),
         MART.replace("r.", "").replace("raw r", '"raw"').replace("AS total", "total"),
+        re.sub(r"\bpaid\b(?!')", "settled", MART),
         MART.replace("AS region", "AS region, max(fx.rate * 2) AS added"),
     ],
 )
@@ -190,23 +192,40 @@ def test_the_runs_of_a_task_differ_only_where_their_logic_does(repo):
     assert [each.column for each in repo.store.diff(2, 3).changed] == ["n"]
 
 
-def test_the_logic_of_python(repo):
-    script = """import pandas as pd
-rows = pd.read_csv("/in.csv")
-rows["total"] = rows["amount"] * 100
-rows[["total"]].to_csv("/out.csv", index=False)
+JOB = """import pandas as pd
+RATE = 1.2
+
+def clean(rows):
+    rows = rows[rows["amount"] > 0]
+    rows["gross"] = rows["amount"] * RATE
+    return rows
+
+orders = clean(pd.read_sql("SELECT o.id, o.amount FROM raw o WHERE o.id > 5", "postgresql://db:5432"))
+print(len(orders))
+orders.groupby("id", as_index=False).agg(total=("gross", "sum")).to_csv("/out.csv", index=False)
 """
-    for text in (
-        script,
-        f"# Why.\n{script}".replace('"', "'").replace("False", "False,"),
-        script.replace("100", "10"),
-    ):
-        (repo.write(raw=RAW) / "job.py").write_text(text)
-        repo.build()
-    assert repo.store.diff(1, 2).changed == []
-    [change] = [each for each in repo.store.diff(2, 3).changed if each.column]
-    assert (change.column, "* 100" in change.old_code, change.new_code.endswith("* 10")) == (
-        "total",
-        True,
-        True,
-    )
+PYTHON_EDITS = {
+    ("1.2", "1.19"): ["total"],
+    ("* RATE", "/ RATE"): ["total"],
+    ('"sum"', '"mean"'): ["total"],
+    ("> 0", ">= 0"): [None],
+    ("> 5", "> 6"): [None],
+    ("rows", "frame"): [],
+    ("clean", "tidy"): [],
+    ("* RATE", "* 1.2"): [],
+    ("len(orders)", "orders.shape"): [],
+    ('rows["amount"]', "rows.amount"): [],
+    ("o.id, o.amount FROM raw o WHERE o.id", "id,  amount from raw where id"): [],
+    (").agg(total=(", ",\n).agg(  # Why.\n  total=("): [],
+    ('"sum")', '"sum"), most=("gross", "max")'): [],
+}
+
+
+def test_the_logic_of_python(repo):
+    job, found = repo.write(raw=RAW) / "job.py", {}
+    for edit in [("", ""), *PYTHON_EDITS]:
+        job.write_text(JOB.replace(*edit))
+        found[edit] = repo.build().store.diff(1).changed
+    assert {edit: [each.column for each in found[edit]] for edit in PYTHON_EDITS} == PYTHON_EDITS
+    [change] = found["1.2", "1.19"]
+    assert (change.old_code, change.new_code) == ("RATE = 1.2", "RATE = 1.19")

@@ -69,3 +69,13 @@ def test_the_systems_own_views_are_left_out(repo):
     )
     found = repo.build(ddl=";".join(f"CREATE TABLE {name} (a int)" for name in names)).store.unused()
     assert {short(each.key) for each in (*found.tables, *found.columns)} == {"public.pg_users"}
+
+
+def test_the_columns_of_an_end_product_are_not_listed_one_by_one(repo):
+    load = "DELETE FROM mart WHERE a > 0; INSERT INTO mart SELECT a, b FROM raw;"
+    load += "COPY (SELECT a FROM raw) TO '/x.csv'"
+    repo.build(raw="CREATE TABLE raw (a int, b int)", mart="CREATE TABLE mart (a int, b int)", load=load)
+    assert [(short(each.key), each.whole_table) for each in repo.store.unused().columns] == [
+        ("file//x.csv", True),
+        ("mart", True),
+    ]

@@ -2,10 +2,15 @@
 
 import random
 import re
+import shutil
+from contextlib import closing
+from functools import cached_property
 from itertools import count
 from typing import NamedTuple
+from unittest import mock
 
 import psycopg2
+import sqlalchemy
 
 import headwater
 
@@ -29,6 +34,18 @@ _FILTERS = {
     "boolean": ["{}", "{} OR true"],
 }
 _AGGREGATES = {"int": "sum", "numeric": "avg", "text": "max", "date": "min", "boolean": "bool_or"}
+_CURSOR_JOB = '''import psycopg2
+with psycopg2.connect("postgresql://db:5432") as connection:
+    connection.cursor().execute("""{}""")
+'''
+_FRAME_JOB = """import pandas as pd, sqlalchemy
+engine = sqlalchemy.create_engine("postgresql://db:5432")
+rows = pd.read_sql("SELECT * FROM {source}", engine)
+rows = rows[rows["{column}"]{test}]
+rows = pd.DataFrame({{"{filled}": rows["{column}"], "id": rows["id"]}})
+rows.to_sql("{target}", engine, if_exists="append", index=False)
+"""
+_FRAME_TESTS = {"int": " / 2 > -9", "numeric": ".abs() < 99", "text": ".str.len() > 0"}
 
 
 class Project:
@@ -40,7 +57,7 @@ class Project:
         self.relations = {}  # the types of their columns
         self.tables = []
         self.rigid = set()  # the relations whose order or number of columns matters to something
-        self._stars = {}  # the relations that each `*` view copies
+        self.stars = {}  # the relations that each `*` view copies
         for _ in range(4):
             self._table()
         makers = [
@@ -59,6 +76,7 @@ class Project:
             self._trigger,
             self._table_function,
             self._staged,
+            self._frame,
         ]
         for make in self.chance.choices(makers, k=12):
             make()
@@ -76,7 +94,7 @@ class Project:
     def _freeze(self, *relations):
         for each in relations:
             self.rigid.add(each)
-            self._freeze(*self._stars.get(each, ()))
+            self._freeze(*self.stars.get(each, ()))
 
     def _define(self, columns, query):
         kind = self.chance.choice(["VIEW", "VIEW", "TABLE", "MATERIALIZED VIEW"])
@@ -127,7 +145,7 @@ class Project:
         order = f" ORDER BY {self.chance.randint(1, len(self.relations[source]))}" * (
             self.chance.random() < 0.3
         )
-        self._stars[self._define(dict(self.relations[source]), f"SELECT * FROM {source}{order}")] = [source]
+        self.stars[self._define(dict(self.relations[source]), f"SELECT * FROM {source}{order}")] = [source]
         self._freeze(*[source] * bool(order))
 
     def _join(self):
@@ -141,14 +159,14 @@ class Project:
             self._define({"id": "int"} | own, f"SELECT {listed}\nFROM {one} a JOIN {other} b ON a.id = b.id")
         else:
             join = f"JOIN {other} USING (id)" if how == "USING" else f"NATURAL JOIN {other}"
-            self._stars[self._define(columns, f"SELECT * FROM {one} {join}")] = [one, other]
+            self.stars[self._define(columns, f"SELECT * FROM {one} {join}")] = [one, other]
             self._freeze(one, other)
 
     def _union(self):
         one, other = self._any(), self._any()
         if self.chance.random() < 0.4:
             copy = self._copy_of(one)
-            self._stars[
+            self.stars[
                 self._define(
                     dict(self.relations[one]), f"SELECT * FROM {one}\nUNION ALL SELECT * FROM {copy}"
                 )
@@ -262,9 +280,24 @@ class Project:
             f"{staged}MERGE INTO {target} t USING staged s ON s.id = t.id WHEN MATCHED THEN {change}"
         )
 
+    def _frame(self):
+        """Its file only lists the words from which `frame_job` writes the Python."""
+        source, target = self.chance.choices(self.tables, k=2)
+        type = self.relations[source][column := self.pick(source)]
+        if filled := self.pick(target, type):
+            self.files[self.name("j")] = f"FRAME {source} {column} {type} {target} {filled}"
+
     def naming(self, word):
         """The files that hold a word."""
         return [name for name, sql in self.files.items() if re.search(rf"\b{word}\b", sql)]
+
+
+def frame_job(text):
+    if not (words := text.partition("FRAME")[2].split()):
+        return None
+    source, column, type, target, filled = words
+    test = _FRAME_TESTS.get(type, ".notna()")
+    return _FRAME_JOB.format(source=source, column=column, test=test, target=target, filled=filled)
 
 
 class Change(NamedTuple):
@@ -282,7 +315,7 @@ class Changes:
     def any(self):
         while True:
             kind = self._chance.choice(
-                [name for name in vars(Changes) if name.startswith(("safe_", "risky_"))]
+                [name for name in vars(type(self)) if name.startswith(("safe_", "risky_"))]
             )
             if (files := getattr(self, kind)()) and files != self._files:
                 return Change(kind, files, kind.startswith("safe_"))
@@ -472,6 +505,93 @@ class Changes:
         )
 
 
+class Migrations(Changes):
+    """The objects are a history of migrations, and each change adds one to its end."""
+
+    def __init__(self, project):
+        super().__init__(project)
+        self._files = dict(sorted(project.files.items(), key=lambda each: each[0][0] == "j"))
+
+    def _then(self, sql, without=()):
+        history = {name: text for name, text in self._files.items() if name[0] != "j"}
+        jobs = {name: text for name, text in self._files.items() if name[0] == "j" and name not in without}
+        return history | {"m": sql} | jobs
+
+    def risky_column_retyped(self):
+        table, column = self._column()
+        type, alter = self._chance.choice([*TYPES]), f"ALTER TABLE {table} ALTER COLUMN {column}"
+        default = f"{alter} SET DEFAULT {TYPES[type]}"
+        return self._then(f"{alter} DROP DEFAULT;\n{alter} TYPE {type} USING {TYPES[type]};\n{default}")
+
+    def safe_new_column(self):
+        return self._flexible() and self._then(
+            f"ALTER TABLE {self._column(self._flexible())[0]} ADD fresh int"
+        )
+
+    def safe_new_view(self):
+        relation, column = self._column()
+        return self._then(f"CREATE VIEW v_new AS SELECT {column} FROM {relation}")
+
+    def safe_column_of_views_renamed(self):
+        table, column = self._column()
+        users = set(self._project.naming(column)) - {table}
+        is_passed_on = any(table in each for each in self._project.stars.values())
+        if table in self._flexible() and all(name[0] == "v" for name in users) and not is_passed_on:
+            return self._then(f"ALTER TABLE {table} RENAME {column} TO renamed")
+        return None
+
+    def safe_table_of_views_renamed(self):
+        table = self._of_kind("t")
+        users = set(self._project.naming(table)) - {table}
+        return all(name[0] == "v" for name in users) and self._then(f"ALTER TABLE {table} RENAME TO renamed")
+
+    def safe_procedure_dropped_with_its_jobs(self):
+        name = self._of_kind("p")
+        return name and self._then(f"DROP PROCEDURE {name}", without=self._project.naming(name))
+
+    def safe_trigger_dropped_with_its_function(self):
+        if not (name := self._of_kind("g")):
+            return None
+        table = re.search(r" ON (\w+)", self._files[name])[1]
+        return self._then(f"DROP TRIGGER on_{name} ON {table};\nDROP FUNCTION {name}()")
+
+    def risky_column_dropped(self):
+        return self._then("ALTER TABLE {} DROP COLUMN {}".format(*self._column()))
+
+    def risky_column_renamed(self):
+        return self._then("ALTER TABLE {} RENAME {} TO renamed".format(*self._column()))
+
+    def risky_column_added_twice(self):
+        return self._then("ALTER TABLE {} ADD COLUMN {} int".format(*self._column()))
+
+    def risky_misspelt_column(self):
+        return self._then(f"ALTER TABLE {self._of_kind('t')} DROP COLUMN misspelt")
+
+    def risky_required_column(self):
+        alter = f"ALTER TABLE {self._of_kind('t')}"
+        return self._then(f"{alter} ADD fresh int NOT NULL DEFAULT 1;\n{alter} ALTER fresh DROP DEFAULT")
+
+    def risky_table_created_twice(self):
+        return self._then(self._files[self._of_kind("t")])
+
+    def risky_table_renamed(self):
+        return self._then(f"ALTER TABLE {self._of_kind('t')} RENAME TO renamed")
+
+    def risky_object_dropped(self):
+        name = self._of_kind("tvfpgr")
+        return self._then("DROP " + re.match(rf"CREATE (.*? {name})\b", self._files[name])[1])
+
+    def risky_view_replaced(self):
+        name = self._of_kind("v")
+        is_view = name and self._files[name].startswith("CREATE VIEW")
+        return is_view and self._then(f"CREATE OR REPLACE VIEW {name} AS SELECT 1 AS id")
+
+
+_READ_VIEWS = """DO $$ DECLARE name text; BEGIN
+    FOR name IN SELECT viewname FROM pg_views WHERE schemaname = 'public' LOOP
+        EXECUTE format('SELECT * FROM %I', name);
+    END LOOP;
+END $$"""
 _FILL = """
     SELECT format('INSERT INTO %%I VALUES (%%s)', table_name, string_agg(CASE data_type
         WHEN 'integer' THEN '1' WHEN 'numeric' THEN '1.5' WHEN 'date' THEN '''2026-01-31'''
@@ -479,11 +599,43 @@ _FILL = """
     FROM information_schema.columns WHERE table_schema = 'public' AND table_name = %s GROUP BY table_name"""
 
 
+class Session(psycopg2.extensions.connection):
+    """One transaction, which pandas cannot end."""
+
+    def commit(self):
+        pass
+
+    rollback = commit
+
+    def undo(self):
+        super().rollback()
+
+    @cached_property
+    def engine(self):
+        return sqlalchemy.create_engine(
+            "postgresql+psycopg2://", creator=lambda: self, poolclass=sqlalchemy.pool.StaticPool
+        )
+
+
+def connect(url):
+    return closing(psycopg2.connect(url, connection_factory=Session))
+
+
+def _run_frame(connection, python):
+    with mock.patch("sqlalchemy.create_engine", return_value=connection.engine):
+        exec(python, {})
+
+
 def failure(connection, files):
     """The database's first error. Each table gets a row, each view is read, and each job's work is undone."""
     with connection.cursor() as cursor:
         try:
             for name, sql in files.items():
+                if python := frame_job(sql):
+                    cursor.execute("SAVEPOINT job")
+                    _run_frame(connection, python)
+                    cursor.execute("ROLLBACK TO job")
+                    continue
                 cursor.execute(
                     f"SAVEPOINT job; {sql}\n; {'ROLLBACK TO job' if name[0] == 'j' else 'DISCARD TEMP'}"
                 )
@@ -492,12 +644,18 @@ def failure(connection, files):
                     cursor.execute(_FILL, [made[1] or made[2]])
                     for (insert,) in cursor.fetchall():
                         cursor.execute(insert)
-                elif made and "CREATE VIEW" in sql:
-                    cursor.execute(f"SELECT * FROM {made[1]}")
-        except psycopg2.Error as error:
+            cursor.execute(_READ_VIEWS)
+        except (
+            psycopg2.Error,
+            sqlalchemy.exc.DBAPIError,
+            OSError,
+            LookupError,
+            TypeError,
+            AttributeError,
+        ) as error:
             return str(error).splitlines()[0]
         finally:
-            connection.rollback()
+            connection.undo()
     return None
 
 
@@ -522,18 +680,25 @@ def judge(connection, seed, changes, folder):
     drawn = (Project(seed + 10**6 * attempt) for attempt in range(10))
     project, sql = next(each for each in drawn if not failure(connection, each.files)), folder / "sql"
 
+    kind = Migrations if seed % 3 == 2 else Changes
+
     def write(files):
-        sql.mkdir(parents=True, exist_ok=True)
-        for old in sql.iterdir():
-            old.unlink()
+        """Every other job sends its SQL from Python."""
+        shutil.rmtree(sql, ignore_errors=True)
+        (sql / "migrations").mkdir(parents=True)
         for name, text in files.items():
-            (sql / f"{name}.sql").write_text(text)
+            if python := frame_job(text) or (re.fullmatch(r"j\d*[02468]", name) and _CURSOR_JOB.format(text)):
+                (sql / f"{name}.py").write_text(python)
+            elif kind is Migrations and name[0] != "j":
+                (sql / f"migrations/V{int(name[1:] or 999)}__{name}.sql").write_text(text)
+            else:
+                (sql / f"{name}.sql").write_text(text)
 
     write(project.files)
     (folder / "headwater.toml").touch()
     store = headwater.open(folder / "store", config=folder)
     store.build(sql, "postgres", "postgres://db:5432")
-    for change in (Changes(project).any() for _ in range(changes)):
+    for change in (kind(project).any() for _ in range(changes)):
         error = failure(connection, change.files)
         assert not (error and change.harmless), (seed, change.kind, error)
         write(change.files)

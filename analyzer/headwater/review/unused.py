@@ -101,7 +101,7 @@ def unused(catalog: Catalog, key: str | None = None) -> Unused:
 def _read_by_others(graph: Graph, keys: list[str]) -> set[str]:
     """Those of which a column is read, and not just by their own writers, as to delete old rows."""
     read = graph.datasets(column_use.with_read_columns(graph, keys))
-    return {each.key for each in read if not each.readers or set(each.readers) - set(each.writers)}
+    return {each.key for each in read if set(each.readers) - set(each.writers)}
 
 
 class _Doubts:

@@ -4,13 +4,16 @@ from collections.abc import Iterator, Sequence
 
 from headwater.catalog.contracts import contract
 from headwater.catalog.snapshot import Catalog
+from headwater.graph import lookups
+from headwater.graph.facts import Node
+from headwater.model.problems import OPAQUE_PYTHON
 from headwater.review.check.findings import Finding
 from headwater.review.check.proposal import Proposal, column_names
 from headwater.review.check.removals import Removals
 from headwater.review.check.summary import ChangedDataset
 from headwater.review.check.users import Users
 from headwater.review.check.validation import retyped
-from headwater.review.gaps import gaps_in_databases, hidden_uses
+from headwater.review.gaps import Gap, gaps_in_databases, hidden_uses
 
 
 def breached_contracts(
@@ -44,6 +47,29 @@ def unseen_users(proposal: Proposal, users: Users, changes: Sequence[ChangedData
     columns = {key: names for key, (old, new) in schemas.items() if (names := retyped(old or (), new or ()))}
     losing = [each.dataset for each in changes if each.change == "removed" or each.removed_columns]
     gaps = [*hidden_uses(proposal.after, columns).gaps, *gaps_in_databases(proposal.after, losing)]
+    known = {each.process for each in users.new_problems} | proposal.changed
+    gaps += (each for each in _computed_in_python(proposal, columns) if each.process not in known)
     if gaps := [each for each in gaps if not each.process or users.runs_again(each.process, each.line)]:
         message = "What is removed or retyped may have users that cannot be seen."
         yield Finding("warning", "blind_spots", message, gaps=tuple(dict.fromkeys(gaps)))
+
+
+def _computed_in_python(proposal: Proposal, columns: dict[str, list[str]]) -> Iterator[Gap]:
+    """Validation knows the types that only some of Python's operations need, and none that they give."""
+    message, remedy = (
+        "Python computes with it, and may need its old type.",
+        "Test the code with the new type.",
+    )
+    for node in (Node(key, name) for key, names in columns.items() for name in names):
+        for edge in (*lookups.edges_from(proposal.after, node), *lookups.edges_into(proposal.after, node)):
+            if edge.dialect == "python" and edge.role not in ("identity", "reference") and not edge.expired:
+                yield Gap(
+                    OPAQUE_PYTHON,
+                    message,
+                    remedy,
+                    edge.line,
+                    edge.file,
+                    process=edge.process.key,
+                    dataset=node.key,
+                    column=node.column,
+                )
