@@ -44,7 +44,8 @@ def proof(hop: "Hop") -> str:
 
 def print_gaps(gaps: Sequence["Gap"], names: Names, title: str, err: bool = False) -> None:
     """First each problem that bears on a dataset, and then each process that may use any."""
-    specific, anywhere = defaultdict(list), {}
+    specific = defaultdict(list)
+    anywhere: dict[str | None, Gap] = {}
     for gap in gaps:
         if gap.dataset:
             specific[place(gap.process, gap.file, gap.line), gap.message].append(gap)

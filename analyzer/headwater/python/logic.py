@@ -172,8 +172,8 @@ class PythonLogic:
                     _VARIABLE,
                     *(word for each in pasted for word in self._tokens(each.value, step, depth)),
                 )
-            case ast.Constant(value=value):
-                return (" ".join(value.split()) if isinstance(value, str) else f"={value!r}",)
+            case ast.Constant(value=constant):
+                return (" ".join(constant.split()) if isinstance(constant, str) else f"={constant!r}",)
             case ast.Name(id=name):
                 match self._steps.defining(name, step):
                     case [Step(node=ast.Assign(value=value)) as own] if depth < _DEEPEST and self._is_inlined(

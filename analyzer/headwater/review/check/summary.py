@@ -123,7 +123,7 @@ def owners(
     keys |= {each.origin for each in flows}
     for each in findings:
         keys |= {each.dataset, *(u.target for u in each.users), *(k for g in each.gaps for k in g.targets)}
-    found = {}
+    found: dict[str, str] = {}
     for catalog in (before, after):
         known = [key for key in keys if key and key in catalog.graph]
         found |= {each.key: each.owner for each in catalog.records(known) if each.owner}

@@ -154,7 +154,7 @@ class _UserSearch:
     def _without_edges(self, node: Node, known: set[str]) -> Iterator[User]:
         """A name that fits no table has a problem, and may have no edge."""
         for problem in self._unknown_names.get(node.key, ()):
-            if folded(node).column in map(str.lower, problem.columns) and problem.process not in known:
+            if str(node.column).lower() in map(str.lower, problem.columns) and problem.process not in known:
                 yield self._users.having(problem)
 
     def _gaps(self, keys: list[str], column: str) -> Iterator[Gap]:
