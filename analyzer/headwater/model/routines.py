@@ -10,6 +10,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
+from headwater.model.naming.namespaces import scheme_of, usual_schema
+
 # Only the first two can be called. The database runs a task by itself, as it does a pipe or an event.
 # Types and the declarations of packages are used by routines, and are found as those are.
 RoutineKind = Literal["function", "procedure", "trigger", "task", "type", "package"]
@@ -47,6 +49,13 @@ class Routine:
     def is_callable(self) -> bool:
         return self.kind in ("function", "procedure")
 
+    def is_on(self, table: str) -> bool:
+        """Whether it is a trigger of that table. A bare name is in the dialect's usual schema."""
+        if self.table is None:
+            return False
+        usual = usual_schema(scheme_of(self.dialect or ""))
+        return is_same_name(*(n if "." in n or not usual else f"{usual}.{n}" for n in (self.table, table)))
+
     def mentions(self, word: str) -> bool:
         """Whether the word is a part of its name or, for a trigger, stands anywhere in it."""
         names = f"{self.name} {self.table} {self.sql.lower()}" if self.table else self.name
@@ -75,12 +84,12 @@ class RoutineDrop:
     line: int = 1
 
     def covers(self, routine: Routine) -> bool:
-        if routine.name.startswith(f"{self.name}."):  # a package
+        if not self.table and routine.name.startswith(f"{self.name}."):  # a package
             return True
         if self.name == self.table:  # a table, whose triggers go with it
-            return routine.table is not None and is_same_name(self.name, routine.table)
+            return routine.is_on(self.name)
         if routine.table:
-            is_same_table = self.table is None or is_same_name(self.table, routine.table)
+            is_same_table = self.table is None or routine.is_on(self.table)
             return last_word(self.name) == last_word(routine.name) and is_same_table
         return is_same_name(self.name, routine.name) and self.signature in (None, routine.signature)
 

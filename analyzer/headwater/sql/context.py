@@ -46,9 +46,6 @@ class Context:
         self.at = at
         self.in_routine = False
         self.spares_children = False  # it is an ALTER TABLE ONLY
-        self.set_aside: dict[
-            str, str
-        ] = {}  # the interim name of each column whose own an ALTER has given away
         self.runs_query = False  # and is not a definition or an expression that holds one
         self.is_run_for_effect = False  # it is a PERFORM
         self.branch: Branch | None = None  # of the innermost IF or loop around it

@@ -101,7 +101,7 @@ class Library:
 
     def triggers_on(self, table: Table) -> list[Routine]:
         found = self._standing(self._ask(self._routines.triggers_on, last_word(table.name)))
-        return [each for each in found if is_same_name(each.table or "", table.name) and not table.remote]
+        return [each for each in found if each.is_on(table.name) and not table.remote]
 
     def is_lent(self, routine: str, table: str) -> bool:
         """Whether some call of a routine is made while a temp table of that name exists."""

@@ -261,7 +261,7 @@ class Tables:
                 self._inherit(change, table)
 
     def _inherit(self, change: SchemaChange, table: Table) -> None:
-        alteration, parents = change.alteration, [n for n in table.ancestors if is_same_name(n, change.name)]
+        alteration, parents = change.alteration, [n for n in table.ancestors if self._is_same(n, change.name)]
         if parents and change.to:
             table.ancestors = [change.to if each in parents else each for each in table.ancestors]
         elif parents and alteration and not change.only:
@@ -269,6 +269,11 @@ class Tables:
             self.set_columns(
                 table, table.definitions if is_kept else alteration.applied_to(table.definitions)
             )
+
+    def _is_same(self, *names: str) -> bool:
+        return is_same_name(
+            *(each if "." in each else ".".join([*self._usual_schema, each]) for each in names)
+        )
 
     def _schema_of(self, name: str, written: str) -> Sequence[str | Column] | None:
         schema, _, table = name.rpartition(".")

@@ -119,3 +119,11 @@ CREATE TABLE d.t AS SELECT ad.g.y, ad.* EXCEPT(g) FROM d.v
 --> d.v.ad:g.y <- d.s.lat
 --> d.t.y <- d.v.ad:g.y
 --> d.t.city <- d.v.ad:city
+
+-- case [postgres]: a trigger stays when a table of its name is dropped in another schema
+-- file: migrations/1_a.sql
+CREATE TABLE archive.t (a int); CREATE TABLE t (a int);
+CREATE RULE logged AS ON INSERT TO t DO ALSO INSERT INTO log (x) VALUES (NEW.a);
+-- file: migrations/2_a.sql
+DROP TABLE archive.t;
+--> log.x <- t.a

@@ -337,3 +337,12 @@ CREATE FUNCTION f AS (x,y) -> x*2; INSERT INTO t(z) SELECT f(a,b) FROM s
 SET VARIABLE m=(SELECT max(a) FROM s); CREATE TABLE t AS SELECT getvariable('m') z
 --> t: create (z)
 --> t.z <- s.a aggregation
+
+-- case [mysql]: a function and a procedure of one name
+CREATE FUNCTION f(n int) RETURNS int RETURN (SELECT max(a) FROM s);
+CREATE PROCEDURE f(n int) INSERT INTO p (x) VALUES (n);
+INSERT INTO t (x) SELECT f(b) FROM u;
+--> p: insert
+--> t: insert
+--> t.x <- s.a aggregation
+--> t <- u.b reference

@@ -332,7 +332,7 @@ CREATE VIEW v AS SELECT * FROM t;
 
 -- case [mysql]: ALTER in MySQL's words
 ALTER TABLE t CHANGE a b int, MODIFY c text NOT NULL, ADD INDEX i (c), ADD (d int, e int), DROP KEY j, DROP f;
---> t: ddl, rename a b, retype b int, retype c text, add d int, add e int, drop f
+--> t: ddl, drop f, rename a b, retype b int, retype c text, add d int, add e int
 
 -- case [tsql]: ALTER in T-SQL's words
 ALTER TABLE t ADD a int, b int ALTER TABLE t ALTER COLUMN c bigint NOT NULL ALTER TABLE t DROP COLUMN d, e
@@ -642,3 +642,8 @@ CREATE VIEW v AS SELECT a FROM s WHERE k={k:UInt8}; INSERT INTO t(x) SELECT a FR
 --> t.x <- v.a
 --> v.a <- s.a
 --> v <- s.k filter
+
+-- case [mysql]: one ALTER drops, then renames, then adds
+CREATE TABLE t (a int, b int, c int);
+ALTER TABLE t ADD (a int, b int), RENAME COLUMN a TO d, DROP b, CHANGE c e int FIRST;
+--> t: ddl (e, d, a, b)

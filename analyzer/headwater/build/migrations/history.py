@@ -8,11 +8,13 @@ from headwater.build.derive.lineage import CaptureLineage, ResolvedChange
 from headwater.build.migrations import inheritance
 from headwater.build.migrations.outcome import rewrite
 from headwater.build.migrations.tables import KnownTable, ReplayedFile, TiedEdge
+from headwater.graph.routines import RoutineUse
 from headwater.model.analysis import Column, SchemaChange
 from headwater.model.dataset import Dataset
 from headwater.model.edges import Edge
 from headwater.model.naming.namespaces import scheme_of
 from headwater.model.naming.resolver import Naming, Resolved
+from headwater.model.routines import Routine, RoutineDrop, last_word
 
 # Here a view follows a renamed table or column. Elsewhere it goes on reading whatever has the old name.
 _VIEWS_FOLLOW = {"", "postgres", "redshift", "sqlite"}
@@ -26,6 +28,8 @@ class MigrationHistory:
         self._vacated: dict[
             str, tuple[Resolved, ReplayedFile]
         ] = {}  # names that were dropped or renamed away
+        self._triggers: dict[str, list[RoutineUse]] = defaultdict(list)  # of earlier files, by their tables
+        self._line = 0  # of the statement that is being replayed
         self.asked: dict[str, Columns | None] = {}  # the schemas that it took from elsewhere
 
     def columns_of(self, identity: str) -> Columns | None:
@@ -49,6 +53,7 @@ class MigrationHistory:
             edges[edge.statement].append(edge)
         for statement in sorted(changes.keys() | edges.keys()):
             for each in changes[statement]:
+                self._line = lineage.statements[statement].line
                 self._change(each, file, keeps_rows=_keeps_rows(each, edges[statement], names))
             if any(each.change.action in ("rename", "swap") for each in changes[statement]):
                 file.moves += edges[statement]
@@ -60,6 +65,9 @@ class MigrationHistory:
                     tied.link_in = file if is_link else None
                     file.edges.append(tied)
         self._note_writes(file, before)
+        for use in lineage.routines:
+            if isinstance(use.what, Routine) and use.what.table:
+                self._triggers[last_word(use.what.table)].append(use)
 
     def finish(self, proposed: Iterable[CaptureLineage] = ()) -> None:
         """Rewrite each file's lineage in today's names. A proposed file also shows what it renames."""
@@ -161,9 +169,22 @@ class MigrationHistory:
         while tables:
             table = tables.pop()
             self._vacate(table, file)
+            self._drop_triggers(table, file)
             tables += table.views_over() if cascades and not table.gone else []
             tables += [] if table.gone else table.children
             table.gone = True
+
+    def _drop_triggers(self, table: KnownTable, file: ReplayedFile) -> None:
+        """The analyzer drops those of a table that a statement names, and cannot see what CASCADE reaches."""
+        name, uses = table.resolved.dataset.name.lower(), file.lineage.routines
+        for use in self._triggers.get(last_word(name), ()):
+            dropped = RoutineUse(use.namespace, RoutineDrop(name, None, name))
+            if _is_trigger_on(name, use) and dropped not in uses:
+                uses.append(dropped)
+        for own in [each for each in uses if _is_trigger_on(name, each) and each.what.line < self._line]:
+            uses.remove(own)
+            lines = range(own.what.line, own.what.line + getattr(own.what, "sql", "").count("\n") + 1)
+            file.by_name = [edge for edge in file.by_name if edge.line not in lines]
 
     def _vacate(self, table: KnownTable, file: ReplayedFile) -> None:
         if self._tables.get(table.resolved.identity) is table:
@@ -198,6 +219,10 @@ def _keeps_rows(resolved: ResolvedChange, edges: list[Edge], names: dict[str, Re
 
 def _creates(resolved: ResolvedChange, identity: str) -> bool:
     return resolved.change.action == "create" and resolved.table.identity == identity
+
+
+def _is_trigger_on(table: str, use: RoutineUse) -> bool:
+    return isinstance(use.what, Routine) and use.what.is_on(table)
 
 
 def _retire(edges: Iterable[TiedEdge]) -> None:

@@ -27,6 +27,7 @@ FIELDS = {
     "nullable": ("is_nullable",),
     "default": ("column_default",),
     "identity": ("is_identity",),
+    "generated": ("is_generated",),
     "comment": ("column_comment", "table_comment", "comment", "description"),
     "subtype": ("table_type",),
     "definition": ("view_definition",),
@@ -102,6 +103,7 @@ class SchemaObjects:
         nullable, is_identity = (_TRUTHS.get(str(row[each]).lower()) for each in ("nullable", "identity"))
         has_default = bool(row["default"] or is_identity)
         column = Column(row["column"], row["type"], comment, nullable=nullable, has_default=has_default)
+        column = replace(column, generated=True) if _TRUTHS.get(str(row["generated"]).lower()) else column
         table.columns[column.name] = position, column
 
     def processes(self, problems: tuple[Problem, ...] = ()) -> Iterator[Process]:

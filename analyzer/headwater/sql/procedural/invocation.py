@@ -11,7 +11,7 @@ from contextlib import contextmanager
 
 from headwater.flow.relations import PASTED, Field, Flow, Relation, Table
 from headwater.model.problems import OPAQUE_CALL
-from headwater.model.routines import CONSTANTS, Routine, RoutineCall
+from headwater.model.routines import CONSTANTS, Routine, RoutineCall, RoutineKind
 from headwater.sql.call_stack import Argument, Outcome, PastCall, RoutineRun
 from headwater.sql.context import Context
 from headwater.sql.limits import MAX_CALL_DEPTH, MAX_DEPTH_OF_VALUES
@@ -30,11 +30,16 @@ _TEXTS = ("text", "varchar", "char", "nvarchar", "nvarchar2", "string", "clob", 
 
 
 def resolve(
-    parts: Sequence[str], arguments: list[Argument], context: Context, temporaries: Sequence[str] = ()
+    parts: Sequence[str],
+    arguments: list[Argument],
+    context: Context,
+    kind: RoutineKind = "function",
+    temporaries: Sequence[str] = (),
 ) -> list[Routine]:
     """The routines that a call may mean. It is noted, whether or not there are any."""
     session = context.session
     found = session.library.find(parts, session.frames[-1].name if session.frames else "")
+    found = [each for each in found if each.kind == kind] or found
     if not found and session.frames:
         session.library.missed.add(parts[-1].lower())
     fitting = [each for each in found if each.accepts(len(arguments))]

@@ -322,7 +322,7 @@ def _routine(frame: CallFrame, text: str, session: Session) -> Routine:
         frame.name,
         "procedure" if frame.kind == "MACRO" and frame.is_bracketed else _STORED[frame.kind],
         f"CREATE {text}" if frame.is_member else text,
-        signature(frame.parameters, session.rules),
+        signature(frame.parameters, frame.kind, session.rules),
         sum(each.default is None and not each.is_variadic for each in inputs),
         None if any(each.is_variadic for each in inputs) else len(inputs),
         has_result or bool(frame.columns) or any(each.is_output for each in frame.parameters),

@@ -80,7 +80,16 @@ def _actions(cursor: Cursor, table: Table, context: Context) -> None:
     if rules.is_tsql and cursor.take("WITH"):  # CHECK or NOCHECK
         cursor.skip()
     actions = list(_oracle_actions(cursor) if rules.name == "oracle" else cursor.items())
-    for action in sorted(actions, key=lambda each: _turn(each, context)):
+    if rules.name in MYSQL or rules.is_postgres:  # they drop first, wherever the actions stand
+        for action in (each for each in actions if each.take("DROP")):
+            _change_columns("DROP", action, table, context)
+        actions = [each for each in actions if each.words[:1] != ["DROP"]]
+    if rules.name in MYSQL:
+        _rename_at_once(actions, table, context)
+        actions = sorted(
+            (a for a in actions if a.words[:2] != ["RENAME", "COLUMN"]), key=lambda a: a.word == "RENAME"
+        )
+    for action in actions:
         carries_on = rules.name in _LISTS_COLUMNS and verb in ("ADD", "DROP")
         if action.take("SET", "UNUSED"):
             _change_columns("DROP", action, table, context)
@@ -101,13 +110,6 @@ def _oracle_actions(cursor: Cursor) -> Iterator[Cursor]:
         cursor.skip()
         cursor.until(("ADD", "DROP", "MODIFY"))
         yield cursor.part(start, cursor.index)
-
-
-def _turn(action: Cursor, context: Context) -> bool:
-    """Whether an action waits for the others: PostgreSQL drops first, and MySQL renames the table last."""
-    if context.rules.is_postgres:
-        return action.word != "DROP"
-    return context.rules.name in MYSQL and action.word == "RENAME" and action.peek(1) != "COLUMN"
 
 
 def _change_columns(verb: str, action: Cursor, table: Table, context: Context) -> None:
@@ -147,13 +149,14 @@ def _change_column(verb: str, item: Cursor, table: Table, context: Context) -> N
         _add(definitions.definition(item, context), after, table, context)
         return
     name = written_column(item.name(), context.rules)
-    name = context.set_aside.pop(name, name)
+
     if verb == "DROP":
         targets.alter(Alteration("drop", name), table, context, cascades=item.word == "CASCADE")
         return
     if verb == "CHANGE" and item.word not in ("TYPE", "COMMENT", *_NOT_TYPES):
         old, name = name, written_column(item.name(), context.rules)
-        _rename_column(old, name, table, context)
+        if name != old and context.rules.name not in MYSQL:
+            targets.alter(Alteration("rename", old, name), table, context)
     if (how := item.word) in ("SET", "DROP") and item.peek(1) in ("NOT", "DEFAULT"):
         is_set, is_default = how == "SET", item.peek(1) == "DEFAULT"
         nullable, has_default = (None, is_set) if is_default else (not is_set, None)
@@ -184,12 +187,19 @@ def _add(added: definitions.ColumnDefinition, after: str | None, table: Table, c
     context.changes[-1].fields = definitions.computed([added], table, context)
 
 
-def _rename_column(old: str, new: str, table: Table, context: Context) -> None:
-    """MySQL renames all at once, so the new name may still be that of a column which a later action names."""
-    if context.rules.name in MYSQL and old.lower() != new.lower() and context.tables.scan(table).find(new):
-        context.set_aside[new] = f"{new} (before)"
-        targets.alter(Alteration("rename", new, context.set_aside[new]), table, context)
-    if old != new:
+def _rename_at_once(actions: list[Cursor], table: Table, context: Context) -> None:
+    """MySQL renames before it adds, and one action may take the name that another gives up."""
+    renames: dict[str, str] = {}
+    for action in (each.ahead() for each in actions):
+        if action.take("CHANGE") or action.take("RENAME", "COLUMN"):
+            action.take("COLUMN")
+            action.take("IF", "EXISTS")
+            old = written_column(action.name(), context.rules)
+            action.take("TO")
+            renames[old] = written_column(action.name(), context.rules)
+    renames = {old: new for old, new in renames.items() if old != new}
+    interim = {old: f"{old} (before)" for old in renames if old in renames.values()}
+    for old, new in (*interim.items(), *((interim.get(old, old), new) for old, new in renames.items())):
         targets.alter(Alteration("rename", old, new), table, context)
 
 
@@ -276,6 +286,6 @@ def _rename(action: Cursor, table: Table, context: Context) -> None:
         old = written_column(action.name(), context.rules)
         action.take("TO")
         new = written_column(action.name(), context.rules)
-        _rename_column(context.set_aside.pop(old, old), new, table, context)
+        targets.alter(Alteration("rename", old, new), table, context)
     elif action.take_any("TO", "AS") or "TO" not in action.words:  # and not of an index or a constraint
         moves.move(table, written_table(action.name(), context.rules), context)

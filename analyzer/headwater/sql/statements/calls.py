@@ -47,7 +47,7 @@ def call(cursor: Cursor, context: Context, for_value: bool = False) -> None:
     arguments = [argument(item, context) for item in listed.ahead().items() if item]
     for name in names:
         parts = written_table(name, context.rules)
-        found = invocation.resolve(parts, arguments, context)
+        found = invocation.resolve(parts, arguments, context, "procedure")
         outcomes = [invocation.follow(each, arguments, context, for_value or bool(into)) for each in found]
         for outcome in filter(None, outcomes):
             for place, held in outcome.outputs.items():

@@ -86,13 +86,15 @@ def standing(word: str, context: Context) -> list[Routine]:
 
 def _triggers_on(table: str, context: Context) -> list[Routine]:
     found = standing(last_word(table).strip('"'), context)
-    return [each for each in found if each.table and is_same_name(each.table, table)]
+    return [each for each in found if each.is_on(table)]
 
 
 def _triggers_running(function: str, context: Context) -> list[Routine]:
     def runs(trigger: Routine) -> bool:
         names = (trigger.sql[slice(*span)] for span in _function_name(context.tokenized(trigger.sql)))
-        return any(is_same_name(".".join(written_table(each, context.rules)), function) for each in names)
+        schema = (*trigger.search_path, context.rules.default_schema)[0]
+        called = (".".join(written_table(each, context.rules)) for each in names)
+        return any(is_same_name(*(n if "." in n else f"{schema}.{n}" for n in (e, function))) for e in called)
 
     return [each for each in standing(last_word(function), context) if each.table and runs(each)]
 

@@ -8,6 +8,7 @@ from headwater.flow.relations import Table
 from headwater.model.analysis import Alteration, SchemaChange
 from headwater.model.routines import Routine, RoutineDrop, last_word
 from headwater.sql.context import Context
+from headwater.sql.dialects import MYSQL
 from headwater.sql.statements import dependents, reading, targets
 from headwater.sql.syntax.cursor import Cursor
 from headwater.sql.syntax.names import split_name, written_table
@@ -142,13 +143,14 @@ def drop(cursor: Cursor, context: Context) -> None:
 
 def _routines_named(cursor: Cursor, context: Context) -> Iterator[RoutineDrop]:
     """The routines that a statement drops or renames, from the word for their kind on."""
-    session, rules = context.session, context.rules
+    session, rules, kind = context.session, context.rules, cursor.word
     cursor.skip()
     cursor.take("BODY")
     cursor.take("IF", "EXISTS")
     for item in cursor.items():
         name = context.tables.qualified(written_table(item.name(), rules), as_table=False).lower()
-        types = signature(parameters(item.bracket(), rules, False), rules) if item.word == "(" else None
+        is_one = item.word == "(" or rules.name in MYSQL
+        types = signature(parameters(item.bracket(), rules, False), kind, rules) if is_one else None
         table = reading.table(item, context).name.lower() if item.take("ON") else None
         yield RoutineDrop(name, types, table, session.places.line_at(context.at))
 

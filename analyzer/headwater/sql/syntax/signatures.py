@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from headwater.sql.call_stack import Parameter
+from headwater.sql.dialects import MYSQL
 from headwater.sql.rules import Rules
 from headwater.sql.syntax.cursor import Cursor
 
@@ -80,6 +81,8 @@ def is_plain(kind: str) -> bool:
     return bool(_PLAIN.fullmatch(kind))
 
 
-def signature(listed: Iterable[Parameter], rules: Rules) -> str:
-    """Empty where a name can mean only one routine."""
+def signature(listed: Iterable[Parameter], kind: str, rules: Rules) -> str:
+    """Empty where a name can mean only one routine. In MySQL a function may share one with a procedure."""
+    if rules.name in MYSQL:
+        return "function" if kind == "FUNCTION" else ""
     return ", ".join(each.type for each in listed if each.is_input) if rules.overloads else ""
