@@ -88,7 +88,7 @@ def main() -> None:
                     start = time.perf_counter()
                     step()
                     taken[name].append((time.perf_counter() - start) * 1000)
-                    page.wait_for_timeout(700)
+                    page.wait_for_timeout(1500)
                     longest[name].append(max(page.evaluate("tasks.splice(0)"), default=0))
                 page.close()
 

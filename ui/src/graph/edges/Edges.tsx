@@ -11,7 +11,7 @@ interface Props {
   emphasised: Set<string>; // the nodes whose edges stand out
 }
 
-const EDGES_PER_FRAME = 200;
+const EDGES_PER_FRAME = 80;
 const costOf = () => 1 / EDGES_PER_FRAME;
 
 /** All edges, in one SVG. Their ends are computed, not measured, which keeps large graphs quick. */

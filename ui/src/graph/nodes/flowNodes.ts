@@ -89,7 +89,7 @@ function highlightsOf(path: ColumnPath, isHeld: boolean): Map<string, Map<string
   return highlights;
 }
 
-const [NODES_PER_FRAME, MOVES_PER_FRAME, ROWS_PER_FRAME] = [30, 150, 120];
+const [NODES_PER_FRAME, MOVES_PER_FRAME, ROWS_PER_FRAME] = [20, 120, 80];
 
 /** As a share of one frame. */
 export function costOfDrawing(node: FlowNode, before?: FlowNode): number {
