@@ -78,7 +78,7 @@ def test_an_old_version_is_shown_and_its_diff_is_drawn(visit, shop, page):
     expect(app.column("daily_revenue", "refunds").get_by_role("img", name="Added")).to_be_visible()
     expect(app.edge("fct_orders to daily_revenue")).to_contain_text("changed")
     logic = app.panel.get_by_role("region", name="Computed differently")
-    expect(logic.locator(".logic.added").first).to_contain_text("refunded")
+    expect(logic.locator(".logic.added mark").last).to_have_text("refunded")
     app.link("Draw every dataset that changed").click()
     expect(app.column("newsletter_audience", "phone").get_by_role("img", name="Removed")).to_be_visible()
 

@@ -41,6 +41,15 @@ def test_a_tab_draws_its_own_flows_and_nothing_else(ask, place, flows):
     assert set(names.values()) == {name for flow in flows for name in flow[:2]}
 
 
+@pytest.mark.parametrize(
+    ("hide", "names"), [([], {"k.in", "etl.flaky", "k.out"}), (["task"], {"k.in", "k.out"})]
+)
+def test_a_task_that_has_only_failed_is_drawn_between_its_datasets(ask, hide, names):
+    drawn = ask("diagram", dag="etl", task="flaky", hide=hide)
+    assert {node["entity"]["name"] for node in drawn["nodes"]} == names
+    assert len(drawn["edges"]) == (0 if hide else 2)
+
+
 def test_a_run_that_was_deleted_and_triggered_again_has_only_its_own_events(ask, estate_store):
     [run] = ask("runs", dag="again", run="r1")["runs"]
     assert [event["eventType"] for event in run["events"]] == ["START", "COMPLETE"]

@@ -115,6 +115,7 @@ def test_a_stale_table_leads_to_the_failed_task_its_error_and_its_owners(visit, 
         expect(cause).to_contain_text(text)
     expect(page.get_by_role("region", name="Never written")).to_contain_text("No such bucket")
     cause.get_by_role("link", name="Show on the graph").click()
+    expect(app.node("feed")).to_contain_text("Its task failed")
     expect(app.panel.get_by_role("region", name="Why it is late")).to_contain_text("The vendor's API is down")
 
 

@@ -545,6 +545,7 @@ export interface components {
             parent: string | null;
             entity: components["schemas"]["Entity"];
             freshness: components["schemas"]["Freshness"] | null;
+            failed: boolean;
             pivot: boolean;
             change: ("added" | "removed" | "changed") | null;
             inputs: components["schemas"]["NodeSide"];

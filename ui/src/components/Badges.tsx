@@ -66,8 +66,8 @@ export function FreshnessBadge({ age }: { age: Age | null }) {
     return <StateBadge state={status} text="Never written" title={`No write is recorded; ${limit}`} />;
   return (
     <StateBadge
-      state={status}
-      text={`${status === "unknown" ? "No SLA" : label(status)} · ${roughly(seconds)}`}
+      state={status === "unknown" ? "written" : status}
+      text={status === "unknown" ? `${roughly(seconds)} ago` : `${label(status)} · ${roughly(seconds)}`}
       title={`Written ${roughly(seconds)} ago; ${limit}`}
     />
   );

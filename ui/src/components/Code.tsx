@@ -42,10 +42,6 @@ export function Code({ line, pieces, dialect, file }: Pick<CodeExcerpt, "pieces"
   );
 }
 
-export function PlainCode({ text }: { text: string }) {
-  return <Code pieces={[{ text, marked: false }]} />;
-}
-
 interface ListingProps {
   lines: CodeLine[];
   first?: number; // without it, the lines have no numbers

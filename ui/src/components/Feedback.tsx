@@ -14,11 +14,20 @@ export function Notice({ tone = "accent", children }: { tone?: Tone; children: R
   );
 }
 
-/** A run's error, which may be a whole traceback. */
+/** A run's error. Of a Python traceback the last line matters most, and of any other text the first. */
 export function ErrorText({ text }: { text: string }) {
+  const lines = text.trim().split("\n");
+  const gist = text.includes("Traceback (most recent call last)") ? lines.at(-1) : lines[0];
   return (
     <Notice tone="warn">
-      <div className="error-text">{text}</div>
+      {lines.length > 3 ? (
+        <details>
+          <summary>{gist}</summary>
+          <pre className="code">{text}</pre>
+        </details>
+      ) : (
+        <div className="error-text">{text}</div>
+      )}
     </Notice>
   );
 }

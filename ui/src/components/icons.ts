@@ -88,6 +88,7 @@ export const stateIcon = lookUp(
     disabled: [Ban, "muted"],
 
     fresh: [Clock, "good"],
+    written: [Clock, "muted"],
     stale: [TriangleAlert, "bad"],
 
     running: [LoaderCircle, "accent"],

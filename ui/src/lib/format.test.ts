@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { linesOf, withShallowIndents } from "./code";
+import { linesOf, withChangesMarked, withShallowIndents } from "./code";
 import { toCsv } from "./csv";
 import { exactly, parseDuration } from "./format";
 import { labelOfKey } from "./names";
@@ -51,5 +51,19 @@ test("deeply indented code keeps its levels and its marks in a narrow panel", ()
   expect(lines[1]?.pieces).toEqual([
     { text: "a = b", marked: true },
     { text: " + 1", marked: false },
+  ]);
+});
+
+test("changed code keeps its text, and only the words that differ are marked", () => {
+  const texts = [
+    "SELECT SUM(a), b\nFROM t WHERE n > 1",
+    "SELECT AVG(a),  b\nFROM t WHERE n > 1 AND ok",
+  ] as const;
+  const marked = withChangesMarked(...texts);
+  const joined = (pieces: { text: string }[]) => pieces.map((piece) => piece.text).join("");
+  expect(marked.map(joined)).toEqual(texts);
+  expect(marked.map((pieces) => joined(pieces.filter((piece) => piece.marked)))).toEqual([
+    "SUM",
+    "AVGAND ok",
   ]);
 });

@@ -72,7 +72,7 @@ export const nameOfKey = (key: string, column?: string | null) =>
 function split(whole: string, namespace: string, isPath: boolean): Label {
   const [, dag, task] =
     (namespace === "query" && !FILE_ENDING.test(whole) && QUERY_OF_TASK.exec(whole)) || [];
-  if (dag && task) return { name: task, place: dag };
+  if (dag && task) return { name: task, place: `Query of ${dag}` };
   const mark =
     isPath || FILE_ENDING.test(whole) || (whole.includes("/") && namespace !== "default") ? "/" : ".";
   const parts = whole.split(mark);

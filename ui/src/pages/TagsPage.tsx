@@ -76,7 +76,7 @@ function TaggedColumns({ found }: { found: Tags }) {
       {possible.length > 0 && (
         <section className="card" aria-label="Possibly tagged">
           <h3 className="heading">Possibly also in these, beyond a blind spot</h3>
-          <Rows tagged={possible} />
+          <Rows tagged={possible} arePossible />
         </section>
       )}
     </>
@@ -86,7 +86,7 @@ function TaggedColumns({ found }: { found: Tags }) {
 const columnOf = ({ column, field }: Pick<Tagged, "column" | "field">) =>
   field ? `${column}.${field}` : column;
 
-function Rows({ tagged }: { tagged: Tagged[] }) {
+function Rows({ tagged, arePossible }: { tagged: Tagged[]; arePossible?: boolean }) {
   return (
     <div>
       <Paged items={tagged}>
@@ -100,7 +100,7 @@ function Rows({ tagged }: { tagged: Tagged[] }) {
             >
               <KeyName of={key} column={column} />
               <span className="muted small wrap">
-                {depth ? `from ${nameOfKey(origin, origin_column)}` : "given here"}
+                {depth || arePossible ? `from ${nameOfKey(origin, origin_column)}` : "given here"}
               </span>
               <TagBadges tags={[tag]} />
             </Link>

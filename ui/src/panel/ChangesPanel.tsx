@@ -1,10 +1,11 @@
 import { GitCompare } from "lucide-react";
 import { useDiff } from "../api/queries";
 import type { Diff } from "../api/types";
+import { withChangesMarked } from "../lib/code";
 import { label } from "../lib/format";
 import { labelOfKey, locationOf, nameOfKey } from "../lib/names";
 import { Badge, StateIcon } from "../components/Badges";
-import { PlainCode } from "../components/Code";
+import { Code } from "../components/Code";
 import { Loaded, Notice } from "../components/Feedback";
 import { Link } from "../components/Link";
 import { Name } from "../components/Name";
@@ -52,7 +53,11 @@ export function ChangesPanel({ from }: { from: string }) {
             )}
             {diff.changed.length > 0 && (
               <Section title="Computed differently" count={diff.counts.changed}>
-                <Paged items={diff.changed} size={6} total={diff.counts.changed}>
+                <Paged
+                  items={diff.changed.toSorted((one, other) => Number(other.unmasked) - Number(one.unmasked))}
+                  size={6}
+                  total={diff.counts.changed}
+                >
                   {(change, at) => <LogicCard key={at} change={change} />}
                 </Paged>
               </Section>
@@ -81,10 +86,11 @@ export function ChangesPanel({ from }: { from: string }) {
 
 function LogicCard({ change }: { change: Diff["changed"][number] }) {
   const { key, column, old_code, new_code, unmasked } = change;
-  const code = (state: string, text: string) => (
+  const [before, after] = withChangesMarked(old_code, new_code ?? old_code);
+  const code = (state: string, pieces: typeof before) => (
     <div className={`logic ${state}`}>
       <StateIcon state={state} />
-      <PlainCode text={text} />
+      <Code pieces={pieces} />
     </div>
   );
   return (
@@ -96,11 +102,11 @@ function LogicCard({ change }: { change: Diff["changed"][number] }) {
         />
         {unmasked && <Badge tone="bad">No longer masked</Badge>}
       </Link>
-      {code("removed", old_code)}
+      {code("removed", before)}
       {new_code === null ? (
         <Notice tone="warn">Its code can no longer be read.</Notice>
       ) : (
-        code("added", new_code)
+        code("added", after)
       )}
     </div>
   );

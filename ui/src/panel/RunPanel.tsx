@@ -7,7 +7,7 @@ import { groupBy } from "../lib/groupBy";
 import { nameOfKey } from "../lib/names";
 import { clock, moment } from "../lib/time";
 import { StateBadge, SubtypeTile } from "../components/Badges";
-import { PlainCode } from "../components/Code";
+import { Code } from "../components/Code";
 import { ErrorText, Loaded, Notice } from "../components/Feedback";
 import { Name } from "../components/Name";
 import { Paged } from "../components/Paged";
@@ -96,7 +96,7 @@ function Try({ run, isAlone }: { run: RunDetails; isAlone: boolean }) {
       <div>
         {code.map(({ text, file }, at) => (
           <Folded key={at} summary={file ?? "SQL"} isOpenAtFirst={isAlone && code.length === 1}>
-            {() => <PlainCode text={text} />}
+            {() => <Code pieces={[{ text: text.trim(), marked: false }]} file={file} />}
           </Folded>
         ))}
         {(events as Event[]).map((event, at) => (

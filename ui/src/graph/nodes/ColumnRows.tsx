@@ -75,7 +75,7 @@ export function ColumnRows({ node, dataset, rows, highlights }: Props) {
 const ownName = ({ name, depth }: ColumnRow) => (depth ? name.slice(name.lastIndexOf(".") + 1) : name);
 
 function Cells({ column, shown }: { column: ColumnRow; shown?: string }) {
-  const { name, type, description, change, tags } = column;
+  const { name, type, description, change, tags, unfolded } = column;
   return (
     <>
       {change && <StateIcon state={change} />}
@@ -86,7 +86,9 @@ function Cells({ column, shown }: { column: ColumnRow; shown?: string }) {
         <ColumnTagBadge key={tag.name} tag={tag} />
       ))}
       {tags.length > 2 && <span className="muted">+{tags.length - 2}</span>}
-      <span className="column-type clip">{type?.toLowerCase()}</span>
+      <span className="column-type clip">
+        {(unfolded === null ? type : type?.split(/[<(]/)[0])?.toLowerCase()}
+      </span>
     </>
   );
 }

@@ -54,10 +54,11 @@ function Card({ data }: NodeProps<EntityNodeType>) {
           <CardFooter node={node} unshown={rows.unshown} />
         </>
       )}
-      {(node.pivot || node.change) && (
+      {(node.pivot || node.change || node.failed) && (
         <div className="node-flags">
           {node.pivot && <span className="badge pivot-flag">Pivot</span>}
           {node.change && <StateBadge state={node.change} />}
+          {node.failed && <StateBadge state="failed" text={key ? "Its task failed" : "Failed"} />}
         </div>
       )}
       {SIDES.map((side) => (

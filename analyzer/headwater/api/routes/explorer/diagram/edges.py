@@ -37,7 +37,7 @@ def edge_id(relationship: Relationship) -> str:
 def edges(expansion: Expansion, focus: Focus, comparison: Comparison | None) -> Iterator[DiagramEdge]:
     """Every flow between shown entities. A parent's edge is drawn only where either end was opened."""
     pivot, of_run = focus.relationship, focus.run_graph.flows if focus.run_graph else {}
-    for side, group in _groups(expansion, pivot):
+    for side, group in _groups(expansion, focus):
         lead = group[0]
         sources = expansion.facing(lead.source, side, lead.target)
         targets = expansion.facing(lead.target, _FORWARD[side], lead.source)
@@ -78,7 +78,7 @@ def _is_opened(expansion: Expansion, relationship: Relationship) -> bool:
     )
 
 
-def _groups(expansion: Expansion, pivot: Relationship | None) -> Iterator[tuple[Side, list[Relationship]]]:
+def _groups(expansion: Expansion, focus: Focus) -> Iterator[tuple[Side, list[Relationship]]]:
     """The pivot is there even if the layer or the filters would hide it."""
     groups = {
         (id, side, far): [each.relationship for each in neighbours]
@@ -87,7 +87,10 @@ def _groups(expansion: Expansion, pivot: Relationship | None) -> Iterator[tuple[
         for far, neighbours in expansion.neighbourhood.side(id, side).shown.items()
         if far in expansion.shown
     }
-    if pivot:
+    for each in focus.task_edges:
+        if each.source in expansion.shown and each.target in expansion.shown:
+            groups.setdefault((each.source, "outputs", each.target), [each])
+    if pivot := focus.relationship:
         group = groups.setdefault(
             (pivot.source, "outputs" if pivot.shape == "flow" else "children", pivot.target), []
         )

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pydantic import Field
@@ -9,6 +10,7 @@ from pydantic import Field
 from headwater.api.routes.explorer.diagram.comparison import Comparison
 from headwater.api.routes.explorer.diagram.expansion import Opening
 from headwater.api.routes.explorer.diagram.run_graph import RunGraph
+from headwater.api.routes.explorer.diagram.tasks import through_tasks
 from headwater.api.routes.explorer.filtered_view import FilteredView, ViewQuery
 from headwater.api.routes.explorer.runs import AirflowPlace
 from headwater.api.scopes import Scope
@@ -60,6 +62,7 @@ class Focus:
     featured: tuple[str, ...] = ()  # the ids of the datasets whose cards start open
     run_graph: RunGraph | None = None
     notes: tuple[str, ...] = ()
+    task_edges: Sequence[Relationship] = ()  # drawn with their tasks, whatever the layer says
 
 
 def focus_of(query: DiagramQuery, filtered: FilteredView, comparison: Comparison | None) -> Focus:
@@ -119,7 +122,12 @@ def _of_runs(filtered: FilteredView, query: DiagramQuery) -> Focus:
     notes = (f"Only {len(runs):,} of {total:,} tries are drawn",) if total > len(runs) else ()
     seeds = [*graph.written, *graph.touched]
     return Focus(
-        seeds, query.depth or 0, featured=_if_alone(list(graph.written)), run_graph=graph, notes=notes
+        seeds,
+        query.depth or 0,
+        featured=_if_alone(list(graph.written)),
+        run_graph=graph,
+        notes=notes,
+        task_edges=through_tasks(graph, graph.touched),
     )
 
 
@@ -133,7 +141,9 @@ def _of_tasks(filtered: FilteredView, query: DiagramQuery) -> Focus:
     written = list(dict.fromkeys(each.target for each in view.directory.relationships(tasks, "outputs")))
     read = [each.source for each in view.directory.relationships(tasks, "inputs")]
     seeds = [*written, *read, *(tasks if written or read else ())]
-    return Focus(seeds, query.depth or 0, featured=_if_alone(written))
+    return Focus(
+        seeds, query.depth or 0, featured=_if_alone(written), task_edges=through_tasks(view.directory, tasks)
+    )
 
 
 def _if_alone(written: list[str]) -> tuple[str, ...]:

@@ -28,6 +28,7 @@ class DiagramNode(Reply):
     parent: str | None
     entity: Entity
     freshness: Freshness | None
+    failed: bool  # its last run has, or that of a task which writes it
     pivot: bool
     change: ChangeKind | None
     inputs: NodeSide
@@ -65,6 +66,7 @@ def nodes(
     freshness = view.freshness([keys[each.id] for each in datasets if each.subtype != "query"])
     all_columns, rows = view.columns(keys.values()), ColumnRows(view, path, comparison)
     attached = _attached(expansion, edges)
+    failed = set() if focus.run_graph else _failed(view)
 
     def node_side(place: Placement, side: Side) -> NodeSide:
         neighbours = expansion.neighbourhood.side(place.entity.id, side).shown.keys()
@@ -81,6 +83,7 @@ def nodes(
                 parent=place.parent,
                 entity=entity,
                 freshness=freshness.get(key),
+                failed=entity.id in failed,
                 pivot=place.entity in focus.pivots,
                 change=comparison.datasets.get(key) if comparison else None,
                 column_count=len(columns),
@@ -110,6 +113,11 @@ def overflows(expansion: Expansion) -> Iterator[Overflow]:
                     left=left,
                     found=found if len(found) <= _MOST_KEPT else [],
                 )
+
+
+def _failed(view: ScopedView) -> set[str]:
+    tasks = {ids.make(ids.PROCESS, each.key) for each in view.failed_processes()}
+    return tasks | {each.target for each in view.directory.relationships(tasks, "outputs")}
 
 
 def _attached(expansion: Expansion, edges: list[DiagramEdge]) -> dict[tuple[str, Side], set[str]]:

@@ -45,6 +45,8 @@ def get_diagram(store: StoreDep, query: Annotated[DiagramQuery, Query()]) -> Dia
     path = _column_path(query, filtered, focus)
 
     passing, unwanted = _visible(neighbourhood, focus.seeds)
+    task_ends = (end for each in focus.task_edges for end in (each.source, each.target))
+    passing += [each.id for each in neighbourhood.entities(task_ends) if filtered.filters.shows(each)]
     seeds = list(dict.fromkeys([*(each.id for each in focus.pivots), *passing]))
     on_path, unwanted_on_path = _visible(neighbourhood, _datasets_on(path))
     extras = [*([ids.dataset(path.key)] if path else []), *on_path[:_MOST_ON_PATH]]
