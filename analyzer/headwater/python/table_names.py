@@ -24,7 +24,7 @@ _WORD = rf"{UNKNOWN}\w*?__"
 # A part of a name that the code has from a date, a time or a generated id.
 STAMP = re.compile(
     rf"{UNKNOWN}(?:[a-z]+_)*(?:ds|ds_nodash|ts|ts_nodash|strftime|isoformat|today|now|utcnow|date|datetime|time"
-    r"|timestamp|year|month|day|hour|yesterday|dt|y+m+d+|uuid\d|run_id|macros|data_interval_\w+?)"
+    r"|timestamp|year|month|day|hour|yesterday|dt|y+m+d+|uuid\d|run_id|partition_key|macros|data_interval_\w+?)"
     r"(?:_str|_string)?__",
     re.IGNORECASE,
 )

@@ -22,7 +22,9 @@ if TYPE_CHECKING:
 Handler = TypeVar("Handler", bound=Callable[..., Any])
 
 ABSENT: Any = object()
-_OF_ANY_TEXT = re.compile(r"(?:\.(?:hex|(?:lower|upper|[lr]?strip|replace|zfill|split|__getitem__)\(\)))+$")
+_OF_ANY_TEXT = re.compile(
+    r"(?:\.(?:hex|(?:lower|upper|[lr]?strip|replace|zfill|format|split|__getitem__)\(\)))+$"
+)
 UNKNOWN_PART = re.compile(rf"{UNKNOWN}\w*?__", re.IGNORECASE)  # of a string
 NO_SOURCES = Field("", {})
 clock = count(1)  # tells what was made before a branch or a loop began from what was made inside it

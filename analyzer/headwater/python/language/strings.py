@@ -8,6 +8,7 @@ from typing import Any
 
 from headwater.flow.relations import UNKNOWN, as_condition
 from headwater.python.calls import Call
+from headwater.python.frames.names import ANY_NAME, HiddenName
 from headwater.python.limits import MAX_SIZE, UnfollowedError
 from headwater.python.values import (
     ABSENT,
@@ -197,6 +198,8 @@ def _join(text: str, call: Call) -> str:
 def _repeated(item: Each, call: Call) -> str:
     """Rows of VALUES, or statements, do no more than one of them does. Of other parts the number matters."""
     one = item.value
+    if isinstance(one, HiddenName) or (isinstance(one, str) and re.fullmatch(rf"\W*{ANY_NAME}\W*", one)):
+        return ANY_NAME
     if type(one) is not Text or not (one.lstrip().startswith("(") or is_statement(one)):
         return pasted([item], call)
     text, shaping = Text(one), as_condition(item.shaping, call.at)

@@ -14,6 +14,7 @@ from headwater.python.alternatives import options_of
 from headwater.python.calls import Call
 from headwater.python.frames import algebra
 from headwater.python.frames.frame import Frame
+from headwater.python.frames.names import ANY_NAME
 from headwater.python.frames.rows import fields_of
 from headwater.python.language import strings
 from headwater.python.language.environments import Environment
@@ -27,6 +28,10 @@ from headwater.sql.text.slots import Slots
 
 ROWS = "_rows_"  # the name under which SQL that is made here sees the program's rows
 
+# A statement whose list of columns is that of its rows, whose names are not known.
+_BY_OWN_NAMES = re.compile(
+    rf"\s*(?:insert\s+(?:\w+\s+)*?into|copy)\s+([^\s(]+)\s*\(\W*{ANY_NAME}\W*?\)", re.I
+)
 _CATALOG = re.compile(r"information_schema|pg_|sqlite_master", re.IGNORECASE)
 _RUN_SHOWS_IT = "Build with the events of the task's runs, which hold the SQL as it ran."
 
@@ -88,6 +93,11 @@ def run_sql(endpoint: Endpoint, sql: Any, call: Call, bindings: Bindings | None 
         return unknown_rows()
     if not activity.is_muted:
         activity.sent.append(Sent(endpoint, sql, call.at))
+    rows = bindings.stdin or bindings.relations.get(ROWS) or getattr(bindings.parameters, "rows", None)
+    if rows and ANY_NAME in sql and (target := _BY_OWN_NAMES.match(sql)):
+        is_merge = re.search(r"(?i)\bon\s+(?:conflict|duplicate)\b", sql)
+        write_table(endpoint, text_from(target[1], sql), rows, "merge" if is_merge else "insert", call)
+        return unknown_rows()
     changes = _analyzed(endpoint, sql, bindings, call)
     has_values = any(each.flow for each in (*bindings.parameters.values(), *bindings.words.values()))
     last = next((each for each in reversed(changes) if each.target is None and each.fields), None)

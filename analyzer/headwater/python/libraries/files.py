@@ -31,6 +31,8 @@ from headwater.python.values import (
 
 DATA_SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".gz", ".avro", ".xml", ".dat")
 DATA_SUFFIXES += (".orc", ".xlsx", ".xls", ".zip", ".geojson", ".pkl", ".feather")
+_CONTENTS = "text content raw json read decode body Body dumps open getvalue stream"
+_FETCHING = ("requests.", "httpx.", "urllib.request.", "urllib3.", "aiohttp.", "zipfile.", "tarfile.")
 _CODE = (*TEMPLATE_SUFFIXES, ".py", ".jar", ".whl", ".log", ".yml", ".yaml")
 _SETTINGS = ("conf", "setting", "schema", "mapping", "manifest", "definition", "param", "template")
 _SETTINGS += ("credential", "secret", "token")
@@ -122,10 +124,7 @@ def read(file: Any, call: Call) -> Relation:
 
 def _is_content(value: External) -> bool:
     """Whether it is what a library has fetched, such as a reply from the web, and not a path."""
-    if value.name.removesuffix("()") in ("text", "content", "raw", "json", "read", "decode", "body", "dumps"):
-        return True
-    is_made = not value.path.startswith("?") and "()" in value.path
-    return is_made and not value.path.startswith(("os.", "pathlib.", "glob.", "sys.", "airflow."))
+    return value.name.removesuffix("()") in _CONTENTS.split() or value.path.startswith(_FETCHING)
 
 
 def rows_in(content: Any, call: Call) -> Relation:

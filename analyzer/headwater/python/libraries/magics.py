@@ -1,13 +1,15 @@
 """The magics of notebooks, which `notebooks` has turned into calls."""
 
+import posixpath
 import re
 from typing import Any
 
+from headwater.model.problems import OPAQUE_PYTHON
 from headwater.python.activity import Endpoint
 from headwater.python.alternatives import setting
 from headwater.python.calls import Call
 from headwater.python.language import strings
-from headwater.python.libraries import bigquery, databases, programs
+from headwater.python.libraries import bigquery, databases, files, programs
 from headwater.python.libraries.dbapi import DbConnection
 from headwater.python.library import functions
 from headwater.python.values import ABSENT, External, text_from
@@ -69,12 +71,24 @@ functions("?_unread_")(lambda call: call.activity.limit("This cell does not pars
 
 @functions("?dbutils.widgets.text ?dbutils.widgets.dropdown ?dbutils.widgets.combobox")
 def _declare_widget(call: Call) -> None:
-    name = call.arg(0, "name")
-    call.run.store(
-        call.run.environment.module.environment.variables,
-        f"%widget {name}",
-        setting(name, call.arg(1, "defaultValue")),
-    )
+    name, variables = call.arg(0, "name"), call.run.environment.module.environment.variables
+    if f"%widget {name}" not in variables:
+        call.run.store(variables, f"%widget {name}", setting(name, call.arg(1, "defaultValue")))
+
+
+@functions("?dbutils.notebook.run")
+def _run_apart(call: Call) -> Any:
+    path, given = strings.pasted(call.arg(0, "path"), call), call.arg(2, "arguments")
+    beside = (posixpath.dirname(call.file.path or ""),)
+    if file := call.run.modules.seek(f"{path}.py", beside) or call.run.modules.seek(f"{path}.ipynb", beside):
+        widgets = {f"%widget {name}": each for name, each in given.items()} if isinstance(given, dict) else {}
+        programs.run_python(file, (), {}, call, widgets)
+    else:
+        call.activity.doubt(OPAQUE_PYTHON, f"The notebook {path} is not in the project.", call.at)
+    return External("?result")
+
+
+functions("?dbutils.fs.cp ?dbutils.fs.mv")(lambda call: files.copy(call.args[0], call.args[1], call))
 
 
 @functions("?dbutils.widgets.get ?getArgument")

@@ -21,7 +21,8 @@ from headwater.sql.database import Bindings, is_statement
 
 _MOVE_NO_DATA = """cd ls pwd date sleep mkdir rmdir rm touch chmod chown set unset test [ [[ true false exit
 source . which whoami df du find wc trap pip pip3 git hostname ln stat tree printenv kill ps read wait local
-return shift basename dirname expr seq apt-get conda pandoc mail airflow"""
+return shift basename dirname expr seq apt-get conda pandoc mail airflow :"""
+_MOVE_DATA = "dbt sqoop pg_dump pg_restore mysqldump mysqlimport ogr2ogr bcp sqlplus sqlldr bq meltano sling"
 _VARIABLE = re.compile(r"\$\{?(\w+)\}?|\$\((?:[^()]|\([^()]*\))*\)|`(?:date|pwd|dirname)\b[^`]*`")
 _CAT = re.compile(r"\$\((?:cat |< ?)([^()]+)\)")
 _MOST_NESTED = 5  # scripts that run scripts
@@ -141,8 +142,12 @@ def _not_followed(run: _Run, name: str | None = None) -> None:
     message = f"The program {name} is not followed." if is_known(name) else "This command is not followed."
     if flow := field_of(run.standard_input(), run.call.at).flow:
         run.call.activity.lose(flow, message, run.call.at)
-    else:
+    elif (
+        run.call.run.pipeline.current or name in _MOVE_DATA.split() or any(map(files.is_data, run.operands()))
+    ):
         run.call.activity.doubt(OPAQUE_PYTHON, message, run.call.at, remedy=DECLARE)
+    else:  # most scripts that start programs have nothing to do with data
+        run.call.activity.limit(message, run.call.at)
 
 
 @_programs("bash sh zsh")

@@ -115,6 +115,7 @@ def _here(call: Call) -> str:
     return ""
 
 
+constants("sys.executable")(lambda call: "python")
 constants("os.sep os.path.sep")(lambda call: "/")
 constants("os.pardir os.path.pardir")(lambda call: "..")
 constants("typing.TYPE_CHECKING")(lambda call: False)

@@ -27,6 +27,8 @@ class Operator(Value):
         self.options = (
             self.group.default_args | (defaults if isinstance(defaults, dict) else {}) | call.kwargs
         )
+        if isinstance(params := self.options.get("params"), dict):
+            self.options["params"] = dict(params)  # Airflow copies them, so a loop may change its own
         self.instance: Instance | None = call.instance
         self._make, self._expansion = make, call
         task = dags.new_task(call.kwargs.get("task_id", External("?task")), call.kwargs, self._work, call)
@@ -89,7 +91,10 @@ class Operator(Value):
         for name, value in (self.options | instance.attributes).items():
             if name in templated or (is_inherited and name == "sql"):
                 call.run.store(instance.attributes, name, run.script(value))
-        return call.method(instance, own, run.context())
+        steps = [
+            name for name in ("pre_execute", own, "post_execute") if instance.kind.find(name) is not ABSENT
+        ]
+        return {name: call.method(instance, name, run.context()) for name in steps}[own]
 
     def _as_in_airflow(self, mapped: dict[str, Any], call: Call) -> Any:
         options = self.options | (self.instance.attributes if self.instance else {}) | mapped
