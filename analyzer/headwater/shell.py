@@ -63,7 +63,7 @@ def commands(script: str, environment: Mapping[str, str]) -> list[Command]:
     >>> [each.words for each in commands('cd /in && psql "$URL" -c "VACUUM"', {"URL": "postgres://db"})]
     [['cd', '/in'], ['psql', 'postgres://db', '-c', 'VACUUM']]
     """
-    found, variables, is_certain = [], dict(environment), True
+    found, variables, is_certain = list[Command](), dict(environment), True
     waiting = list(_split(script))[::-1]
     while waiting:
         command, pieces = waiting.pop()

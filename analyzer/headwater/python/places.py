@@ -135,6 +135,9 @@ def _find(
     found = text.find(wanted, first, last) if len(wanted) > (0 if exactly else 3) else -1
     if found < 0:
         return None
-    for _ in range(sql.count(wanted, 0, start)):
-        found = max(found, text.find(wanted, found + len(wanted), last))
+    if text.find(wanted, found + len(wanted), last) >= 0:  # it stands there several times
+        for _ in range(sql.count(wanted, 0, start)):
+            if (later := text.find(wanted, found + len(wanted), last)) < 0:
+                break
+            found = later
     return found, found + len(wanted)

@@ -11,7 +11,7 @@ from headwater.model.analysis import Analysis
 from headwater.model.problems import OPAQUE_PYTHON, Problem
 from headwater.model.process import Capture, Program, Script
 from headwater.model.redaction import without_secrets
-from headwater.python.activity import DECLARE, Activity, Sent
+from headwater.python.activity import DECLARE, Activity, Sent, Surroundings
 from headwater.python.connections import connection_for
 from headwater.python.files import SETTINGS_SUFFIXES, ProgramFile
 from headwater.python.folder import Folder
@@ -50,11 +50,26 @@ def survey(entry: ProgramFile, folder: Folder, blank: Program) -> Survey:
         if steps <= MAX_FILE_STEPS:
             activities[task] = reader.read_alone(task, surroundings)
         else:
-            activity = reader.read_alone(task, surroundings, MAX_LATE_STEPS)
-            activities |= {task: activity} if reader.steps <= MAX_LATE_STEPS else {}
+            _read_if_short(task, reader, surroundings, activities)
         steps += reader.steps
     unread = [Part(task, Capture(problems=(_left_unread(task),))) for task in named if task not in activities]
     return Survey([*_parts(activities, entry, reader, folder, blank), *unread], reader.modules.broken)
+
+
+def _read_if_short(
+    task: Task, reader: ProgramReader, surroundings: Surroundings, activities: dict[Task | None, Activity]
+) -> None:
+    """The SQL and settings that only a task which is left has needed are not stored."""
+    modules = reader.modules
+    needed, listed = dict(modules.needed), dict(modules.listed)
+    activity = reader.read_alone(task, surroundings, MAX_LATE_STEPS)
+    if reader.steps <= MAX_LATE_STEPS:
+        activities[task] = activity
+    else:
+        modules.needed = needed | {
+            path: each for path, each in modules.needed.items() if path.endswith(".py")
+        }
+        modules.listed = listed
 
 
 def _left_unread(task: Task) -> Problem:

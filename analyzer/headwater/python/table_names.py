@@ -88,8 +88,8 @@ def _assume_beginnings(tables: list[Table], taken: set[str], activity: Activity)
     """A database that only a run knows is taken to be the source's, and a folder to be the project's."""
     rests = {}
     for table in tables:
-        if start := (_OPEN_FOLDER if table.subtype == "file" else _OPEN_DATABASE_NAME).match(table.name):
-            rests[table] = start[0], _for_any_date(table.name[start.end() :])
+        if found := (_OPEN_FOLDER if table.subtype == "file" else _OPEN_DATABASE_NAME).match(table.name):
+            rests[table] = found[0], _for_any_date(table.name[found.end() :])
     for table, (start, rest) in rests.items():
         has_namesake = rest in taken or any(rest == other and start != its for its, other in rests.values())
         if UNKNOWN not in rest.lower() and not has_namesake and (at := activity.first_use(table)) is not None:

@@ -24,6 +24,8 @@ from headwater.sources.source import ReadContext, SourceFile
 if TYPE_CHECKING:
     from headwater.sources.files import CodeFiles
 
+_Note = tuple[str, str, tuple[str, ...]]  # of a file that gave no process, as in `Process.idle_files`
+
 
 class PythonFiles:
     """A file is read again only if it has changed, or any file that it imports or reads has."""
@@ -49,7 +51,7 @@ class PythonFiles:
     def processes(self, found: Iterable[SourceFile]) -> Iterator[Process]:
         """Files that give no process are remembered by one that does, so as not to be read again."""
         read: list[Process] = []
-        idle, remembered = [], set()
+        idle, remembered = list[_Note](), set[_Note]()
         for file in found:
             if self._is_unchanged(file):
                 remembered.update(note for each in self._stored[file.path] for note in each.idle_files)
@@ -65,7 +67,7 @@ class PythonFiles:
         note = self._idle.get(file.path)
         return note is not None and file.path not in self._stored and note == self._note(file, note[2])
 
-    def _note(self, file: SourceFile, needs: tuple[str, ...]) -> tuple[str, str, tuple[str, ...]]:
+    def _note(self, file: SourceFile, needs: tuple[str, ...]) -> _Note:
         return file.path, f"{self._context.inputs.rules} {self._settings} {self._digest(needs)}", needs
 
     def _is_unchanged(self, file: SourceFile) -> bool:

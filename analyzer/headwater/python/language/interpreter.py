@@ -85,6 +85,7 @@ class Interpreter:
         self.environ: dict[str, str] = {}  # the environment variables that it is known to have
         self.taken: dict[Choice, int] = {}  # the way that each of the branches in hand has gone
         self.recognized: dict[str, Value] = {}  # by path: what an unknown object has turned out to be
+        self.templates_open = 0  # those that are being filled, one within the other
         self._choices: dict[object, Choice] = {}  # by what they ask of a setting
         self._branch: _Branch | None = None
         self._skips: Flow = {}  # the conditions on which this turn of a loop may have ended

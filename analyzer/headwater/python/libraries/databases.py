@@ -10,7 +10,7 @@ from headwater.flow.trace import Change, Trace
 from headwater.model.edges import STAR, Operation
 from headwater.model.problems import COLUMN_COUNT, DYNAMIC_SQL, PARSE_ERROR, UNKNOWN_COLUMN
 from headwater.python.activity import TEMPORARY, Endpoint, Sent, unknown_rows, without_columns
-from headwater.python.alternatives import options_of
+from headwater.python.alternatives import OneOf, for_each_option, options_of
 from headwater.python.calls import Call
 from headwater.python.frames import algebra
 from headwater.python.frames.frame import Frame
@@ -80,6 +80,12 @@ def file_endpoint(platform: str, path: Any) -> Endpoint:
 def run_sql(endpoint: Endpoint, sql: Any, call: Call, bindings: Bindings | None = None) -> Relation:
     """Send a script, and give the rows of its last query."""
     activity, bindings = call.activity, bindings or Bindings()
+    if isinstance(sql, OneOf):
+        results: list[Relation] = []
+        for_each_option(
+            [sql], lambda each: results.append(run_sql(endpoint, each[0], call, replace(bindings)))
+        )
+        return algebra.union_by_name(results) if results else unknown_rows()
     if isinstance(sql, Value) and "__sql__" in sql.methods:
         found: Relation = call.method(sql, "__sql__", Client(endpoint), bindings)
         return found

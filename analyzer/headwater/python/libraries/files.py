@@ -1,5 +1,6 @@
 """Files and buffers, and the `csv` module."""
 
+import re
 from typing import Any
 
 from headwater.flow.relations import Field, Relation, Table
@@ -29,13 +30,16 @@ from headwater.python.values import (
     text_from,
 )
 
-DATA_SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".gz", ".avro", ".xml", ".dat")
-DATA_SUFFIXES += (".orc", ".xlsx", ".xls", ".zip", ".geojson", ".pkl", ".feather")
+DATA_SUFFIXES = (
+    *(".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".geojson", ".xml", ".dat", ".xlsx", ".xls"),
+    *(".parquet", ".avro", ".orc", ".feather", ".pkl", ".gz", ".zip"),
+)
 _CONTENTS = "text content raw json read decode body Body dumps open getvalue stream"
 _FETCHING = ("requests.", "httpx.", "urllib.request.", "urllib3.", "aiohttp.", "zipfile.", "tarfile.")
 _CODE = (*TEMPLATE_SUFFIXES, ".py", ".jar", ".whl", ".log", ".yml", ".yaml")
-_SETTINGS = ("conf", "setting", "schema", "mapping", "manifest", "definition", "param", "template")
-_SETTINGS += ("credential", "secret", "token")
+_SETTINGS = re.compile(
+    "conf|setting|schema|mapping|manifest|definition|param|template|credential|secret|token"
+)
 
 
 class OpenFile(Value):
@@ -167,7 +171,7 @@ def is_settings(path: str, call: Call) -> bool:
     name = path.lower()
     if not name.endswith(".json"):
         return name.endswith(SETTINGS_SUFFIXES)
-    return call.run.pipeline.is_being_defined or any(word in name for word in _SETTINGS)
+    return call.run.pipeline.is_being_defined or bool(_SETTINGS.search(name))
 
 
 @functions("builtins.open io.open gzip.open bz2.open codecs.open smart_open.open fsspec.open gzip.GzipFile")

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterator, Mapping
+from contextvars import copy_context
 from functools import lru_cache
 from typing import Any
 
@@ -10,6 +11,7 @@ from jinja2 import DictLoader, Undefined
 
 from headwater.model.naming.resolver import Naming
 from headwater.model.problems import DYNAMIC_SQL
+from headwater.python.alternatives import OneOf, for_each_option
 from headwater.python.calls import Call
 from headwater.python.language import strings
 from headwater.python.language.functions import Class, Function, Instance
@@ -46,9 +48,17 @@ def rendered(
     if not is_template(text):
         return text
     included = _included(text, folders, call)
-    call.run.step(50 + len(text) // 10)
     code = " ".join(_TAG.findall(" ".join([text, *included.values()])))
     words = set(re.findall(r"\w+", code))
+    open_values = _alternatives_in(values, words)
+    if open_values:
+
+        def with_options(options: list[Any]) -> Any:
+            chosen = _replaced(values, dict(zip(open_values, options, strict=True)))
+            return rendered(text, chosen, call, folders, filters, is_sql)
+
+        return for_each_option(list(open_values), with_options)
+    call.run.step(50 + len(text) // 10)
     variables = {name: each for name, each in call.activity.surroundings.variables.items() if name in code}
     bridge = _Bridge(words, code, call)
     named = {name: each for name, each in values.items() if name in words}
@@ -57,21 +67,49 @@ def rendered(
         n: bridge.to_jinja(e, n) for n, e in named.items() if not (n in _OF_A_RUN and isinstance(e, Value))
     }
     own_filters = {name: bridge.to_jinja(each, name) for name, each in filters.items() if name in words}
-    if bridge.calls_back or own_filters:
+    depth = call.run.templates_open
+    if own_filters:
         renderer = _renderer(given, variables, _ClosedSandbox(included, own_filters))
+    elif bridge.calls_back:
+        renderer = _renderer(given, variables, _shared_sandbox(json.dumps(included), depth))
     else:
-        renderer = _shared_renderer(json.dumps([given, variables], default=_as_json), json.dumps(included))
+        renderer = _shared_renderer(
+            json.dumps([given, variables], default=_as_json), json.dumps(included), depth
+        )
     is_file = any(node is None and ".sh" not in str(file.path) for file, node in getattr(text, "origins", ()))
-    if is_sql or is_file or any(map(is_statement, (text, *included.values()))):
-        result, problems = _as_sql(renderer, str(text))
-    else:
-        result, problems = renderer.render_plain(text), ()
+    call.run.templates_open += 1
+    try:
+        if is_sql or is_file or any(map(is_statement, (text, *included.values()))):
+            result, problems = copy_context().run(_as_sql, renderer, str(text))
+        else:
+            result, problems = copy_context().run(renderer.render_plain, text), ()
+    finally:
+        call.run.templates_open = depth
     for problem in problems:
         call.activity.doubt(DYNAMIC_SQL, problem.message, call.at, remedy=OPEN_NAME)
     if result is None:
         return External("?template")
     filled = _PASTED.sub(lambda found: bridge.pasted[int(found[1])], result)
     return text_from(filled, text, *included.values(), *bridge.texts, *bridge.pasted)
+
+
+def _alternatives_in(values: Mapping[Any, Any], words: set[str]) -> list[OneOf]:
+    """The values that a template names and that differ between branches, also within such as `params`."""
+    named = [each for name, each in values.items() if name in words]
+    named += [
+        each for inner in named if isinstance(inner, dict) for name, each in inner.items() if name in words
+    ]
+    return [each for each in named if isinstance(each, OneOf)]
+
+
+def _replaced(values: Mapping[Any, Any], options: dict[OneOf, Any]) -> dict[Any, Any]:
+    def chosen(value: Any) -> Any:
+        return options.get(value, value) if isinstance(value, OneOf) else value
+
+    return {
+        name: {key: chosen(inner) for key, inner in each.items()} if isinstance(each, dict) else chosen(each)
+        for name, each in values.items()
+    }
 
 
 def _included(template: str, folders: tuple[str, ...], call: Call) -> dict[str, str]:
@@ -98,7 +136,8 @@ class _Bridge:
     def to_jinja(self, value: Any, name: str) -> Any:
         self._call.run.step()
         if isinstance(value, Instance | Class):
-            own = {*getattr(value, "kind", value).names, *value.attributes} & self._words
+            kind = value.kind if isinstance(value, Instance) else value
+            own = {*kind.names, *value.attributes} & self._words
             value = {key: self._call.attribute(value, key) for key in sorted(own)} or strings.pasted(
                 value, self._call
             )
@@ -179,15 +218,16 @@ def _as_json(value: Any) -> Any:
 
 
 @lru_cache(maxsize=256)
-def _shared_renderer(values: str, included: str) -> Renderer:
+def _shared_renderer(values: str, included: str, depth: int) -> Renderer:
     given, variables = json.loads(
         values, object_hook=lambda each: Unknown(name=each["?"]) if "?" in each else each
     )
-    return _renderer(given, variables, _shared_sandbox(included))
+    return _renderer(given, variables, _shared_sandbox(included, depth))
 
 
 @lru_cache(maxsize=32)
-def _shared_sandbox(included: str) -> Sandbox:
+def _shared_sandbox(included: str, depth: int) -> Sandbox:
+    """A template may pull from a task that has templates too, so each depth has its own."""
     return _ClosedSandbox(json.loads(included))
 
 

@@ -56,6 +56,7 @@ def _load(call: Call) -> Any:
 
 
 def parsed(text: str, suffix: str, call: Call) -> Any:
+    call.run.step(len(text) // 50)
     try:
         found = as_values(parse_settings(text, suffix), text, call)
         return setting("", found) if getattr(text, "defaults", ()) == (text,) and found else found

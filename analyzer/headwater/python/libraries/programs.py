@@ -30,7 +30,7 @@ _programs = Methods()
 
 
 @dataclass
-class _Run:
+class _Step:
     """One command of a script."""
 
     command: Command
@@ -115,21 +115,23 @@ def run_script(script: Any, environment: Any, call: Call, piped: Any = None, dep
     variables = {name: strings.pasted(value, call) for name, value in given if isinstance(name, str)}
     for index, command in enumerate(commands(text, call.run.environ | variables)):
         call.run.step(10)
-        run = _Run(
+        run = _Step(
             command,
             text_from(text, text, *variables.values()),
             piped if command.is_piped or not index else None,
             depth,
             call,
         )
-        piped = _programs.get(command.program.rstrip("0123456789."), _other)(run)
+        piped = _dispatch(run)
         if command.output_file and isinstance(piped, Serialized) and files.is_data(command.output_file):
             files.write(run.text(command.output_file), piped.rows, call)
     return piped
 
 
-def _other(run: _Run) -> Any:
+def _dispatch(run: _Step) -> Any:
     program = run.command.program
+    if handler := _programs.get(program.rstrip("0123456789.")):
+        return handler(run)
     if program.endswith((".sh", ".bash")):
         return _run_shell_file(run, [run.text(each) for each in run.command.words])
     if program.endswith(".py"):
@@ -137,7 +139,7 @@ def _other(run: _Run) -> Any:
     return None if program in _MOVE_NO_DATA.split() else _not_followed(run)
 
 
-def _not_followed(run: _Run, name: str | None = None) -> None:
+def _not_followed(run: _Step, name: str | None = None) -> None:
     name = name or run.text(run.command.program)
     message = f"The program {name} is not followed." if is_known(name) else "This command is not followed."
     if flow := field_of(run.standard_input(), run.call.at).flow:
@@ -151,7 +153,7 @@ def _not_followed(run: _Run, name: str | None = None) -> None:
 
 
 @_programs("bash sh zsh")
-def _shell(run: _Run) -> Any:
+def _shell(run: _Step) -> Any:
     if (script := run.option("-c", "-ec", "-lc")) is not None:
         return run_script(
             text_from(run.command.option("-c", "-ec", "-lc") or "", script),
@@ -163,7 +165,7 @@ def _shell(run: _Run) -> Any:
     return _run_shell_file(run, run.operands("-o") or [External("?script").word])
 
 
-def _run_shell_file(run: _Run, words: list[str]) -> Any:
+def _run_shell_file(run: _Step, words: list[str]) -> Any:
     text = files.code_file(words[0], run.call)
     if text is None or run.depth > _MOST_NESTED:
         return _not_followed(run, posixpath.basename(words[0]))
@@ -172,7 +174,7 @@ def _run_shell_file(run: _Run, words: list[str]) -> Any:
 
 
 @_programs("python spark-submit")
-def _python(run: _Run) -> Any:
+def _python(run: _Step) -> Any:
     words = [run.text(each) for each in run.command.words]
     if module := run.option("-m"):
         path = module.replace(".", "/")
@@ -182,7 +184,7 @@ def _python(run: _Run) -> Any:
     return _run_python_file(run, words[scripts[0] :]) if scripts else _not_followed(run)
 
 
-def _run_python_file(run: _Run, words: list[str]) -> None:
+def _run_python_file(run: _Step, words: list[str]) -> None:
     if file := run.call.run.modules.seek(words[0]):
         run_python(file, words[1:], run.command.environment, run.call)
     else:
@@ -190,12 +192,12 @@ def _run_python_file(run: _Run, words: list[str]) -> None:
 
 
 @_programs("uv poetry pipenv sudo timeout")
-def _launcher(run: _Run) -> Any:
+def _launcher(run: _Step) -> Any:
     words = run.command.words
     if run.command.program != "sudo" and not re.fullmatch(r"run|\d+[smh]?", "".join(words[1:2])):
         return None
     run.command.words = words[1 if run.command.program == "sudo" else 2 :]
-    return _programs.get(run.command.program.rstrip("0123456789."), _other)(run)
+    return _dispatch(run)
 
 
 def run_python(
@@ -216,7 +218,7 @@ def run_python(
 
 
 @_programs("psql")
-def _psql(run: _Run) -> Any:
+def _psql(run: _Step) -> Any:
     psql, call = Psql.of(run.command), run.call
     host, port, database = (run.text(psql.settings.get(name, "")) for name in ("host", "port", "dbname"))
     url = run.text(psql.url or "") or (
@@ -261,7 +263,7 @@ _CLIENTS = {
 
 
 @_programs(list(_CLIENTS))
-def _client(run: _Run) -> Any:
+def _client(run: _Step) -> Any:
     platform, sql_flags, file_flags = _CLIENTS[run.command.program.rstrip("3")]
     sql, path = run.option(*sql_flags.split()), run.option(*file_flags.split())
     endpoint = Endpoint(platform)
@@ -279,7 +281,7 @@ _BQ_FLAGS = """--location --project_id --destination_table --source_format --des
 
 
 @_programs("bq")
-def _bq(run: _Run) -> Any:
+def _bq(run: _Step) -> Any:
     verb, *given = run.operands(*_BQ_FLAGS.split()) or [""]
     words, endpoint = run.command.words, Endpoint("bigquery")
     how = (
@@ -308,7 +310,7 @@ def _bq(run: _Run) -> Any:
 
 
 @_programs("cp mv rsync aws gsutil gcloud hdfs hadoop")
-def _copy(run: _Run) -> Any:
+def _copy(run: _Step) -> Any:
     words = run.command.words
     verb = next(
         (
@@ -340,7 +342,7 @@ def _copy(run: _Run) -> Any:
 
 
 @_programs("curl wget")
-def _fetch(run: _Run) -> Any:
+def _fetch(run: _Step) -> Any:
     if any(word in ("-T", "--upload-file") or "@" in word[:1] or "=@" in word for word in run.command.words):
         return _not_followed(run)
     url = next((run.text(each) for each in run.command.words if each.startswith("http")), External("?url"))
@@ -351,12 +353,12 @@ def _fetch(run: _Run) -> Any:
 
 
 @_programs("echo printf")
-def _echo(run: _Run) -> Any:
+def _echo(run: _Step) -> Any:
     return text_from(" ".join(words := run.operands()), *words)
 
 
 @_programs("cat zcat gzip gunzip bzip bunzip zstd xz tee head tail pv iconv dos2unix")
-def _pass_on(run: _Run) -> Any:
+def _pass_on(run: _Step) -> Any:
     """These leave the columns as they are."""
     program, paths = (
         run.command.program,
@@ -385,7 +387,7 @@ def _pass_on(run: _Run) -> Any:
 
 
 @_programs("sed awk grep egrep cut sort uniq tr jq tar zip unzip envsubst")
-def _rework(run: _Run) -> Any:
+def _rework(run: _Step) -> Any:
     """These matter only where they are given data. Which columns come out is not known."""
     paths, call = (
         [each for each in run.operands() if files.is_data(each) and not each.endswith(".zip")],

@@ -89,7 +89,7 @@ def _slot(call: Call) -> dict[str, Any]:
     return call.kwargs | ({"key": call.args[0]} if call.args else {})
 
 
-class _Result(Value):
+class _Returned(Value):
     """An Output or a MaterializeResult."""
 
     def __init__(self, value: Any, name: Any) -> None:
@@ -97,8 +97,8 @@ class _Result(Value):
 
 
 @functions("dagster.Output dagster.MaterializeResult dagster.DynamicOutput")
-def _result(call: Call) -> _Result:
-    return _Result(
+def _result(call: Call) -> _Returned:
+    return _Returned(
         call.arg(0, "value"), call.arg(1 if call.name == "Output" else None, "output_name", "asset_key")
     )
 
@@ -175,10 +175,10 @@ def _called(name: str, call: Call) -> list[str]:
     return assets_by_parameter(keys).get(name, name).split("/")
 
 
-def _results(value: Any) -> list[_Result]:
+def _results(value: Any) -> list[_Returned]:
     items = [any_one(each) for each in value] if isinstance(value, list) else []
-    found = [each for item in items or [value] for each in options_of(item) if isinstance(each, _Result)]
-    return found or [_Result(each, None) for each in options_of(value)] or [_Result(None, None)]
+    found = [each for item in items or [value] for each in options_of(item) if isinstance(each, _Returned)]
+    return found or [_Returned(each, None) for each in options_of(value)] or [_Returned(None, None)]
 
 
 def _materialize(function: Function, keys: dict[str, _Spec], options: dict[str, Any], call: Call) -> None:
@@ -186,7 +186,7 @@ def _materialize(function: Function, keys: dict[str, _Spec], options: dict[str, 
     results = _results(returned)
     if len(keys) > 1 and isinstance(returned, tuple):
         results = [
-            _Result(getattr(each, "value", each) if isinstance(each, _Result) else each, name)
+            _Returned(getattr(each, "value", each) if isinstance(each, _Returned) else each, name)
             for each, name in zip(returned, keys, strict=False)
         ]
     for name, spec in keys.items():
@@ -198,7 +198,7 @@ def _materialize(function: Function, keys: dict[str, _Spec], options: dict[str, 
         internal = (options.get("internal_asset_deps") or {}).get(name)
         deps = _dependencies(internal or options.get("deps") or options.get("non_argument_deps"), call)
         deps += _dependencies(spec.options.get("deps"), call)
-        for each in own or [_Result(None, None)]:
+        for each in own or [_Returned(None, None)]:
             _store(spec.path, each.value, deps, call)
 
 

@@ -145,11 +145,12 @@ def insert_rows(hook: Client, call: Call) -> None:
     databases.insert_rows(hook.endpoint, call.arg(0, "table"), names, rows, call)
 
 
-Hook.methods("insert_job")(
-    lambda hook, call: (
-        bigquery.run_job(hook.endpoint, call.arg(0, "configuration"), call) or External("logging.job")
-    )
-)
+@Hook.methods("insert_job")
+def _insert_job(hook: Hook, call: Call) -> Any:
+    bigquery.run_job(hook.endpoint, call.arg(0, "configuration"), call)
+    return External("logging.job")
+
+
 Hook.methods("delete_table")(
     lambda hook, call: bigquery.drop_table(hook.endpoint, call.arg(0, "table_id"), call)
 )

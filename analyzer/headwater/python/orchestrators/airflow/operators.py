@@ -8,9 +8,10 @@ from headwater.python.language.functions import Class, Function, Instance
 from headwater.python.library import families, functions, metaclasses, outside, telltales
 from headwater.python.limits import UnfollowedError
 from headwater.python.orchestrators.airflow import context, dags, hooks
+from headwater.python.orchestrators.airflow.arguments import Arguments
 from headwater.python.orchestrators.airflow.context import TaskRun
 from headwater.python.orchestrators.airflow.taskflow import XCom, each_instance
-from headwater.python.orchestrators.airflow.work import Arguments, run_sql, work_of
+from headwater.python.orchestrators.airflow.work import run_sql, work_of
 from headwater.python.orchestrators.tasks import Task
 from headwater.python.values import ABSENT, External, Value, combined, is_known, leaves
 
