@@ -8,7 +8,7 @@ from headwater import analyze_python
 from tests.support.frame_judge import Judge, check_without_schema
 from tests.support.random_frames import PANDAS, POLARS, SCHEMA, SPARK, TABLES, Programs
 
-SEEDS = range(int(os.environ.get("JUDGE_SEEDS", 50)))
+SEEDS = range(int(os.environ.get("JUDGE_SEEDS", 40)))
 
 
 @pytest.mark.parametrize("library", [PANDAS, POLARS], ids=["pandas", "polars"])

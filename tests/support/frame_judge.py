@@ -118,7 +118,4 @@ def _covers(edge, other):
     if edge.source_column == edge.target_column == "*":
         return other.target_column is not None and other.source_column.lower() == other.target_column.lower()
     is_its_source = edge.assumed or edge.source_column in ("*", other.source_column)
-    return is_its_source and edge.target_column in (
-        "*",
-        other.target_column,
-    )
+    return is_its_source and edge.target_column in ("*", other.target_column)

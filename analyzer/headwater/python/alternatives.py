@@ -5,7 +5,7 @@ from typing import Any
 
 from headwater.flow.relations import Field, Flow, Relation, either, raised
 from headwater.python.calls import Call
-from headwater.python.frames.algebra import lacking, union_by_name
+from headwater.python.frames.algebra import lacking, union_under
 from headwater.python.frames.frame import Frame
 from headwater.python.frames.names import ColumnTest
 from headwater.python.limits import MAX_ALTERNATIVES
@@ -151,7 +151,7 @@ def _merged_alike(values: list[Any], choice: Choice) -> Any:
     if isinstance(first, Value):
         return first.merged(values[1:], choice.condition, choice.at)
     if all(isinstance(each, Relation) for each in values):
-        return union_by_name(values)
+        return union_under(values, choice.condition, choice.at)
     if all(isinstance(each, str) for each in values):  # SQL with optional clauses does no more than with all
         longest = max(values, key=len)
         return longest if all(longest.startswith(each) and is_statement(each) for each in values) else None
@@ -174,6 +174,19 @@ def _chosen(options: Sequence[Any], choice: Choice) -> Field:
     if not choice.condition:
         return value
     return value.used("transformation", choice.at, raised(choice.condition, "conditional", choice.at))
+
+
+def kept_by(item: Any, condition: Flow, at: int) -> Any:
+    """An item of a list that has it only where the data meets a condition. A text stays known."""
+    if not condition or not isinstance(item, str | int | float | Data):
+        return item
+    value = field_of(item, at).used("identity", at, raised(condition, "conditional", at))
+    if not isinstance(item, str):
+        return Data(value)
+    text = Text(item)
+    text.__dict__.update(getattr(item, "__dict__", {}))
+    text.pasted = text.pasted | {item.lower(): value}
+    return text
 
 
 def for_each_option(values: list[Any], work: Callable[[list[Any]], Any], with_none: bool = False) -> Any:

@@ -15,6 +15,7 @@ from headwater.flow.relations import (
     add_sources,
     assumed,
     either,
+    raised,
 )
 from headwater.model.edges import STAR
 from headwater.model.problems import AMBIGUOUS_COLUMN, ASSUMED_COLUMNS, UNKNOWN_COLUMN, UNKNOWN_SCHEMA
@@ -203,6 +204,9 @@ def _behind_stars(stars: list[Field], name: str, call: Call) -> Field:
         flow = either(stars).flow
         message = f"{name} could come from any of several tables."
         call.activity.doubt(AMBIGUOUS_COLUMN, message, call.at, (s.table for s in flow), [name], _NAME_THEM)
+        stored = [each for each in stars if star_tables(each.flow)]
+        if len(stored) == 1:  # the others are named by the data, as dummies are
+            return column_behind(stored[0], name, call.at).doubted()
         return Field(name, without_columns(flow, call.at))
     found = either([column_behind(each, name, call.at) for each in stars])
     if not is_possible(name):
@@ -500,6 +504,24 @@ def union_by_name(relations: Sequence[Relation]) -> Relation:
         else:
             fields.append(either([f for rows in relations if (f := _as_in(rows, name))]).named(name))
     return Relation(fields, shaping_of_all(relations))
+
+
+def union_under(relations: Sequence[Relation], condition: Flow, at: int) -> Relation:
+    """What any of several branches has left. Data that chose among them decides what they differ in."""
+    union = union_by_name(relations)
+    if not condition:
+        return union
+
+    def is_same(name: str) -> bool:
+        first, *others = (lookup(rows, name) for rows in relations)
+        return name == STAR or all(
+            e is first or (e and first and e.flow and e.flow == first.flow) for e in others
+        )
+
+    extra = raised(condition, "conditional", at)
+    return union.reshaped(
+        [e if is_same(e.name) else e.used("transformation", at, extra) for e in union.fields]
+    )
 
 
 def _united_stars(relations: Sequence[Relation]) -> list[Field]:

@@ -223,6 +223,19 @@ class FrameView(Value):
         return self.frame.unfollowed(flow)
 
 
+def changes_in_place(receiver: Any, call: Call) -> bool:
+    """Whether a call changes a frame or a row, and gives nothing."""
+    is_change = (
+        call.name in ("__setitem__", "__setattr__", "__delitem__", "insert")
+        or call.kwargs.get("inplace") is True
+    )
+    return (
+        is_change
+        and isinstance(receiver, Value)
+        and (isinstance(receiver, FrameView) or hasattr(receiver, "state"))
+    )
+
+
 # Handlers, which each library registers under its own names.
 
 

@@ -42,22 +42,28 @@ def excluded_by(name: str) -> list[str]:
 
 
 def is_possible(name: Any) -> bool:
-    return isinstance(name, Label) and name.is_possible
+    return isinstance(name, str) and getattr(name, "is_possible", False)
 
 
 def possible(value: Any, test: Any = None) -> Any:
     """A name or an expression, as one that is meant only if a test holds. Other values stay as they are."""
     if isinstance(value, Each):
         return Each(possible(value.value), value.shaping) if isinstance(value.value, HiddenName) else value
-    is_if_present = isinstance(test, ColumnTest) and not test.is_negated
-    if isinstance(value, Selection) and not is_if_present:
-        return value.possibly()
+    if isinstance(test, ColumnTest) and not test.is_negated:
+        return if_present(value)
+    return value.possibly() if isinstance(value, Selection) else _marked(value, is_possible=True)
+
+
+def if_present(value: Any) -> Any:
+    """A name as one that is meant if the frame has such a column."""
+    return _marked(value, may_be_absent=True)
+
+
+def _marked(value: Any, **marks: bool) -> Any:
     if type(value) not in (str, Label):
         return value
     found = Label(value)
-    found.__dict__.update(
-        getattr(value, "__dict__", {}), **{"may_be_absent" if is_if_present else "is_possible": True}
-    )
+    found.__dict__.update(getattr(value, "__dict__", {}), **marks)
     return found
 
 
@@ -236,7 +242,10 @@ def open_label(value: Any) -> str:
         raise UnfollowedError("the name of a column is not known")
     if isinstance(value, tuple):
         return str(tuple(ANY_NAME if level == STAR else level for level in map(open_label, value)))
-    return value if isinstance(value, Label) else str(value)
+    name: str = (
+        value if isinstance(value, Label) else possible(str(value)) if is_possible(value) else str(value)
+    )
+    return name
 
 
 def listed(value: Any, call: Call) -> list[Any]:

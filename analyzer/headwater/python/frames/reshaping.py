@@ -7,7 +7,7 @@ from headwater.model.edges import STAR
 from headwater.python.calls import Call
 from headwater.python.frames import algebra, verbs
 from headwater.python.frames.names import ANY_NAME, is_open, star_tables
-from headwater.python.values import is_known
+from headwater.python.values import External, is_known
 
 
 def join(
@@ -68,7 +68,7 @@ def _with_suffixes(left: Relation, right: Relation, suffixes: tuple[str, str], c
 
 def side_by_side(relations: Sequence[Relation]) -> Relation:
     fields = [each for rows in relations for each in rows.fields]
-    known = [each.name for each in fields if each.name != STAR]
+    known = [each.name for each in fields if not is_open(each)]
     return Relation(
         [
             algebra.relabelled(each.without(known), each.name) if each.name == STAR else each
@@ -104,7 +104,9 @@ def pivoted(value: Field, keys: Sequence[Field], name: str, at: int) -> Field:
 def dummies(column: Field, prefix: str | None, call: Call) -> Field:
     """The columns that tell which value a column has. Each is named by that value, after the prefix."""
     flow = verbs.computes(column, [], call.at).flow
-    return Field(STAR if prefix is None or column.name == STAR else prefix + ANY_NAME, flow)
+    if column.name == STAR:
+        return Field(External("?dummy").word, flow)
+    return Field(STAR if prefix is None else prefix + ANY_NAME, flow)
 
 
 def member(struct: Field, name: str, at: int) -> Field:

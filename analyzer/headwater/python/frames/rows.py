@@ -13,7 +13,6 @@ from headwater.python.frames.frame import Frame
 from headwater.python.frames.names import HiddenName, is_open, names_of, open_label, open_labels
 from headwater.python.language.functions import Instance
 from headwater.python.values import (
-    NO_SOURCES,
     Cells,
     Data,
     Each,
@@ -69,17 +68,7 @@ class DataRow(Value):
     def merged(self, others: list[Any], condition: Flow, at: int) -> Any:
         if not all(isinstance(each, DataRow) for each in others):
             return None
-        rows = [each.rows for each in (self, *others)]
-        return self.having(
-            [_chosen(each, rows, condition, at) for each in algebra.union_by_name(rows).fields]
-        )
-
-
-def _chosen(field: Field, rows: list[Relation], condition: Flow, at: int) -> Field:
-    """Where the data decides between rows, it is a condition of the values in which they may differ."""
-    own = [algebra.lookup(each, field.name) or NO_SOURCES for each in rows]
-    is_same = bool(field.flow) and all(each.flow.keys() == own[0].flow.keys() for each in own)
-    return field if is_same or not condition else verbs.chooses(field, [Field("", condition)], at)
+        return self.having(algebra.union_under([each.rows for each in (self, *others)], condition, at).fields)
 
 
 @DataRow.methods("__getitem__ get")
@@ -215,17 +204,42 @@ def relation_of(value: Any, call: Call) -> Relation:
         return found
     if isinstance(value, dict | DataRow | Instance):
         return Relation(fields_of(value, call))
-    relations = []
-    for item in call.elements(value):
-        row, shaping = (item.value, item.shaping) if isinstance(item, Each) else (item, {})
-        for each in options_of(row):
-            inner = each.rows.shaping if isinstance(each, Frame) else {}
-            relations.append(Relation(fields_of(each, call), shaping | inner))
+    items = [
+        Each(row, item.shaping if isinstance(item, Each) else {})
+        for item in call.elements(value)
+        for row in options_of(any_one(item))
+    ]
+    differing = _differing([each.value for each in items]) if any(each.shaping for each in items) else set()
+    relations = [_as_relation(each, differing, call) for each in items]
     if len(relations) > 1 and any(each.fields[:1] and each.fields[0].name == "0" for each in relations):
         return algebra.union_by_position(relations, call)
     if not relations:
         return unknown_rows()
     return relations[0] if len(relations) == 1 else algebra.union_by_name(relations)
+
+
+def _differing(rows: list[Any]) -> set[str]:
+    """The names of the values in which rows differ that were written out in several places."""
+    cells = [
+        row if isinstance(row, dict) else dict(enumerate(row))
+        for row in rows
+        if isinstance(row, dict | list | tuple)
+    ]
+    pairs = ((key, value, each.get(key)) for each in cells[1:] for key, value in cells[0].items())
+    return {str(key) for key, one, other in pairs if is_known([one, other]) and one != other}
+
+
+def _as_relation(item: Each, differing: set[str], call: Call) -> Relation:
+    """The tests that led to one of several such rows decide the constants in which those differ."""
+    row, fields = item.value, fields_of(item.value, call)
+    if differing:
+        carried = {source for each in fields for source in each.flow}
+        tests = [s for s in item.shaping if s.role == "filter" and s.column and s not in carried]
+        condition = {source._replace(role="conditional"): item.shaping[source] for source in tests}
+        fields = [
+            each.used("identity", call.at, condition) if each.name in differing else each for each in fields
+        ]
+    return Relation(fields, item.shaping | (row.rows.shaping if isinstance(row, Frame) else {}))
 
 
 def as_frame(value: Any, kind: type[AnyFrame], call: Call) -> AnyFrame:

@@ -2,7 +2,17 @@
 
 from collections.abc import Callable, Sequence
 
-from headwater.flow.relations import Field, Flow, Relation, Role, Upstream, as_condition, masked, raised
+from headwater.flow.relations import (
+    Field,
+    Flow,
+    Relation,
+    Role,
+    Upstream,
+    as_condition,
+    either,
+    masked,
+    raised,
+)
 from headwater.python.frames.algebra import shaping_of
 from headwater.python.frames.names import is_open
 
@@ -49,6 +59,15 @@ def decides(subject: Field, arguments: Sequence[Field], at: int) -> Field:
 def combines(arguments: Sequence[Field], at: int, name: str = "") -> Field:
     """One column that is computed from several."""
     return computes(Field(name, {}), arguments, at)
+
+
+def lists(subject: Field, arguments: Sequence[Field], at: int) -> Field:
+    """An array of these, or one of them. Structs keep their members apart."""
+    return (
+        either([subject, *arguments]).used("transformation", at)
+        if subject.members
+        else computes(subject, arguments, at)
+    )
 
 
 def explodes(subject: Field, arguments: Sequence[Field], at: int) -> Field:

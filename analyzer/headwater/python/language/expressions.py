@@ -7,7 +7,15 @@ from typing import Any
 
 from headwater.flow.relations import raised
 from headwater.model.edges import STAR
-from headwater.python.alternatives import Choice, OneOf, as_setting_test, for_each_option, merge, options_of
+from headwater.python.alternatives import (
+    Choice,
+    OneOf,
+    as_setting_test,
+    for_each_option,
+    kept_by,
+    merge,
+    options_of,
+)
 from headwater.python.calls import Call
 from headwater.python.frames.names import ColumnTest, possible
 from headwater.python.language import containers, operators, strings
@@ -173,7 +181,10 @@ def _comprehension(
             key = reduce(possible, open_tests, evaluate(run, node.key))
             call.method(result, "__setitem__", key, evaluate(run, node.value))
         else:
-            call.method(result, "append", reduce(possible, open_tests, evaluate(run, node.elt)))
+            value = reduce(possible, open_tests, evaluate(run, node.elt))
+            for test in open_tests if result.born > run.loop_began > 0 else ():
+                value = kept_by(value, condition_of(test, call.at), call.at)
+            call.method(result, "append", value)
 
     def loop(depth: int) -> None:
         source = node.generators[depth].iter

@@ -7,14 +7,16 @@ import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from enum import IntEnum
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from headwater.flow.relations import Flow, raised
 from headwater.python import library
 from headwater.python.activity import Activity
-from headwater.python.alternatives import Choice, OneOf, for_each_option, merge, options_of
+from headwater.python.alternatives import Choice, OneOf, for_each_option, kept_by, merge, options_of
 from headwater.python.calls import Call
 from headwater.python.frames import names
+from headwater.python.frames.frame import changes_in_place
 from headwater.python.language import containers, strings
 from headwater.python.language.environments import Environment
 from headwater.python.language.functions import Class, Function, Instance
@@ -46,8 +48,8 @@ _Slot = tuple[int, Any]
 class _Branch:
     """What a branch has changed, of all that was there before it."""
 
-    def __init__(self) -> None:
-        self.began = next(clock)
+    def __init__(self, choice: Choice | None = None) -> None:
+        self.began, self.choice = next(clock), choice
         self.before: dict[_Slot, tuple[Cells, Any]] = {}
 
     def undo(self) -> None:
@@ -112,7 +114,9 @@ class Interpreter:
         self.step()
         is_split = OneOf in map(type, call.given if call.kwargs else call.args)
         if type(receiver) is OneOf or (is_split and not isinstance(receiver, _TAKE_ALTERNATIVES)):
-            return self._invoke_each(receiver, call)
+            return (self._change_each if changes_in_place(receiver, call) else self._invoke_each)(
+                receiver, call
+            )
         try:
             if isinstance(receiver, Value):
                 result = receiver.invoke(call)
@@ -134,6 +138,18 @@ class Interpreter:
             return self.invoke(own, one)
 
         return for_each_option([receiver, *call.given], work)
+
+    def _change_each(self, receiver: Any, call: Call) -> None:
+        """A frame is changed by one of an argument's alternatives, and so as in branches."""
+        given = next(each for each in call.given if type(each) is OneOf)
+
+        def change(option: Any) -> None:
+            args = [option if each is given else each for each in call.args]
+            kwargs = {name: option if each is given else each for name, each in call.kwargs.items()}
+            self.invoke(receiver, call.having(*args, **kwargs))
+
+        options = [each for each in given.options if each is not ABSENT and each is not None]
+        self.branch(Choice(given.choice.condition, call.at), [partial(change, each) for each in options])
 
     def attribute(self, receiver: Any, call: Call) -> Any:
         if type(receiver) is OneOf:
@@ -170,7 +186,7 @@ class Interpreter:
         after: list[dict[_Slot, Any] | None] = []
         touched: dict[_Slot, Cells] = {}
         for index, block in enumerate(blocks):
-            self._branch, self.taken[choice] = (branch := _Branch()), index
+            self._branch, self.taken[choice] = (branch := _Branch(choice)), index
             self.activity.guard = guard | shaping if shaping else guard
             try:
                 exits.append(block())
@@ -245,6 +261,8 @@ class Interpreter:
         """In a loop over rows, a list from outside it gains any number of items."""
         if items.born < self.branch_began:
             value = names.possible(value)
+            if self._branch and self._branch.choice and items.born > self.loop_began > 0:
+                value = kept_by(value, self._branch.choice.condition, self._branch.choice.at)
         if items.born < self.loop_began:
             inner = value if isinstance(value, Each) else Each(value, {})
             value = Each(inner.value, self.activity.guard | inner.shaping)

@@ -12,7 +12,7 @@ from headwater.python.language import operators
 from headwater.python.libraries.pandas.objects import Matrix, PandasObject, PandasSeries, as_pandas
 from headwater.python.library import families, functions
 from headwater.python.limits import UnfollowedError
-from headwater.python.values import NO_SOURCES, Each, External, Items, Value, combined, computed, data
+from headwater.python.values import NO_SOURCES, Each, External, Items, Value, combined, data
 
 # The transformers that make each column from the one at its position. Any other mixes them all.
 _BY_COLUMN = [
@@ -40,15 +40,12 @@ class _Estimator(Value):
         self.learned = NO_SOURCES  # all that it has learned from
         self.gives_frames = False
 
-    def field(self, at: int) -> Field:
-        return self.learned
-
     def other_attribute(self, call: Call) -> Any:
         if call.name == "labels_" and self.inputs:
             return _predict(self, call.having(self.inputs))
         if call.name == "feature_names_in_" and self.inputs:
             return names_of(self.inputs.rows)
-        return self if call.name == "best_estimator_" else computed([self], call)
+        return self if call.name == "best_estimator_" else data(self.learned)
 
 
 @families("sklearn xgboost lightgbm catboost imblearn category_encoders")
@@ -164,7 +161,7 @@ def _score(call: Call) -> Any:
     return data(verbs.aggregates(combined(call.given, call.at), [], call.at))
 
 
-_Estimator.methods("score")(lambda estimator, call: _score(call.having(estimator, *call.given)))
+_Estimator.methods("score")(lambda estimator, call: _score(call.having(data(estimator.learned), *call.given)))
 functions("sklearn.scale sklearn.minmax_scale sklearn.robust_scale")(operators.elementwise)
 functions("scipy.zscore scipy.winsorize scipy.rankdata")(operators.elementwise)
 families("scipy.special shapely")(operators.elementwise)

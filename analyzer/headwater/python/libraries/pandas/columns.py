@@ -7,7 +7,7 @@ from headwater.model.edges import STAR
 from headwater.python.calls import Call
 from headwater.python.frames import algebra
 from headwater.python.frames.frame import Frame, pipe, unchanged
-from headwater.python.frames.names import open_label, open_labels
+from headwater.python.frames.names import if_present, open_label, open_labels
 from headwater.python.frames.rows import present
 from headwater.python.language import strings
 from headwater.python.libraries.pandas.objects import (
@@ -122,7 +122,11 @@ def _filter(frame: PandasObject, call: Call) -> Any:
 def _reindex(frame: PandasObject, call: Call) -> Any:
     first, by_columns = call.arg(0, "labels"), is_by_columns(call)
     if (names := first if by_columns else call.kwargs.get("columns")) is not None:
-        frame = frame.with_fields(present(frame.rows, open_labels(names, call), call))
+        wanted = [
+            name if algebra.has(frame.rows, name, call) else if_present(name)
+            for name in open_labels(names, call)
+        ]
+        frame = frame.with_fields(present(frame.rows, wanted, call))
     if (labels := call.kwargs.get("index", None if by_columns else first)) is not None:
         frame = frame.shaped([field_of(labels, call.at), *frame.index.fields], "join", call)
         return frame.having(frame.rows, as_index(labels, call)) if isinstance(labels, Frame) else frame

@@ -8,7 +8,7 @@ from headwater.python.calls import Call
 from headwater.python.frames import algebra, reshaping, verbs
 from headwater.python.frames.frame import Frame, FrameView, for_any_row, mapped, within_row
 from headwater.python.frames.names import ANY_NUMBER, group_names, is_open, open_label
-from headwater.python.frames.rows import DataRow, fields_of
+from headwater.python.frames.rows import DataRow, fields_of, relation_of
 from headwater.python.language import operators
 from headwater.python.libraries.pandas.objects import (
     PandasFrame,
@@ -19,7 +19,7 @@ from headwater.python.libraries.pandas.objects import (
     other_keywords,
     pandas_functions,
 )
-from headwater.python.values import NO_SOURCES, Data, Each, External, field_of
+from headwater.python.values import NO_SOURCES, Data, Each, External, any_one, field_of
 
 _BY_COLUMN = ("astype", "fillna", "replace", "round")  # with a dict of columns, these change only those
 _ELEMENTWISE = [
@@ -220,13 +220,20 @@ def _from_results(frame: PandasObject, result: Any, call: Call) -> Any:
     if is_expanded or isinstance(result, PandasRow):
         return frame.frame(fields_of(result, call))
     value = within_row(field_of(result, call.at))
-    has_parts = isinstance(result, tuple | dict) or (
-        isinstance(result, list) and Each not in map(type, result)
-    )
-    members = Relation(fields_of(result, call)) if has_parts else value.members
+    members = _members_of(result, call) or value.members
     name = frame.value.name if frame.is_column else ""
     found = Field(name, value.flow, members, value.stored)
     return frame.series(algebra.star_of(value.flow, name) if is_open(found) else found)
+
+
+def _members_of(result: Any, call: Call) -> Relation | None:
+    """The parts of a tuple or a dict; of a list, its items, or the members of those if they are dicts."""
+    if isinstance(result, list) and result and all(isinstance(any_one(each), dict) for each in result):
+        return Relation(relation_of(result, call).fields)
+    has_parts = isinstance(result, tuple | dict) or (
+        isinstance(result, list) and Each not in map(type, result)
+    )
+    return Relation(fields_of(result, call)) if has_parts else None
 
 
 def apply_to_rows(frame: PandasObject, function: Any, call: Call) -> Any:

@@ -135,4 +135,7 @@ def _dummies(frame: PandasObject, call: Call) -> Any:
         reshaping.dummies(each, start and open_label(start) + separator, call)
         for each, start in zip(coded, prefix, strict=True)
     ]
-    return frame.frame([*frame.dropped([each.name for each in coded]).rows.fields, *made])
+    kept = frame.dropped([each.name for each in coded]).rows.fields
+    return frame.frame(
+        [*(each.doubted() if is_by_type and each.name == STAR else each for each in kept), *made]
+    )

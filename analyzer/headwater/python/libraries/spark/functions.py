@@ -3,10 +3,10 @@
 from headwater.python.frames import verbs
 
 # In these a string names a column, wherever it stands.
-_COMPUTED = """abs acos acosh add_months aes_decrypt aes_encrypt array array_except array_intersect
-array_repeat array_size array_union arrays_overlap ascii asin asinh atan atan2 atanh base64 bin bit_count
+_COMPUTED = """abs acos acosh add_months aes_decrypt aes_encrypt array_except array_intersect
+array_repeat array_size arrays_overlap ascii asin asinh atan atan2 atanh base64 bin bit_count
 bit_get bit_length bitwiseNOT bitwise_not bround btrim cardinality cbrt ceil ceiling char char_length
-character_length chr coalesce concat contains convert_timezone cos cosh cot csc curdate current_catalog
+character_length chr concat contains convert_timezone cos cosh cot csc curdate current_catalog
 current_database current_date current_schema current_time current_timestamp current_timezone current_user
 date_add date_diff date_from_unix_date date_part date_sub dateadd datediff datepart day dayname dayofmonth
 dayofweek dayofyear days degrees e elt endswith equal_null exp expm1 extract factorial find_in_set floor
@@ -51,6 +51,7 @@ VERBS |= verbs.table_of(
     {
         verbs.computes: f"{_COMPUTED} {' '.join(AFTER_A_CONSTANT)}",
         verbs.extracts: "get slice try_element_at",
+        verbs.lists: "array array_union coalesce",
         verbs.decides: "nvl2 iff",
         verbs.hashes: "md5 sha sha1 hash xxhash64 crc32 hmac",
         verbs.aggregates: "any_value approx_percentile array_agg bit_and bit_or bit_xor bool_and bool_or"

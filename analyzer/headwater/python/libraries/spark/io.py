@@ -1,5 +1,6 @@
 """Spark's readers and writers."""
 
+import re
 from typing import Any, Self
 
 from headwater.flow.relations import Field, Relation
@@ -23,6 +24,8 @@ _FORMATS = "csv parquet json orc text xml"
 _SETTERS = """format schema mode outputMode partitionBy bucketBy sortBy clusterBy partitionedBy using
 tableProperty trigger queryName foreachBatch foreach"""
 _KAFKA = ["key", "value", "topic", "partition", "offset", "timestamp", "timestampType"]
+_DYNAMIC = re.compile(r"partitionOverwriteMode\W+dynamic", re.IGNORECASE)
+_NUMBERED = re.compile(r"\b_c\d")  # as the columns of a file without a header are named
 _V2: dict[str, Operation] = {"append": "insert", "overwrite": "merge", "overwritePartitions": "merge"}
 
 
@@ -123,6 +126,10 @@ def _rows(reader: _Reader, call: Call) -> Relation:
         return rows.reshaped([Field("value", rows.row(call.at).flow)])
     if reader.format == "kafka":
         return rows.reshaped([algebra.lookup(rows, name, call.at) or Field(name, {}) for name in names])
+    if reader.format == "csv" and not names and _NUMBERED.search(call.file.text) and not _has_header(reader):
+        if rows.stars:
+            return rows.reshaped([each.doubted() for each in rows.fields])
+        names = [f"_c{n}" for n in range(len(rows.fields))]
     if not names or not is_known(names):
         return rows
     return (
@@ -132,15 +139,20 @@ def _rows(reader: _Reader, call: Call) -> Relation:
     )
 
 
+def _has_header(reader: _Reader) -> bool:
+    return str(reader.options.get("header")).lower() not in ("none", "false")
+
+
 class _Writer(_Options):
     frame: SparkFrame
 
+    def keeps_partitions(self, call: Call) -> bool:
+        """Whether an overwrite leaves some rows alone, by an option of its own or of the session."""
+        return bool(self.options.get("replacewhere") or _DYNAMIC.search(call.file.text))
+
     def operation(self, call: Call) -> Operation:
         mode = self.options.get("mode") or self.options.get("outputmode")
-        if (
-            self.options.get("replacewhere")
-            or str(self.options.get("partitionoverwritemode")).lower() == "dynamic"
-        ):
+        if mode == "overwrite" and self.keeps_partitions(call):
             return "merge"
         if not is_known(mode):
             return "write"
@@ -191,7 +203,7 @@ def _save_table(writer: _Writer, call: Call) -> Any:
 @_Writer.methods("insertInto")
 def _insert_into(writer: _Writer, call: Call) -> None:
     overwrites = call.arg(1, "overwrite") is True or writer.options.get("mode") == "overwrite"
-    verb = "INSERT OVERWRITE TABLE" if overwrites else "INSERT INTO"
+    verb = "INSERT OVERWRITE TABLE" if overwrites and not writer.keeps_partitions(call) else "INSERT INTO"
     databases.insert_rows(writer.endpoint, call.arg(0, "tableName"), [], writer.frame.rows, call, verb)
 
 

@@ -8,9 +8,9 @@ from headwater.python.frames import verbs
 from headwater.python.frames.expressions import columns_in
 from headwater.python.frames.names import listed
 from headwater.python.libraries.spark.objects import SparkFrame
-from headwater.python.library import families
+from headwater.python.library import families, functions
 from headwater.python.limits import UnfollowedError
-from headwater.python.values import NO_SOURCES, External, Value, computed
+from headwater.python.values import NO_SOURCES, External, Value, data
 
 _MODELS = ("classification", "regression", "clustering")
 _OUTPUTS = {
@@ -26,11 +26,8 @@ class _Stage(Value):
     def __init__(self, module: str, settings: dict[str, Any], learned: Field = NO_SOURCES) -> None:
         self.module, self.settings, self.learned = module, settings, learned
 
-    def field(self, at: int) -> Field:
-        return self.learned
-
     def other_attribute(self, call: Call) -> Any:
-        return self if call.name == "bestModel" else self.settings.get(call.name) or computed([self], call)
+        return self if call.name == "bestModel" else self.settings.get(call.name) or data(self.learned)
 
     def other_method(self, call: Call) -> Any:
         name = call.name[3:4].lower() + call.name[4:]
@@ -49,6 +46,11 @@ def _stage(call: Call) -> Any:
     if not call.name[0].isupper():
         raise UnfollowedError
     return _Stage(call.path.split(".")[2], dict(call.kwargs))
+
+
+@functions("pyspark.ml.functions.vector_to_array pyspark.ml.functions.array_to_vector")
+def _convert(call: Call) -> Any:
+    return call.apply(External("pyspark.sql.functions.array"), call.given[0])
 
 
 @_Stage.methods("fit")

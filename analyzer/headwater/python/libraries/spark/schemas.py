@@ -13,9 +13,20 @@ from headwater.python.values import External
 _types = functions.within("pyspark", "snowflake")
 _types("StructType")(lambda call: Schema(map(field_name, call.elements(call.arg(0, "fields")))))
 _types("StructField")(lambda call: SchemaField(call.arg(0, "name")))
-_types("Row")(lambda call: DataRow(fields_of(call.kwargs or call.args, call)))
 _types("ArrayType")(lambda call: call.arg(0, "elementType"))  # the fields of its items are all that matters
 families("pyspark.sql.types snowflake.snowpark.types")(lambda call: External(f"{call.path}()"))
+
+
+class _Row(DataRow):
+    """One that is made of names alone can be called, to make rows of those names."""
+
+    def __init__(self, values: Any, call: Call) -> None:
+        super().__init__(fields_of(values, call))
+        self.values = values
+
+
+_types("Row")(lambda call: _Row(call.kwargs or call.args, call))
+_Row.methods("__call__")(lambda row, call: _Row(dict(zip(row.values, call.args, strict=False)), call))
 
 
 def schema_names(schema: Any, call: Call) -> list[str]:
