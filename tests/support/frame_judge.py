@@ -101,7 +101,7 @@ def check_without_schema(program, schema):
     """Without the schema, an edge may be assumed or lost to a problem, but none is invented or just gone."""
     known, unknown = (analyze_python(program, schema=each) for each in (schema, None))
     true, found = (
-        [edge for edge in each.edges if edge.source_column and edge.role != "reference"]
+        [_in_lower_case(edge) for edge in each.edges if edge.source_column and edge.role != "reference"]
         for each in (known, unknown)
     )
     for edge in found:
@@ -112,10 +112,14 @@ def check_without_schema(program, schema):
         assert edge.source in doubted or any(_covers(each, edge) for each in found), ("lost", edge, program)
 
 
+def _in_lower_case(edge):
+    return edge._replace(source_column=edge.source_column.lower())
+
+
 def _covers(edge, other):
     if (edge.source, edge.target) != (other.source, other.target) or other.source_column in edge.excluded:
         return False
     if edge.source_column == edge.target_column == "*":
-        return other.target_column is not None and other.source_column.lower() == other.target_column.lower()
+        return other.target_column is not None and other.source_column == other.target_column.lower()
     is_its_source = edge.assumed or edge.source_column in ("*", other.source_column)
     return is_its_source and edge.target_column in ("*", other.target_column)
