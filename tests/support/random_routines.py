@@ -32,6 +32,14 @@ _STEPS = [
     "v := {value}; CALL {procedure}({value2}, v); n := v;",
     "IF {value} > 3 THEN CALL {procedure}(m, n); END IF;",
     "IF EXISTS (SELECT FROM {source} WHERE {column} = 9) THEN n := 7; END IF;",
+    "v := m; IF {value} > 3 THEN v := n; ELSE n := v; END IF; INSERT INTO {target} (x) VALUES (v);",
+    "FOR i IN 1..3 LOOP INSERT INTO {target} (y) VALUES (v); v := n;"
+    " SELECT max({column}) INTO n FROM {source}; END LOOP;",
+    "LOOP v := n; EXIT WHEN {value} > 2; v := m; EXIT; END LOOP; n := v;",
+    "BEGIN v := n; PERFORM 1 / 0; v := m;"
+    " EXCEPTION WHEN others THEN INSERT INTO {target} (x) VALUES (v); END;",
+    "v := n; DECLARE v int := m; BEGIN n := v; END; INSERT INTO {target} (x, y) VALUES (v, n);",
+    "IF m > 3 THEN RETURN; END IF; n := {value};",
     "INSERT INTO work SELECT r.{column} + m FROM {source} r;",
     "INSERT INTO {target} (y) SELECT sum(w) FROM work;",
     "EXECUTE 'INSERT INTO {target} (x) SELECT {column} FROM {source} WHERE k > ' || coalesce(m, 0);",

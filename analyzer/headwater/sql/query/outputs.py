@@ -78,6 +78,7 @@ def _several(item: exp.Expr, scope: QueryScope) -> list[Field]:
         return members_of(values.value_of(item, scope)).fields
     if isinstance(item, exp.Aliases) and "stack" in (item.this.key, item.this.name.lower()):
         return stacked(item.this, [name_of(each, scope.rules) for each in item.expressions], scope)
+    source: object
     if isinstance(item, exp.Explode) and isinstance(item.this, exp.VarMap):
         source, names = item, ["key", "value"]
     elif isinstance(item, exp.Aliases):  # explode(map) AS (key, value)

@@ -136,7 +136,8 @@ def _undefined(parts: list[str], arguments: list[Argument], context: Context) ->
         tables.database = around
     elif own_name == "sp_rename":
         parameters = enumerate(("@objname", "@newname", "@objtype"))
-        moves.sp_rename(*(_only_text(_texts(arguments, *each)) for each in parameters), context=context)
+        old, new, kind = (_only_text(_texts(arguments, *each)) for each in parameters)
+        moves.sp_rename(old, new, kind, context)
     elif last_two in _RUN_TEXTS:
         form = "BEGIN {}; END;" if "job" in last_two else "{}"
         texts = _texts(arguments, *_RUN_TEXTS[last_two])
