@@ -78,28 +78,31 @@ def read_with_runs(process: Process, reader: CaptureReader) -> list[CaptureLinea
         _explain(lineage, read)
         _take_proofs(lineage, read)
     read.problems = [each for each in read.problems if not _is_answered_by_runs(each)]
+    told = {(each.code, each.tables, each.columns) for each in read.problems if each.tables}
+    for lineage in lineages:  # the code's has the line
+        lineage.problems = [e for e in lineage.problems if (e.code, e.tables, e.columns) not in told]
     return [read, *lineages]
 
 
 def _completed(code: Capture, runs: Sequence[_Run]) -> Capture:
-    scripts = [each for run, _ in runs for script in code.scripts for each in _completed_script(script, run)]
+    scripts = [_completed_script(each, run) for run, _ in runs for each in code.scripts]
     programs = [_completed_program(each, *run) for run in runs for each in code.programs]
     return replace(code, scripts=tuple(dict.fromkeys(scripts)), programs=tuple(dict.fromkeys(programs)))
 
 
-def _completed_script(script: Script, run: Capture) -> list[Script]:
-    """In the databases in which it ran, which an operator's own `database` may have changed."""
-    named = [each for each in run.connections if each.id == script.connection]
-    fitting = _databases(run.scripts)
-    if len(fitting) > 1:
+def _completed_script(script: Script, run: Capture) -> Script:
+    """In the database in which a run has sent the most similar SQL."""
+    fitting = _databases(run.scripts) or [each for each in run.connections if each.id == script.connection]
+    if len(fitting) > 1 and run.scripts:
         tables = _tables_named(script)
-        fitting = _databases([each for each in run.scripts if tables <= _tables_named(each)]) or named
-    return [
-        replace(
-            script, namespace=each.namespace, database=each.database, schema=each.schema, dialect=each.dialect
-        )
-        for each in fitting or named
-    ] or [script] * (not run.scripts)
+        ranked = sorted(run.scripts[::-1], key=lambda each: -len(tables & _tables_named(each)))
+        fitting = _databases(ranked) or fitting
+    if not fitting:
+        return script
+    found = fitting[0]
+    return replace(
+        script, namespace=found.namespace, database=found.database, schema=found.schema, dialect=found.dialect
+    )
 
 
 def _tables_named(script: Script) -> set[str]:
