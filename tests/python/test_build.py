@@ -131,6 +131,15 @@ def test_a_run_supplies_the_database_and_the_name_that_the_code_leaves_open(tmp_
     assert set(problems(store)) == {"unknown_schema"}
 
 
+def test_the_details_of_a_run_have_the_edges_of_its_code(tmp_path):
+    project, event = project_with(tmp_path, FILES, CONFIG), ran(target="mails")
+    headwater.open(tmp_path / "store", project.file).add_events([event])
+    found = built(project).run(event["run"]["runId"])[0].edges
+    assert (f"{DB}/people", "email", f"{DB}/mails", "mail") in [
+        (e.source, e.source_column, e.target, e.target_column) for e in found
+    ]
+
+
 def test_a_run_on_another_database_leaves_the_edges_in_the_first(tmp_path):
     project = project_with(tmp_path, FILES, CONFIG)
     store = headwater.open(tmp_path / "store", project.file)

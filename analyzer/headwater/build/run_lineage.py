@@ -6,11 +6,14 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from headwater.build.captures import CaptureReader
+from headwater.build.changes import ChangeSet
 from headwater.build.derive.analyses import analyze
+from headwater.build.derive.task_code import has_code_and_runs, read_one_run
 from headwater.build.schedule.known_routines import KnownRoutines
 from headwater.build.schedule.known_schemas import KnownSchemas
 from headwater.graph.graph import Graph
 from headwater.model.dataset import Dataset
+from headwater.model.digests import number_for
 from headwater.model.edges import Edge
 from headwater.model.naming.families import possible_families
 from headwater.model.process import Capture, Process
@@ -33,7 +36,12 @@ def lineage_of_run(graph: Graph, process: Process, capture: Capture) -> RunLinea
     if (process.key, capture) not in known:
         schemas = partial(KnownSchemas(graph).names, asker=process.key)
         routines = partial(KnownRoutines(graph).answer, process.key)
-        lineage = CaptureReader(process, graph.naming, schemas, routines, analyze).read(capture)
+        reader = CaptureReader(process, graph.naming, schemas, routines, analyze)
+        stored = ChangeSet(graph.state).stored([number_for(process.key)]).get(process.key)
+        if stored and has_code_and_runs(stored.process):
+            lineage = read_one_run(stored.process, capture, reader)
+        else:
+            lineage = reader.read(capture)
         keys = {each.resolved.identity: _key(graph, each.resolved.dataset) for each in lineage.mentions}
         inputs, outputs = (
             sorted({keys[each.resolved.identity] for each in lineage.mentions if each.mention.use == use})

@@ -14,11 +14,11 @@ from headwater.python.values import External, Methods, is_known
 # A name is matched whole, and then as its package and its last part: `pandas.io.sql.read_sql` is
 # `pandas.read_sql`. What a call returns is written with brackets, as in `re.compile().sub`.
 functions = Methods()
-families = Methods()  # for all other names that start with this one
+by_prefix = Methods()  # for all other names that start with this one
 constants = Methods()  # attributes that have a value of their own
 # Methods that tell what their receiver is, though where it came from is not known. They may decline.
 # `task_id` is for any call with that keyword.
-telltales = Methods()
+by_method_name = Methods()
 # How to make the program's classes that inherit from a library's, by a pattern for the name of that.
 metaclasses: dict[str, Callable[..., Any]] = {}
 
@@ -29,7 +29,7 @@ def handler_of(path: str) -> Callable[[Call], Any] | None:
     if found := functions.get(path) or ("()" not in path and functions.get(f"{package}.{name}")):
         return found
     while path:
-        if found := families.get(path):
+        if found := by_prefix.get(path):
             return found
         path = path.removesuffix("()") if path.endswith("()") else path.rpartition(".")[0]
     return None
@@ -41,7 +41,7 @@ def is_library(package: str) -> bool:
 
 @lru_cache(maxsize=1)
 def _packages() -> frozenset[str]:
-    return frozenset(path.partition(".")[0] for path in (*functions, *families))
+    return frozenset(path.partition(".")[0] for path in (*functions, *by_prefix))
 
 
 def attribute(owner: External, call: Call) -> Any:
@@ -55,11 +55,16 @@ def invoke(owner: External, call: Call) -> Any:
     call.name = call.path.rpartition(".")[2].lstrip("?")
     if handler := handler_of(call.path):
         return handler(call)
-    if (handler := telltales.get("task_id" if "task_id" in call.kwargs else call.name)) and (
+    if (handler := by_method_name.get("task_id" if "task_id" in call.kwargs else call.name)) and (
         result := handler(call)
     ) is not NotImplemented:
         return result
     raise UnfollowedError
+
+
+def inert(name: str) -> External:
+    """A library's object, such as a job's status or a logger, that does nothing with any data."""
+    return External(f"logging.{name}")
 
 
 def outside(call: Call) -> External:

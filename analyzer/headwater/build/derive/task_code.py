@@ -84,6 +84,15 @@ def read_with_runs(process: Process, reader: CaptureReader) -> list[CaptureLinea
     return [read, *lineages]
 
 
+def read_one_run(process: Process, run: Capture, reader: CaptureReader) -> CaptureLineage:
+    """What a run states, and the edges that the task's code gives between the datasets of that run."""
+    lineage = reader.read(run)
+    code = reader.read(_completed(process.sightings[0].capture, [(run, lineage)]))
+    used, known = {each.resolved.identity for each in lineage.mentions}, set(map(_meaning, lineage.edges))
+    lineage.edges += [e for e in code.edges if {e.source, e.target} <= used and _meaning(e) not in known]
+    return lineage
+
+
 def _completed(code: Capture, runs: Sequence[_Run]) -> Capture:
     scripts = [_completed_script(each, run) for run, _ in runs for each in code.scripts]
     programs = [_completed_program(each, *run) for run in runs for each in code.programs]
@@ -95,8 +104,8 @@ def _completed_script(script: Script, run: Capture) -> Script:
     fitting = _databases(run.scripts) or [each for each in run.connections if each.id == script.connection]
     if len(fitting) > 1 and run.scripts:
         tables = _tables_named(script)
-        ranked = sorted(run.scripts[::-1], key=lambda each: -len(tables & _tables_named(each)))
-        fitting = _databases(ranked) or fitting
+        ranked = sorted(run.scripts, key=lambda each: len(tables & _tables_named(each)))
+        fitting = _databases(reversed(ranked)) or fitting
     if not fitting:
         return script
     found = fitting[0]

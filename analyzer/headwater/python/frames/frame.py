@@ -19,7 +19,7 @@ from headwater.model.edges import STAR
 from headwater.python.calls import Call
 from headwater.python.frames import algebra, verbs
 from headwater.python.frames.names import HiddenName, fits_any, is_open, names_of, open_label, open_labels
-from headwater.python.library import handler_of
+from headwater.python.library import handler_of, inert
 from headwater.python.limits import UnfollowedError
 from headwater.python.values import NO_SOURCES, Cells, Data, Each, External, Value, data, field_of, is_known
 
@@ -266,7 +266,7 @@ def in_batches(frame: Frame, call: Call) -> Any:
 
 def shows(value: Value, call: Call) -> Any:
     """For what only shows a frame to a person, or tells of its types."""
-    return External(f"logging.{call.name}()")
+    return inert(f"{call.name}()")
 
 
 def pipe(value: Value, call: Call) -> Any:

@@ -12,7 +12,7 @@ from headwater.python.language import containers, operators, strings
 from headwater.python.language.expressions import set_attribute
 from headwater.python.language.functions import Class, Function, Instance, Super
 from headwater.python.language.modules import Module
-from headwater.python.library import families, functions, outside
+from headwater.python.library import by_prefix, functions, outside
 from headwater.python.limits import MAX_TURNS
 from headwater.python.values import (
     ABSENT,
@@ -38,7 +38,7 @@ _TYPES |= {"list": list, "set": list}
 _builtin = functions.within("builtins")
 
 
-@families("builtins")
+@by_prefix("builtins")
 def _compute(call: Call) -> Any:
     """Such as `round`, `abs` and `float`, and methods taken from their types, as `str.lower` is."""
     if call.path.count(".") == 2 and call.args:
@@ -238,7 +238,7 @@ def _next(call: Call) -> Any:
 
 
 @_builtin("sum min max any all")
-@families("statistics")
+@by_prefix("statistics")
 def aggregate(call: Call) -> Any:
     if len(call.args) > 1 and call.name != "sum":
         return (

@@ -22,7 +22,7 @@ from headwater.python.language import operators
 from headwater.python.libraries import files
 from headwater.python.libraries.pandas.objects import PandasFrame, PandasObject, PandasSeries
 from headwater.python.libraries.polars.objects import PolarsFrame, PolarsSeries
-from headwater.python.library import families, functions
+from headwater.python.library import by_prefix, functions
 from headwater.python.values import Each, External, Value
 
 # The compute functions that look beyond one row. All others compute for each row.
@@ -84,7 +84,7 @@ ArrowTable.methods("count_rows")(length)
 PolarsFrame.methods("to_arrow")(lambda frame, call: ArrowTable(frame.rows))
 PolarsSeries.methods("to_arrow")(lambda series, call: ArrowColumn(series.rows))
 functions("pyarrow.schema")(lambda call: Schema(map(field_name, listed(call.arg(0, "fields"), call))))
-families("pyarrow.compute")(operators.elementwise)
+by_prefix("pyarrow.compute")(operators.elementwise)
 
 
 @functions("pyarrow.field")

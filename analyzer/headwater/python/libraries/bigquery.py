@@ -15,7 +15,7 @@ from headwater.python.libraries import databases, files
 from headwater.python.libraries.databases import run_sql, sql_of
 from headwater.python.libraries.dbapi import DbConnection
 from headwater.python.libraries.json_and_yaml import parsed
-from headwater.python.library import families, functions, outside
+from headwater.python.library import by_prefix, functions, inert, outside
 from headwater.python.values import Cells, External, Value, any_one, known_text, leaves, text_from
 from headwater.sql.database import Bindings
 
@@ -146,7 +146,7 @@ def _setting(call: Call, name: str) -> Any:
 
 
 functions("google.SchemaField")(lambda call: {"name": call.arg(0, "name")})
-families("google.cloud.bigquery")(outside)
+by_prefix("google.cloud.bigquery")(outside)
 
 
 class _Reference(Value):
@@ -241,7 +241,7 @@ def _load(client: BigQuery, call: Call) -> Any:
     else:
         rows = relation_of(source, call)
     write_table(client.endpoint, call.arg(1, "destination"), rows, _setting(call, "write_disposition"), call)
-    return External("logging.job")
+    return inert("job")
 
 
 @BigQuery.methods("insert_rows insert_rows_json insert_rows_from_dataframe")
@@ -255,4 +255,4 @@ def _insert(client: BigQuery, call: Call) -> Any:
 def _extract(client: BigQuery, call: Call) -> Any:
     job = {"sourceTable": call.arg(0, "source"), "destinationUris": call.arg(1, "destination_uris")}
     run_job(client.endpoint, {"extract": job}, call)
-    return External("logging.job")
+    return inert("job")

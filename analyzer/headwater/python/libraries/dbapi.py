@@ -14,7 +14,7 @@ from headwater.python.frames.rows import all_rows, one_row, relation_of
 from headwater.python.language import strings
 from headwater.python.libraries import databases, files
 from headwater.python.libraries.databases import ROWS, Client, run_sql, sql_of
-from headwater.python.library import functions, telltales
+from headwater.python.library import by_method_name, functions, inert
 from headwater.python.limits import UnfollowedError
 from headwater.python.values import (
     Cells,
@@ -69,7 +69,7 @@ class DbConnection(Client):
         return result
 
     def other_attribute(self, call: Call) -> Any:
-        return External(f"logging.{call.name}")
+        return inert(call.name)
 
     def elements(self, call: Call) -> list[Any]:
         return all_rows(self.result, call)
@@ -349,13 +349,13 @@ def _truncate(connection: DbConnection, call: Call) -> Any:
     return execute(connection, call.having(sql_of("TRUNCATE ", call.args[0], call=call)))
 
 
-@telltales("cursor raw_connection get_conn get_sqlalchemy_engine")
+@by_method_name("cursor raw_connection get_conn get_sqlalchemy_engine")
 def _unknown_connection(call: Call) -> Any:
     return DbConnection(Endpoint())
 
 
-@telltales("execute executemany executescript exec_driver_sql copy_expert query")
-@telltales("run_sql run_query execute_sql execute_query exec_sql exec_query")
+@by_method_name("execute executemany executescript exec_driver_sql copy_expert query")
+@by_method_name("run_sql run_query execute_sql execute_query exec_sql exec_query")
 def _unknown_cursor(call: Call) -> Any:
     """It is told by its SQL or, where that is not known, by its own name."""
     sql = call.arg(0, "sql", "query")

@@ -16,7 +16,7 @@ from headwater.python.libraries.databases import ROWS, sql_of
 from headwater.python.libraries.dbapi import DbConnection
 from headwater.python.libraries.pandas.objects import PandasFrame
 from headwater.python.libraries.polars.objects import PolarsFrame
-from headwater.python.library import families, functions
+from headwater.python.library import by_prefix, functions
 from headwater.python.limits import UnfollowedError
 from headwater.python.values import leaves
 from headwater.sql.database import Bindings
@@ -72,7 +72,7 @@ def _connect(call: Call) -> DuckDb:
     return DuckDb(databases.file_endpoint("duckdb", call.arg(0, "database")))
 
 
-@families("duckdb")
+@by_prefix("duckdb")
 def _on_default_connection(call: Call) -> Any:
     return DuckDb(_IN_MEMORY).invoke(call)
 

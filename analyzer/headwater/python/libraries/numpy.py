@@ -12,7 +12,7 @@ from headwater.python.language import operators
 from headwater.python.libraries import files
 from headwater.python.libraries.pandas.objects import Matrix, PandasSeries, new_series
 from headwater.python.libraries.standard import Callback
-from headwater.python.library import families, functions
+from headwater.python.library import by_prefix, functions
 from headwater.python.limits import UnfollowedError
 from headwater.python.values import Data, Each, External, combined, computed, field_of, leaves
 
@@ -34,7 +34,7 @@ _SUMMARIES |= {name: name for name in _SAME.split()}
 
 _numpy = functions.within("numpy")
 _numpy(_ELEMENTWISE.split())(operators.elementwise)
-families("numpy.char numpy.strings numpy.random numpy.emath")(operators.elementwise)
+by_prefix("numpy.char numpy.strings numpy.random numpy.emath")(operators.elementwise)
 
 
 @_numpy("zeros ones empty arange zeros_like ones_like empty_like eye errstate seterr set_printoptions")

@@ -30,7 +30,7 @@ _programs = Methods()
 
 
 @dataclass
-class _Step:
+class _Invocation:
     """One command of a script."""
 
     command: Command
@@ -115,7 +115,7 @@ def run_script(script: Any, environment: Any, call: Call, piped: Any = None, dep
     variables = {name: strings.pasted(value, call) for name, value in given if isinstance(name, str)}
     for index, command in enumerate(commands(text, call.run.environ | variables)):
         call.run.step(10)
-        run = _Step(
+        run = _Invocation(
             command,
             text_from(text, text, *variables.values()),
             piped if command.is_piped or not index else None,
@@ -128,7 +128,7 @@ def run_script(script: Any, environment: Any, call: Call, piped: Any = None, dep
     return piped
 
 
-def _dispatch(run: _Step) -> Any:
+def _dispatch(run: _Invocation) -> Any:
     program = run.command.program
     if handler := _programs.get(program.rstrip("0123456789.")):
         return handler(run)
@@ -139,7 +139,7 @@ def _dispatch(run: _Step) -> Any:
     return None if program in _MOVE_NO_DATA.split() else _not_followed(run)
 
 
-def _not_followed(run: _Step, name: str | None = None) -> None:
+def _not_followed(run: _Invocation, name: str | None = None) -> None:
     name = name or run.text(run.command.program)
     message = f"The program {name} is not followed." if is_known(name) else "This command is not followed."
     if flow := field_of(run.standard_input(), run.call.at).flow:
@@ -153,7 +153,7 @@ def _not_followed(run: _Step, name: str | None = None) -> None:
 
 
 @_programs("bash sh zsh")
-def _shell(run: _Step) -> Any:
+def _shell(run: _Invocation) -> Any:
     if (script := run.option("-c", "-ec", "-lc")) is not None:
         return run_script(
             text_from(run.command.option("-c", "-ec", "-lc") or "", script),
@@ -165,7 +165,7 @@ def _shell(run: _Step) -> Any:
     return _run_shell_file(run, run.operands("-o") or [External("?script").word])
 
 
-def _run_shell_file(run: _Step, words: list[str]) -> Any:
+def _run_shell_file(run: _Invocation, words: list[str]) -> Any:
     text = files.code_file(words[0], run.call)
     if text is None or run.depth > _MOST_NESTED:
         return _not_followed(run, posixpath.basename(words[0]))
@@ -174,7 +174,7 @@ def _run_shell_file(run: _Step, words: list[str]) -> Any:
 
 
 @_programs("python spark-submit")
-def _python(run: _Step) -> Any:
+def _python(run: _Invocation) -> Any:
     words = [run.text(each) for each in run.command.words]
     if module := run.option("-m"):
         path = module.replace(".", "/")
@@ -184,7 +184,7 @@ def _python(run: _Step) -> Any:
     return _run_python_file(run, words[scripts[0] :]) if scripts else _not_followed(run)
 
 
-def _run_python_file(run: _Step, words: list[str]) -> None:
+def _run_python_file(run: _Invocation, words: list[str]) -> None:
     if file := run.call.run.modules.seek(words[0]):
         run_python(file, words[1:], run.command.environment, run.call)
     else:
@@ -192,7 +192,7 @@ def _run_python_file(run: _Step, words: list[str]) -> None:
 
 
 @_programs("uv poetry pipenv sudo timeout")
-def _launcher(run: _Step) -> Any:
+def _launcher(run: _Invocation) -> Any:
     words = run.command.words
     if run.command.program != "sudo" and not re.fullmatch(r"run|\d+[smh]?", "".join(words[1:2])):
         return None
@@ -218,7 +218,7 @@ def run_python(
 
 
 @_programs("psql")
-def _psql(run: _Step) -> Any:
+def _psql(run: _Invocation) -> Any:
     psql, call = Psql.of(run.command), run.call
     host, port, database = (run.text(psql.settings.get(name, "")) for name in ("host", "port", "dbname"))
     url = run.text(psql.url or "") or (
@@ -263,7 +263,7 @@ _CLIENTS = {
 
 
 @_programs(list(_CLIENTS))
-def _client(run: _Step) -> Any:
+def _client(run: _Invocation) -> Any:
     platform, sql_flags, file_flags = _CLIENTS[run.command.program.rstrip("3")]
     sql, path = run.option(*sql_flags.split()), run.option(*file_flags.split())
     endpoint = Endpoint(platform)
@@ -281,7 +281,7 @@ _BQ_FLAGS = """--location --project_id --destination_table --source_format --des
 
 
 @_programs("bq")
-def _bq(run: _Step) -> Any:
+def _bq(run: _Invocation) -> Any:
     verb, *given = run.operands(*_BQ_FLAGS.split()) or [""]
     words, endpoint = run.command.words, Endpoint("bigquery")
     how = (
@@ -310,7 +310,7 @@ def _bq(run: _Step) -> Any:
 
 
 @_programs("cp mv rsync aws gsutil gcloud hdfs hadoop")
-def _copy(run: _Step) -> Any:
+def _copy(run: _Invocation) -> Any:
     words = run.command.words
     verb = next(
         (
@@ -342,7 +342,7 @@ def _copy(run: _Step) -> Any:
 
 
 @_programs("curl wget")
-def _fetch(run: _Step) -> Any:
+def _fetch(run: _Invocation) -> Any:
     if any(word in ("-T", "--upload-file") or "@" in word[:1] or "=@" in word for word in run.command.words):
         return _not_followed(run)
     url = next((run.text(each) for each in run.command.words if each.startswith("http")), External("?url"))
@@ -353,12 +353,12 @@ def _fetch(run: _Step) -> Any:
 
 
 @_programs("echo printf")
-def _echo(run: _Step) -> Any:
+def _echo(run: _Invocation) -> Any:
     return text_from(" ".join(words := run.operands()), *words)
 
 
 @_programs("cat zcat gzip gunzip bzip bunzip zstd xz tee head tail pv iconv dos2unix")
-def _pass_on(run: _Step) -> Any:
+def _pass_on(run: _Invocation) -> Any:
     """These leave the columns as they are."""
     program, paths = (
         run.command.program,
@@ -387,7 +387,7 @@ def _pass_on(run: _Step) -> Any:
 
 
 @_programs("sed awk grep egrep cut sort uniq tr jq tar zip unzip envsubst")
-def _rework(run: _Step) -> Any:
+def _rework(run: _Invocation) -> Any:
     """These matter only where they are given data. Which columns come out is not known."""
     paths, call = (
         [each for each in run.operands() if files.is_data(each) and not each.endswith(".zip")],

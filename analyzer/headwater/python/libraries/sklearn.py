@@ -10,7 +10,7 @@ from headwater.python.frames.frame import Frame
 from headwater.python.frames.names import ANY_NAME, names_of
 from headwater.python.language import operators
 from headwater.python.libraries.pandas.objects import Matrix, PandasObject, PandasSeries, as_pandas
-from headwater.python.library import families, functions
+from headwater.python.library import by_prefix, functions
 from headwater.python.limits import UnfollowedError
 from headwater.python.values import NO_SOURCES, Each, External, Items, Value, combined, data
 
@@ -48,7 +48,7 @@ class _Estimator(Value):
         return self if call.name == "best_estimator_" else data(self.learned)
 
 
-@families("sklearn xgboost lightgbm catboost imblearn category_encoders")
+@by_prefix("sklearn xgboost lightgbm catboost imblearn category_encoders")
 def _estimator(call: Call) -> Any:
     if not call.name[0].isupper() or combined(call.given, call.at).flow:
         raise UnfollowedError
@@ -155,7 +155,7 @@ def _some_rows(call: Call) -> Any:
     return copies if len(copies) > 1 else copies[0]
 
 
-@families("sklearn.metrics scipy.stats")
+@by_prefix("sklearn.metrics scipy.stats")
 @functions("sklearn.cross_val_score sklearn.cross_validate")
 def _score(call: Call) -> Any:
     return data(verbs.aggregates(combined(call.given, call.at), [], call.at))
@@ -164,4 +164,4 @@ def _score(call: Call) -> Any:
 _Estimator.methods("score")(lambda estimator, call: _score(call.having(data(estimator.learned), *call.given)))
 functions("sklearn.scale sklearn.minmax_scale sklearn.robust_scale")(operators.elementwise)
 functions("scipy.zscore scipy.winsorize scipy.rankdata")(operators.elementwise)
-families("scipy.special shapely")(operators.elementwise)
+by_prefix("scipy.special shapely")(operators.elementwise)

@@ -16,7 +16,7 @@ from headwater.python.language import strings
 from headwater.python.language.functions import Class, Instance
 from headwater.python.libraries import databases, dbapi
 from headwater.python.libraries.dbapi import DbConnection
-from headwater.python.library import families, functions
+from headwater.python.library import by_prefix, functions, inert
 from headwater.python.limits import UnfollowedError
 from headwater.python.values import ABSENT, Each, External, Text, Value, leaves
 from headwater.sql.database import Bindings
@@ -51,7 +51,7 @@ def _url(call: Call) -> str:
 
 
 functions("sqlalchemy.text")(lambda call: call.arg(0, "text"))
-functions("sqlalchemy.inspect sqlalchemy.create_all")(lambda call: External("logging.inspector"))
+functions("sqlalchemy.inspect sqlalchemy.create_all")(lambda call: inert("inspector"))
 strings.methods("columns")(lambda text, call: text)
 
 
@@ -376,7 +376,7 @@ def _query(session: DbConnection, call: Call) -> Any:
     return dbapi.execute(session, call)
 
 
-@families("sqlalchemy.func sqlalchemy.sql.func")
+@by_prefix("sqlalchemy.func sqlalchemy.sql.func")
 @functions(
     "sqlalchemy.and_ sqlalchemy.or_ sqlalchemy.not_ sqlalchemy.cast sqlalchemy.literal sqlalchemy.desc"
 )

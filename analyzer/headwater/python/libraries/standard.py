@@ -13,7 +13,7 @@ from headwater.python.calls import Call
 from headwater.python.frames.names import HiddenName
 from headwater.python.language import containers, operators, statements, strings
 from headwater.python.language.functions import Function
-from headwater.python.library import constants, families, functions, outside, telltales
+from headwater.python.library import by_method_name, by_prefix, constants, functions, outside
 from headwater.python.values import (
     Cells,
     Each,
@@ -28,7 +28,7 @@ from headwater.python.values import (
 )
 from headwater.sql.database import is_statement
 
-families(
+by_prefix(
     "math cmath re datetime time calendar decimal fractions string base64 binascii uuid unicodedata"
     " urllib.parse html random operator ipaddress zoneinfo zlib struct ast textwrap difflib locale numbers"
     " typing enum dateutil pendulum pytz arrow unidecode os.path os.fsdecode os.fsencode fuzzywuzzy thefuzz"
@@ -36,11 +36,11 @@ families(
 )(operators.elementwise)
 
 
-@families(
+@by_prefix(
     "logging warnings pprint traceback matplotlib seaborn plotly altair IPython loguru structlog rich gc"
 )
-@families("sys unittest pytest dotenv streamlit tabulate folium ipywidgets")
-@telltales("debug info warning warn error exception critical log add_output_metadata")
+@by_prefix("sys unittest pytest dotenv streamlit tabulate folium ipywidgets")
+@by_method_name("debug info warning warn error exception critical log add_output_metadata")
 def _quiet(call: Call) -> Any:
     return outside(call)
 
@@ -78,7 +78,7 @@ class _Hash(Value):
         return Field("", masked(combined(self.hashed, at).flow))
 
 
-@families("hashlib hmac")
+@by_prefix("hashlib hmac")
 @functions("builtins.hash zlib.crc32")
 def _hash(call: Call) -> Any:
     hashed = _Hash(call.given)

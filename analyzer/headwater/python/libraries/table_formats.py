@@ -11,8 +11,8 @@ from headwater.python.frames.rows import relation_of
 from headwater.python.libraries import databases, files
 from headwater.python.libraries.arrow import ArrowTable
 from headwater.python.libraries.polars.objects import PolarsFrame
-from headwater.python.library import functions
-from headwater.python.values import External, Value
+from headwater.python.library import functions, inert
+from headwater.python.values import Value
 
 _ICEBERG_WRITES: dict[str, Operation] = {"append": "insert", "overwrite": "overwrite", "upsert": "merge"}
 
@@ -43,7 +43,7 @@ def _merge(folder: _DeltaFolder, call: Call) -> Any:
     """Its clauses are not read, so each column is taken to go to that of its name."""
     rows = relation_of(call.arg(0, "source"), call)
     files.write(folder.path, rows.reshaped([each.doubted() for each in rows.fields]), call, appends=True)
-    return External("logging.merge")
+    return inert("merge")
 
 
 class _IcebergTable(Value):

@@ -28,7 +28,7 @@ from headwater.python.libraries.pandas.objects import PandasFrame
 from headwater.python.libraries.polars.objects import PolarsFrame
 from headwater.python.libraries.spark.objects import SparkFrame
 from headwater.python.libraries.standard import Callback
-from headwater.python.library import families, functions, outside
+from headwater.python.library import by_prefix, functions, outside
 from headwater.python.orchestrators.tasks import Task, TaskOutput, delivered, handed_on
 from headwater.python.values import Cells, Each, External, Items, Value, any_one, data, field_of, leaves
 
@@ -103,7 +103,7 @@ def _result(call: Call) -> _Returned:
     )
 
 
-families("dagster")(outside)
+by_prefix("dagster")(outside)
 
 
 def _table(path: list[str], call: Call, anew: bool = False) -> Table:

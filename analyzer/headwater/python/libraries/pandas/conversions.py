@@ -27,7 +27,7 @@ from headwater.python.libraries.pandas.objects import (
     as_index,
     pandas_functions,
 )
-from headwater.python.library import families
+from headwater.python.library import by_prefix, inert
 from headwater.python.values import Cells, Each, External, any_one, combined, is_known, leaves
 
 
@@ -106,14 +106,14 @@ def _nested(rows: Relation, path: list[Any], call: Call) -> Field:
     return value
 
 
-families("pandas.DataFrame pandas.Series")(unbound)
-families("pandas.Timestamp pandas.Timedelta pandas.offsets pandas.tseries")(operators.elementwise)
+by_prefix("pandas.DataFrame pandas.Series")(unbound)
+by_prefix("pandas.Timestamp pandas.Timedelta pandas.offsets pandas.tseries")(operators.elementwise)
 
 
-@families("pandas.options pandas.testing pandas.plotting pandas.api.types")
+@by_prefix("pandas.options pandas.testing pandas.plotting pandas.api.types")
 @pandas_functions("set_option option_context CategoricalDtype infer_freq")
 def _only_looks(call: Call) -> Any:
-    return External(f"logging.{call.name}()")
+    return inert(f"{call.name}()")
 
 
 @PandasFrame.methods("to_dict")

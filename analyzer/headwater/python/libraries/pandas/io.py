@@ -13,7 +13,7 @@ from headwater.python.frames.rows import frame_rows
 from headwater.python.language.functions import Function
 from headwater.python.libraries import databases, files
 from headwater.python.libraries.pandas.objects import PandasFrame, PandasObject, PandasRow, pandas_functions
-from headwater.python.library import functions, telltales
+from headwater.python.library import by_method_name, functions
 from headwater.python.limits import UnfollowedError
 from headwater.python.values import Each, External, Value, data, is_known
 
@@ -208,7 +208,7 @@ def _write_table(frame: PandasObject, call: Call) -> Any:
     return External("?rows")
 
 
-@telltales("to_sql to_csv to_parquet to_excel")
+@by_method_name("to_sql to_csv to_parquet to_excel")
 def _write_unknown(call: Call) -> Any:
     """A frame that came from outside, such as from the web."""
     return PandasFrame(unknown_rows()).invoke(call)

@@ -15,6 +15,7 @@ from headwater.python.frames.names import (
 from headwater.python.frames.schemas import names_and_types
 from headwater.python.language.operators import operate
 from headwater.python.libraries.pandas.objects import PandasFrame, PandasRow, PandasSeries
+from headwater.python.library import inert
 from headwater.python.values import External, Items, Value, is_known, truth
 
 _PATTERN_TESTS = {"contains": "re.search", "match": "re.match", "fullmatch": "re.fullmatch"}
@@ -108,14 +109,14 @@ class _Types(Value):
         self.names = names
 
     def other_attribute(self, call: Call) -> Any:
-        return Names(self.names) if call.name == "index" else External(f"logging.{call.name}")
+        return Names(self.names) if call.name == "index" else inert(call.name)
 
     def other_method(self, call: Call) -> Any:
         if call.name in ("items", "iteritems"):
             return names_and_types(self.names)
         if call.name == "__getitem__" and isinstance(call.args[0], NameTest):
             return _Types(Names(self.names).kept(call.args[0]).names)
-        return External(f"logging.{call.name}()")
+        return inert(f"{call.name}()")
 
     def operator(self, call: Call) -> Any:
         return NameTest(lambda name: External())

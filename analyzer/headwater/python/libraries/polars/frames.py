@@ -24,7 +24,7 @@ from headwater.python.frames.names import listed, name_in_code, names_of, open_l
 from headwater.python.frames.rows import DataRow, as_frame, fields_of, present
 from headwater.python.frames.schemas import Schema, field_name
 from headwater.python.libraries.polars.objects import PolarsFrame, PolarsSeries, polars_functions
-from headwater.python.library import families
+from headwater.python.library import by_prefix
 from headwater.python.limits import UnfollowedError
 from headwater.python.values import Each, External, is_known
 
@@ -47,7 +47,7 @@ PolarsSeries.properties("shape")(shape)
 PolarsSeries.properties("dtype plot flags")(shows)
 PolarsSeries.properties("name")(lambda series, call: name_in_code(series.value))
 PolarsSeries.methods("is_empty is_sorted equals describe estimated_size n_chunks")(shows)
-families("polars.DataFrame polars.LazyFrame polars.Expr")(unbound)
+by_prefix("polars.DataFrame polars.LazyFrame polars.Expr")(unbound)
 
 _FOR_ALL = verbs.table_of(
     {

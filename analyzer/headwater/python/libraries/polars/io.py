@@ -20,6 +20,7 @@ from headwater.python.libraries import databases, files
 from headwater.python.libraries.pandas.io import WRITES
 from headwater.python.libraries.pandas.objects import PandasFrame, PandasSeries
 from headwater.python.libraries.polars.objects import PolarsFrame, PolarsSeries, polars_functions
+from headwater.python.library import inert
 from headwater.python.values import Each, External, Value, is_known
 
 _FORMATS = [
@@ -86,7 +87,7 @@ def _write_file(frame: PolarsFrame, call: Call) -> Any:
     path = call.arg(0, "file", "path", "target", "workbook")
     mode = call.kwargs.get("mode")
     text = files.write(path, frame.rows, call, appends=mode in ("append", "merge"))
-    return External("logging.merge") if mode == "merge" else text
+    return inert("merge") if mode == "merge" else text
 
 
 @PolarsFrame.methods("write_database")

@@ -12,7 +12,7 @@ from headwater.python.frames.frame import Frame
 from headwater.python.frames.names import is_possible
 from headwater.python.language import strings
 from headwater.python.libraries.polars.objects import PolarsExpression
-from headwater.python.library import families, functions
+from headwater.python.library import by_prefix, functions
 from headwater.python.values import External, leaves
 
 _TESTS: dict[str, Callable[[str, str], bool]] = {
@@ -85,6 +85,6 @@ def _all_but(call: Call) -> Any:
 
 
 @_selectors("numeric string float integer boolean temporal date datetime time duration list struct by_dtype")
-@families("polars.selectors")
+@by_prefix("polars.selectors")
 def _by_type(call: Call) -> _Selector:
     return _Selector(lambda frame: algebra.of_some_type(frame.rows, call))

@@ -25,7 +25,7 @@ from headwater.python.libraries.databases import ROWS
 from headwater.python.libraries.spark.columns import renamed
 from headwater.python.libraries.spark.objects import SparkColumn, SparkFrame
 from headwater.python.libraries.spark.schemas import schema_names
-from headwater.python.library import families
+from headwater.python.library import by_prefix
 from headwater.python.limits import UnfollowedError
 from headwater.python.values import Each, any_one, is_known, leaves
 
@@ -45,7 +45,7 @@ SparkFrame.properties("dtypes")(lambda frame, call: names_and_types(names_of(fra
 SparkFrame.methods("select")(lambda frame, call: frame.selected(arguments(frame, call)))
 SparkFrame.methods("toDF")(lambda frame, call: frame.named_in_order(_flat(call.args, call), call))
 SparkFrame.methods("randomSplit")(lambda frame, call: [Each(frame.copy(), {})])
-families("pyspark.sql.DataFrame pyspark.sql.dataframe.DataFrame pyspark.sql.Column")(unbound)
+by_prefix("pyspark.sql.DataFrame pyspark.sql.dataframe.DataFrame pyspark.sql.Column")(unbound)
 
 
 def _flat(given: list[Any], call: Call) -> list[Any]:

@@ -14,7 +14,7 @@ from headwater.python.frames.schemas import schema_of
 from headwater.python.libraries import databases, files
 from headwater.python.libraries.spark.objects import SPARK, SparkFrame
 from headwater.python.libraries.spark.session import SparkSession
-from headwater.python.library import families, functions
+from headwater.python.library import by_prefix, functions
 from headwater.python.limits import UnfollowedError
 from headwater.python.values import External, Value, field_of
 
@@ -49,10 +49,10 @@ _DynamicFrame.methods("count")(length)
 _DynamicFrame.methods("schema")(schema_of)
 _DynamicFrame.methods("toDF")(lambda frame, call: SparkFrame(frame.rows))
 functions("awsglue.fromDF")(lambda call: _DynamicFrame(relation_of(call.arg(0, "dataframe"), call)))
-families("awsglue.job awsglue.utils")(lambda call: External(f"?{call.name}"))
+by_prefix("awsglue.job awsglue.utils")(lambda call: External(f"?{call.name}"))
 
 
-@families("awsgluedq")
+@by_prefix("awsgluedq")
 def _check_quality(call: Call) -> Any:
     """It only looks at a frame, unless the program goes on with what it has found."""
     if call.given and call.run.discarded is not call.node:

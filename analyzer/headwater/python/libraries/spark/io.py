@@ -16,7 +16,7 @@ from headwater.python.libraries.pandas.objects import PandasFrame, PandasObject
 from headwater.python.libraries.spark.objects import SNOWFLAKE, SPARK, SparkFrame, in_camel_case
 from headwater.python.libraries.spark.schemas import schema_names
 from headwater.python.libraries.spark.session import SparkSession, read_table
-from headwater.python.library import functions, telltales
+from headwater.python.library import by_method_name, functions, inert
 from headwater.python.limits import UnfollowedError
 from headwater.python.values import External, Value, is_known
 
@@ -188,7 +188,7 @@ def _save(writer: _Writer, call: Call) -> Any:
         files.write(location, frame.rows, call, appends=writer.operation(call) in ("insert", "merge"))
     elif writer.format not in ("console", "noop"):
         raise UnfollowedError(f"the format {writer.format} is not known")
-    return External("logging.query")
+    return inert("query")
 
 
 @_Writer.methods("saveAsTable toTable table")
@@ -197,7 +197,7 @@ def _save_table(writer: _Writer, call: Call) -> Any:
     name = writer.options.get("name") or writer.options.get("tablename") or writer.options.get("table_name")
     name = call.method(".", "join", name) if isinstance(name, list) else name
     databases.write_table(writer.endpoint, name, writer.frame.rows, writer.operation(call), call)
-    return External("logging.query")
+    return inert("query")
 
 
 @_Writer.methods("insertInto")
@@ -213,7 +213,7 @@ def _write_to(writer: _Writer, call: Call) -> None:
     databases.write_table(writer.endpoint, writer.options["name"], writer.frame.rows, operation, call)
 
 
-@telltales(f"{_FORMATS} load table saveAsTable")
+@by_method_name(f"{_FORMATS} load table saveAsTable")
 def _of_unknown_session(call: Call) -> Any:
     """A session or a frame that came from where it cannot be seen."""
     if ".write" in call.path:

@@ -8,7 +8,7 @@ from headwater.python.frames import verbs
 from headwater.python.frames.expressions import columns_in
 from headwater.python.frames.names import listed
 from headwater.python.libraries.spark.objects import SparkFrame
-from headwater.python.library import families, functions
+from headwater.python.library import by_prefix, functions
 from headwater.python.limits import UnfollowedError
 from headwater.python.values import NO_SOURCES, External, Value, data
 
@@ -39,7 +39,7 @@ class _Stage(Value):
         raise UnfollowedError
 
 
-@families(
+@by_prefix(
     [f"pyspark.ml.{name}" for name in (*_MODELS, "feature", "evaluation", "tuning", "pipeline", "Pipeline")]
 )
 def _stage(call: Call) -> Any:

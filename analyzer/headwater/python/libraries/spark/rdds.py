@@ -10,7 +10,7 @@ from headwater.python.frames.rows import all_rows, relation_of
 from headwater.python.libraries import files
 from headwater.python.libraries.spark.objects import SPARK, SparkFrame
 from headwater.python.libraries.spark.session import SparkSession, create_frame
-from headwater.python.library import constants, families
+from headwater.python.library import by_prefix, constants
 from headwater.python.values import Each, External, Value, any_one, data, field_of
 
 
@@ -105,7 +105,7 @@ class _Context(Value):
         return External(f"?{call.name}")
 
 
-@families("pyspark.SparkContext pyspark.context.SparkContext")
+@by_prefix("pyspark.SparkContext pyspark.context.SparkContext")
 @constants("?sc")
 def _context(call: Call) -> _Context:
     return _Context()

@@ -7,14 +7,14 @@ from headwater.python.calls import Call
 from headwater.python.frames.names import open_labels
 from headwater.python.frames.rows import DataRow, fields_of
 from headwater.python.frames.schemas import Schema, SchemaField, field_name
-from headwater.python.library import families, functions
+from headwater.python.library import by_prefix, functions
 from headwater.python.values import External
 
 _types = functions.within("pyspark", "snowflake")
 _types("StructType")(lambda call: Schema(map(field_name, call.elements(call.arg(0, "fields")))))
 _types("StructField")(lambda call: SchemaField(call.arg(0, "name")))
 _types("ArrayType")(lambda call: call.arg(0, "elementType"))  # the fields of its items are all that matters
-families("pyspark.sql.types snowflake.snowpark.types")(lambda call: External(f"{call.path}()"))
+by_prefix("pyspark.sql.types snowflake.snowpark.types")(lambda call: External(f"{call.path}()"))
 
 
 class _Row(DataRow):

@@ -13,7 +13,7 @@ from headwater.python.libraries.spark.columns import user_function
 from headwater.python.libraries.spark.objects import SNOWFLAKE, SPARK, SparkFrame, in_camel_case
 from headwater.python.libraries.spark.schemas import schema_names
 from headwater.python.libraries.standard import Callback
-from headwater.python.library import constants, families, functions, telltales
+from headwater.python.library import by_method_name, by_prefix, constants, functions
 from headwater.python.values import External
 from headwater.sql.database import is_statement
 
@@ -52,15 +52,15 @@ SparkSession.methods("range")(lambda session, call: session.frame(Relation([Fiel
 SparkFrame.properties("sparkSession sql_ctx session")(lambda frame, call: SparkSession(frame.endpoint))
 
 
-@families("pyspark.sql.session databricks.connect.DatabricksSession")
-@families([f"pyspark.sql{module}.SparkSession" for module in ("", ".functions", ".types", ".window")])
+@by_prefix("pyspark.sql.session databricks.connect.DatabricksSession")
+@by_prefix([f"pyspark.sql{module}.SparkSession" for module in ("", ".functions", ".types", ".window")])
 @functions("pyspark.SparkSession pyspark.SQLContext pyspark.HiveContext delta.configure_spark_with_delta_pip")
 @constants("?spark ?sqlContext databricks.sdk.runtime.spark")
 def new_session(call: Call) -> SparkSession:
     return SparkSession(SPARK)
 
 
-@families("snowflake.snowpark.Session snowflake.snowpark.session snowflake.snowpark.context")
+@by_prefix("snowflake.snowpark.Session snowflake.snowpark.session snowflake.snowpark.context")
 def _snowpark_session(call: Call) -> SparkSession:
     return SparkSession(SNOWFLAKE)
 
@@ -86,7 +86,7 @@ def _sql(session: SparkSession, call: Call) -> Any:
     return session.frame(databases.run_sql(session.endpoint, sql, call, bindings))
 
 
-@telltales("sql")
+@by_method_name("sql")
 def _sql_of_unknown(call: Call) -> Any:
     sql = call.arg(0)
     is_spark = "spark" in call.path.lower() and isinstance(sql, str) and is_statement(sql)
@@ -115,7 +115,7 @@ def create_frame(session: SparkSession, call: Call) -> Any:
     return session.frame(frame_rows(given, names or None, call))
 
 
-telltales("createDataFrame")(lambda call: create_frame(SparkSession(SPARK), call))
+by_method_name("createDataFrame")(lambda call: create_frame(SparkSession(SPARK), call))
 
 
 @SparkSession.methods("write_pandas")

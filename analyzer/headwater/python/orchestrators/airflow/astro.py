@@ -12,7 +12,7 @@ from headwater.python.frames.rows import all_rows, relation_of
 from headwater.python.language.functions import Function
 from headwater.python.libraries import databases, files
 from headwater.python.libraries.standard import Callback
-from headwater.python.library import families, functions, outside
+from headwater.python.library import by_prefix, functions, outside
 from headwater.python.orchestrators.airflow import dags
 from headwater.python.orchestrators.airflow.context import TaskRun
 from headwater.python.orchestrators.airflow.taskflow import XCom
@@ -20,7 +20,7 @@ from headwater.python.values import External, Value, known_text, text_from
 from headwater.sql.database import Bindings
 
 _astro = functions.within("astro")
-families("astro")(outside)
+by_prefix("astro")(outside)
 _astro("File")(lambda call: call.arg(0, "path"))
 _astro("Metadata")(lambda call: call.kwargs)
 

@@ -9,7 +9,7 @@ from headwater.python.language import strings
 from headwater.python.language.modules import imported
 from headwater.python.libraries import files
 from headwater.python.libraries.json_and_yaml import parsed
-from headwater.python.library import functions
+from headwater.python.library import functions, inert
 from headwater.python.orchestrators.airflow import dags
 from headwater.python.values import External, is_known, text_from
 
@@ -49,7 +49,7 @@ def _from_yaml(call: Call) -> Any:
         for dag_id, own in settings.items():
             if isinstance(own, dict) and "tasks" in own:
                 _add_dag(dag_id, settings.get("default") or {}, own, call)
-    return External("logging.factory")
+    return inert("factory")
 
 
 def _add_dag(dag_id: str, defaults: dict[str, Any], own: dict[str, Any], call: Call) -> None:

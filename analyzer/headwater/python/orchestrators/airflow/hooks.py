@@ -16,7 +16,7 @@ from headwater.python.libraries.dbapi import DbConnection
 from headwater.python.libraries.duckdb import DuckDb
 from headwater.python.libraries.pandas.objects import PandasFrame
 from headwater.python.libraries.polars.objects import PolarsFrame
-from headwater.python.library import functions, telltales
+from headwater.python.library import by_method_name, functions, inert
 from headwater.python.values import Each, External, known_text
 from headwater.sql.database import Bindings, is_statement
 
@@ -76,7 +76,7 @@ def endpoint_of(class_name: str, options: Mapping[str, Any], first: Any = None) 
 
 class Hook(Client):
     def other_attribute(self, call: Call) -> Any:
-        return External(f"logging.{call.name}")
+        return inert(call.name)
 
 
 @functions(" ".join(f"airflow.{name}Hook" for name in _HOOKS.split()))
@@ -148,7 +148,7 @@ def insert_rows(hook: Client, call: Call) -> None:
 @Hook.methods("insert_job")
 def _insert_job(hook: Hook, call: Call) -> Any:
     bigquery.run_job(hook.endpoint, call.arg(0, "configuration"), call)
-    return External("logging.job")
+    return inert("job")
 
 
 Hook.methods("delete_table")(
@@ -173,7 +173,7 @@ def _bulk(hook: Hook, call: Call) -> None:
         databases.insert_rows(hook.endpoint, table, ["*"] if rows.stars else [], rows, call)
 
 
-@telltales("get_records get_first get_pandas_df get_df run insert_rows")
+@by_method_name("get_records get_first get_pandas_df get_df run insert_rows")
 def _of_unknown_hook(call: Call) -> Any:
     sql = call.arg(0, "sql")
     is_sql = call.name == "insert_rows" or (isinstance(sql, str) and is_statement(sql))

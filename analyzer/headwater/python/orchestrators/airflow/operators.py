@@ -1,11 +1,12 @@
 """Classic operators: how they become tasks, and the program's subclasses of them."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
 from headwater.python.calls import Call
 from headwater.python.language.functions import Class, Function, Instance
-from headwater.python.library import families, functions, metaclasses, outside, telltales
+from headwater.python.library import by_method_name, by_prefix, functions, metaclasses, outside
 from headwater.python.limits import UnfollowedError
 from headwater.python.orchestrators.airflow import context, dags, hooks
 from headwater.python.orchestrators.airflow.arguments import Arguments
@@ -59,7 +60,8 @@ class Operator(Value):
             return self.other_attribute(call.named("hook"))
         elif call.name in ("xcom_pull", "xcom_push"):
             given = {name: each for name, each in call.kwargs.items() if name != "context"}
-            return getattr(context, call.name[5:])(self, call.having(*call.args[1:], **given))
+            exchange = context.pull if call.name == "xcom_pull" else context.push
+            return exchange(self, call.having(*call.args[1:], **given))
         elif call.name == "render_template":
             return context.render_template(self, call)
         elif call.name in ("execute", "poke"):
@@ -140,13 +142,16 @@ class _OperatorClass(Class):
 metaclasses[r"[\w.]*(?:Operator|Sensor|Transfer)(?:Async)?"] = _OperatorClass
 
 
-@telltales("task_id")
+@by_method_name("task_id")
 def _of_another_package(call: Call) -> Any:
-    """Such a call in a running task only asks about one."""
-    return NotImplemented if call.run.pipeline.current and not call.name[:1].isupper() else Operator(call)
+    """Outside a DAG's definition, only its name tells an operator from other calls that take such an id."""
+    is_operator = (
+        call.run.pipeline.is_being_defined or call.instance or re.search("Operator|Sensor", call.name)
+    )
+    return Operator(call) if is_operator else NotImplemented
 
 
-@families("airflow")
+@by_prefix("airflow")
 def _other(call: Call) -> Any:
     if (
         ("task_id" in call.kwargs and call.name[0].isupper())

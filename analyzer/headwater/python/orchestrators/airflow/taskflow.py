@@ -8,7 +8,7 @@ from headwater.python.language import containers
 from headwater.python.language.functions import Function
 from headwater.python.libraries import databases, programs
 from headwater.python.libraries.standard import Callback
-from headwater.python.library import families, functions
+from headwater.python.library import by_prefix, functions
 from headwater.python.orchestrators.airflow import dags, hooks
 from headwater.python.orchestrators.airflow.assets import Asset
 from headwater.python.orchestrators.airflow.context import TaskRun, call_in_context, pushed
@@ -101,7 +101,7 @@ def _as_template(xcom: XCom, call: Call) -> str:
 
 
 @functions("airflow.task airflow.setup airflow.teardown")
-@families("airflow.decorators.task airflow.sdk.task")
+@by_prefix("airflow.decorators.task airflow.sdk.task")
 def _task(call: Call) -> Any:
     def decorate(later: Call) -> Any:
         function = later.args[0]
