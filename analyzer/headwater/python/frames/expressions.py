@@ -9,7 +9,8 @@ from headwater.flow.relations import Field, Flow, Relation, Role, either
 from headwater.model.edges import STAR
 from headwater.python.alternatives import OneOf, options_of
 from headwater.python.calls import Call
-from headwater.python.frames import algebra, verbs
+from headwater.python.frames import algebra, picking, unions, verbs
+from headwater.python.frames.columns import any_of, placed, star_of
 from headwater.python.frames.frame import Frame, for_any_row, within_row
 from headwater.python.frames.names import HiddenName, Selection, is_open, listed, open_label
 from headwater.python.frames.rows import DataRow, fields_of, relation_of
@@ -44,7 +45,7 @@ class Expression(Selection):
         return self.having(lambda frame: [change(each) for each in self.fields(frame)])
 
     def possibly(self) -> Self:
-        return self.having(lambda frame: algebra.any_of(self.fields(frame)))
+        return self.having(lambda frame: any_of(self.fields(frame)))
 
     def verb(self, verb: verbs.Verb, others: Sequence[Any], call: Call, names: bool = False) -> Self:
         """With `names`, a string among the other arguments is a column's name."""
@@ -99,7 +100,7 @@ def resolved(value: Any, frame: Frame, call: Call, names: bool = True) -> list[F
         found = [Relation(resolved(each, frame, call, names)) for each in options_of(value)]
         if all(len(each.fields) == 1 for each in found):
             return [either([each.fields[0] for each in found])]
-        return algebra.union_by_name(found).fields
+        return unions.union_by_name(found).fields
     if names and isinstance(value, Value) and "__names__" in value.methods:
         value = listed(value, call)
     if isinstance(value, list | tuple) and (names or any(isinstance(e, Expression) for e in leaves(value))):
@@ -107,7 +108,7 @@ def resolved(value: Any, frame: Frame, call: Call, names: bool = True) -> list[F
     if names and isinstance(value, str | HiddenName):
         return frame.meant_by(value, call)
     if isinstance(value, External) and _UNKNOWN_FUNCTION.match(value.path):
-        return [algebra.lost_column(frame.rows, LITERAL, call)]
+        return [picking.lost_column(frame.rows, LITERAL, call)]
     column = frame.aligned(value, call)
     return [column if isinstance(value, Frame) else column.named(LITERAL)]
 
@@ -117,7 +118,7 @@ def columns_in(given: Any, frame: Frame, call: Call) -> list[Field]:
     if isinstance(given, list | tuple):
         return [field for each in given for field in columns_in(each, frame, call)]
     if isinstance(given := any_one(given), External):
-        return [algebra.lost_column(frame.rows, given.word, call)]
+        return [picking.lost_column(frame.rows, given.word, call)]
     return [] if given is None else resolved(given, frame, call)
 
 
@@ -126,9 +127,9 @@ def arguments(frame: Frame, call: Call, skip: Sequence[str] = ()) -> list[Field]
     fields = columns_in(call.args, frame, call)
     for name, value in call.kwargs.items():
         if name not in skip:
-            fields += [algebra.placed(each, name, call.at) for each in resolved(value, frame, call)]
+            fields += [placed(each, name, call.at) for each in resolved(value, frame, call)]
     if call.is_open and STAR not in call.kwargs:
-        fields.append(algebra.lost_column(frame.rows, External().word, call))
+        fields.append(picking.lost_column(frame.rows, External().word, call))
     return fields
 
 
@@ -138,7 +139,7 @@ def shaped_by(frame: Frame, keys: Any, role: Role, call: Call) -> Any:
 
 def alias(expression: Expression, call: Call) -> Any:
     name = open_label(call.arg(0, "name", "alias"))
-    return expression.each(lambda each: algebra.placed(each, name, call.at))
+    return expression.each(lambda each: placed(each, name, call.at))
 
 
 def struct(fields: list[Field], at: int) -> Field:
@@ -165,7 +166,7 @@ def field_from(result: Any, name: str, call: Call) -> Field:
         return struct(result.rows.fields, call.at).named(name)
     found = result.value if isinstance(result, Frame) else within_row(field_of(result, call.at))
     found = found.named(name)
-    return algebra.star_of(found.flow, name) if is_open(found) else found
+    return star_of(found.flow, name) if is_open(found) else found
 
 
 def unfollowed_expression(values: list[Any], message: str, call: Call) -> Expression:

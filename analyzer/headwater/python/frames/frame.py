@@ -17,7 +17,8 @@ from headwater.flow.relations import (
 )
 from headwater.model.edges import STAR
 from headwater.python.calls import Call
-from headwater.python.frames import algebra, verbs
+from headwater.python.frames import algebra, picking, unions, verbs
+from headwater.python.frames.columns import placed, shaping_of, star_of
 from headwater.python.frames.names import HiddenName, fits_any, is_open, names_of, open_label, open_labels
 from headwater.python.library import handler_of, inert
 from headwater.python.limits import UnfollowedError
@@ -70,7 +71,7 @@ class Frame(Value):
             call.run.store(self.state, key, other.state[key])
 
     def pick(self, name: Any, call: Call) -> Field:
-        return algebra.pick(self.rows, open_label(name), call, self.ignores_case)
+        return picking.pick(self.rows, open_label(name), call, self.ignores_case)
 
     def picks(self, names: Any, call: Call) -> list[Field]:
         """The columns of these names; or, with None, all."""
@@ -79,7 +80,7 @@ class Frame(Value):
         return [
             each
             for name in open_labels(names, call)
-            for each in (algebra.picks(self.rows, [name], call) if name == STAR else [self.pick(name, call)])
+            for each in (picking.picks(self.rows, [name], call) if name == STAR else [self.pick(name, call)])
         ]
 
     def meant_by(self, name: str | HiddenName, call: Call) -> list[Field]:
@@ -101,7 +102,7 @@ class Frame(Value):
         if not is_known(wanted) and fits_any(wanted):
             message = "The name of this column is not known."
             return Field(wanted, call.activity.lose(value.flow, message, call.at) if value.flow else {})
-        return algebra.placed(value, wanted, call.at)
+        return placed(value, wanted, call.at)
 
     def changed(self, fields: Iterable[Field], verb: verbs.Verb, call: Call) -> Self:
         """The frame after each of these columns has been through a verb."""
@@ -113,7 +114,7 @@ class Frame(Value):
     def renamed(self, names: Any, call: Call) -> Self:
         """`names` is a dict from old names to new ones, or a function of the old name."""
         if isinstance(names, dict):
-            pairs = {algebra.label(old): open_label(new) for old, new in names.items()}
+            pairs = {picking.label(old): open_label(new) for old, new in names.items()}
             return self.having(algebra.rename(self.rows, pairs, call, self.ignores_case))
         if isinstance(names, Data) or (isinstance(names, External) and not handler_of(names.path)):
             raise UnfollowedError("the new names are not known")
@@ -144,12 +145,12 @@ class Frame(Value):
         if isinstance(value, list) and (repeated := [each for each in value if isinstance(each, Each)]):
             own = [field_of(each.value if isinstance(each, Each) else each, call.at) for each in value]
             shaping = {source: at for each in repeated for source, at in each.shaping.items()}
-            value = Frame(Relation([Field("", algebra.shaping_of(own, "identity", call.at))], shaping))
+            value = Frame(Relation([Field("", shaping_of(own, "identity", call.at))], shaping))
         if not isinstance(value, Frame):
             return field_of(value, call.at)
         extra = self.within(Field("", value.rows.shaping)).flow
         if value.index.fields and not self.has_index_of(value):
-            extra |= algebra.shaping_of([*value.index.fields, *self.index.fields], "join", call.at)
+            extra |= shaping_of([*value.index.fields, *self.index.fields], "join", call.at)
         own_value = value.value if len(value.rows.fields) == 1 else value.rows.row(call.at)
         return own_value.used("identity", call.at, extra)
 
@@ -176,10 +177,10 @@ class Frame(Value):
         def argument(other: Any, name: str) -> Field:
             if not any(other is each for each in wide):
                 return self.aligned(other, call)
-            return algebra.lookup(other.rows, name, call.at) or NO_SOURCES
+            return picking.lookup(other.rows, name, call.at) or NO_SOURCES
 
         fields = [verb(own, [argument(each, own.name) for each in others], call.at) for own in rows.fields]
-        shaping = algebra.shaping_of_all(each.rows for each in others if isinstance(each, Frame))
+        shaping = unions.shaping_of_all(each.rows for each in others if isinstance(each, Frame))
         scanned = {source: at for source, at in shaping.items() if source.column is None}
         return self.having(Relation(fields, self.rows.shaping | scanned))
 
@@ -192,8 +193,8 @@ class Frame(Value):
         rows = [each.rows for each in (self, *others)]
         if self.is_column:
             rows = [each.reshaped([f.named(self.value.name) for f in each.fields]) for each in rows]
-        union = algebra.union_by_name(rows)
-        index = algebra.union_by_name([each.index for each in (self, *others)])
+        union = unions.union_by_name(rows)
+        index = unions.union_by_name([each.index for each in (self, *others)])
         return self.having(Relation(union.fields, union.shaping | raised(condition, "filter", at)), index)
 
     def unfollowed(self, flow: Flow) -> Any:
@@ -245,7 +246,7 @@ def length(frame: Frame, call: Call) -> Any:
 
 
 def width(frame: Frame, call: Call) -> Any:
-    return len(frame.rows.fields) if algebra.is_closed(frame.rows) else External("?width")
+    return len(frame.rows.fields) if picking.is_closed(frame.rows) else External("?width")
 
 
 def shape(frame: Frame, call: Call) -> Any:
@@ -294,7 +295,7 @@ def mapped(value: Field, function: Any, call: Call, /, *args: Any, **kwargs: Any
     result = within_row(field_of(for_any_row(function, {}, call, Data(value), *args, **kwargs), call.at))
     if is_lookup and not any(RANK[source.role] <= CARRIES_VALUES for source in result.flow):
         result = verbs.computes(result, [value], call.at)
-    return algebra.star_of(result.flow, value.name) if is_open(value) else result.named(value.name)
+    return star_of(result.flow, value.name) if is_open(value) else result.named(value.name)
 
 
 def within_row(result: Field) -> Field:

@@ -219,16 +219,8 @@ def without_names(names: Iterable[Any], gone: list[Any]) -> Items:
     )
 
 
-def label(value: Any) -> str:
-    """The name of the field that a value of the program means, where the code must tell it."""
-    name = open_label(value)
-    if not is_known(name):
-        raise UnfollowedError("the name of a column is not known")
-    return name
-
-
 def open_label(value: Any) -> str:
-    """The same, but a pattern where a part of the name is not known."""
+    """The name of the field that a value of the program means: a pattern, where a part is not known."""
     value = any_one(value)
     if isinstance(value, str) and value.lower() == ANY_NAME:
         value = HiddenName(is_possible=True)
@@ -255,10 +247,6 @@ def listed(value: Any, call: Call) -> list[Any]:
     if isinstance(value, list | tuple | dict):
         return list(value)
     return [] if value is None else [value]
-
-
-def labels(value: Any, call: Call) -> list[str]:
-    return [label(each) for each in listed(value, call)]
 
 
 def open_labels(value: Any, call: Call) -> list[str]:

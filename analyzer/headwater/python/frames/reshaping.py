@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from headwater.flow.relations import Field, Flow, Relation, either, raised
 from headwater.model.edges import STAR
 from headwater.python.calls import Call
-from headwater.python.frames import algebra, verbs
+from headwater.python.frames import algebra, picking, unions, verbs
+from headwater.python.frames.columns import relabelled, shaping_of
 from headwater.python.frames.names import ANY_NAME, is_open, star_tables
 from headwater.python.values import External, is_known
 
@@ -25,11 +26,11 @@ def join(
     As with USING, that comes from the left side, from the right in a right join, and from both in a full one.
     """
     keys = [
-        (algebra.pick(left, ours, call, ignore_case), algebra.pick(right, theirs, call, ignore_case))
+        (picking.pick(left, ours, call, ignore_case), picking.pick(right, theirs, call, ignore_case))
         for ours, theirs in merged
     ]
     matched = [*conditions, *(each for pair in keys for each in pair)]
-    shaping = left.shaping | right.shaping | algebra.shaping_of(matched, "join", call.at)
+    shaping = left.shaping | right.shaping | shaping_of(matched, "join", call.at)
     if "semi" in how or "anti" in how:
         return Relation(left.fields, shaping)
     united = [
@@ -51,9 +52,9 @@ def _with_suffixes(left: Relation, right: Relation, suffixes: tuple[str, str], c
     has_stars = bool(left.stars or right.stars)
 
     def is_shared(name: str) -> bool:
-        if has_stars and any(suffix and algebra.is_mentioned(name + suffix, call) for suffix in suffixes):
-            return all(algebra.lookup(side, name) for side in (left, right))
-        return all(algebra.has(side, name, call) for side in (left, right))
+        if has_stars and any(suffix and picking.is_mentioned(name + suffix, call) for suffix in suffixes):
+            return all(picking.lookup(side, name) for side in (left, right))
+        return all(picking.has(side, name, call) for side in (left, right))
 
     names = dict.fromkeys(each.name for each in (*left.fields, *right.fields) if each.name != STAR)
     shared = list(filter(is_shared, names))
@@ -70,11 +71,8 @@ def side_by_side(relations: Sequence[Relation]) -> Relation:
     fields = [each for rows in relations for each in rows.fields]
     known = [each.name for each in fields if not is_open(each)]
     return Relation(
-        [
-            algebra.relabelled(each.without(known), each.name) if each.name == STAR else each
-            for each in fields
-        ],
-        algebra.shaping_of_all(relations),
+        [relabelled(each.without(known), each.name) if each.name == STAR else each for each in fields],
+        unions.shaping_of_all(relations),
     )
 
 
@@ -83,7 +81,7 @@ def melt(
 ) -> Relation:
     """Columns become rows. `names` are those of the column for their names, and for their values."""
     melted = melted or algebra.drop(rows, [each.name for each in kept]).fields
-    value = Field(names[1], algebra.shaping_of(melted, "identity", call.at))
+    value = Field(names[1], shaping_of(melted, "identity", call.at))
     return rows.reshaped([*kept, Field(names[0], labels_of(melted, call.at)), value])
 
 
@@ -98,7 +96,7 @@ def labels_of(columns: Sequence[Field], at: int) -> Flow:
 
 def pivoted(value: Field, keys: Sequence[Field], name: str, at: int) -> Field:
     """A column that a pivot makes. Where the data gives the names, a star or a pattern stands for them."""
-    return Field(name, algebra.shaping_of(keys, "conditional", at) | raised(value.flow, "transformation", at))
+    return Field(name, shaping_of(keys, "conditional", at) | raised(value.flow, "transformation", at))
 
 
 def dummies(column: Field, prefix: str | None, call: Call) -> Field:

@@ -8,7 +8,8 @@ from headwater.model.edges import STAR
 from headwater.python.activity import unknown_rows
 from headwater.python.alternatives import options_of
 from headwater.python.calls import Call
-from headwater.python.frames import algebra, reshaping, verbs
+from headwater.python.frames import algebra, picking, reshaping, unions, verbs
+from headwater.python.frames.columns import placed, tables_alone
 from headwater.python.frames.frame import Frame
 from headwater.python.frames.names import HiddenName, is_open, names_of, open_label, open_labels
 from headwater.python.language.functions import Instance
@@ -54,7 +55,7 @@ class DataRow(Value):
         return self.rows.row(at)
 
     def other_attribute(self, call: Call) -> Any:
-        return data(algebra.pick(self.rows, call.name, call))
+        return data(picking.pick(self.rows, call.name, call))
 
     def elements(self, call: Call) -> list[Any]:
         return [Each(Data(each), {}) if is_open(each) else data(each) for each in self.rows.fields]
@@ -68,7 +69,7 @@ class DataRow(Value):
     def merged(self, others: list[Any], condition: Flow, at: int) -> Any:
         if not all(isinstance(each, DataRow) for each in others):
             return None
-        return self.having(algebra.union_under([each.rows for each in (self, *others)], condition, at).fields)
+        return self.having(unions.union_under([each.rows for each in (self, *others)], condition, at).fields)
 
 
 @DataRow.methods("__getitem__ get")
@@ -76,15 +77,15 @@ def _cell(row: DataRow, call: Call) -> Any:
     key = call.args[0]
     if isinstance(key, slice):
         if not is_known([key.start, key.stop]) or (row.rows.stars and key != slice(None)):
-            return DataRow([Field(STAR, algebra.unnamed(either(row.rows.fields).flow, "A row is cut", call))])
+            return DataRow([Field(STAR, tables_alone(either(row.rows.fields).flow, "A row is cut", call))])
         return row.having(row.rows.fields[key])
     if isinstance(key, list):
-        return row.having(algebra.picks(row.rows, open_labels(key, call), call))
+        return row.having(picking.picks(row.rows, open_labels(key, call), call))
     if call.name == "get" and is_known(key) and not (row.rows.stars or row.rows.find(open_label(key))):
         return call.arg(1)
-    is_position = isinstance(key, int) and not algebra.exactly(row.rows, str(key))
+    is_position = isinstance(key, int) and not picking.exactly(row.rows, str(key))
     found = data(
-        algebra.pick_at(row.rows, key, call) if is_position else algebra.pick(row.rows, open_label(key), call)
+        picking.pick_at(row.rows, key, call) if is_position else picking.pick(row.rows, open_label(key), call)
     )
     return found if call.arg(1) is None else computed([found, call.args[1]], call)
 
@@ -93,13 +94,13 @@ def _cell(row: DataRow, call: Call) -> Any:
 def _set_cell(row: DataRow, call: Call) -> None:
     key, value = call.args
     name = row.rows.fields[key].name if isinstance(key, int) and not row.rows.stars else open_label(key)
-    new = algebra.placed(field_of(value, call.at), name, call.at)
+    new = placed(field_of(value, call.at), name, call.at)
     call.run.store(row.state, "rows", algebra.assign(row.rows, [new]))
 
 
 @DataRow.methods("__delitem__ pop drop")
 def _delete_cell(row: DataRow, call: Call) -> Any:
-    left = algebra.drop(row.rows, algebra.labels(call.arg(0, "labels"), call))
+    left = algebra.drop(row.rows, picking.labels(call.arg(0, "labels"), call))
     if call.name == "drop":
         return row.having(left.fields)
     found = _cell(row, call)
@@ -190,7 +191,7 @@ def fields_of(row: Any, call: Call) -> list[Field]:
 def _named(key: Any, value: Any, call: Call) -> Field:
     found = field_of(value, call.at)
     if is_known(key) or isinstance(key, HiddenName):
-        return found.named(STAR) if key == STAR else algebra.placed(found, open_label(key), call.at)
+        return found.named(STAR) if key == STAR else placed(found, open_label(key), call.at)
     name = open_label(key) if isinstance(key, str) else STAR
     return reshaping.pivoted(found, [field_of(key, call.at)], name, call.at)
 
@@ -212,10 +213,10 @@ def relation_of(value: Any, call: Call) -> Relation:
     differing = _differing([each.value for each in items]) if any(each.shaping for each in items) else set()
     relations = [_as_relation(each, differing, call) for each in items]
     if len(relations) > 1 and any(each.fields[:1] and each.fields[0].name == "0" for each in relations):
-        return algebra.union_by_position(relations, call)
+        return unions.union_by_position(relations, call)
     if not relations:
         return unknown_rows()
-    return relations[0] if len(relations) == 1 else algebra.union_by_name(relations)
+    return relations[0] if len(relations) == 1 else unions.union_by_name(relations)
 
 
 def _differing(rows: list[Any]) -> set[str]:
@@ -280,6 +281,6 @@ def present(rows: Relation, names: list[str], call: Call) -> list[Field]:
     """The columns of these names, where one that the rows lack is empty."""
     fields = []
     for name in names:
-        is_there = not is_known(name) or algebra.lookup(rows, name) or rows.find(name)
-        fields += algebra.picks(rows, [name], call) if is_there else [Field(name, {})]
+        is_there = not is_known(name) or picking.lookup(rows, name) or rows.find(name)
+        fields += picking.picks(rows, [name], call) if is_there else [Field(name, {})]
     return fields

@@ -13,7 +13,7 @@ from headwater.flow.relations import (
     masked,
     raised,
 )
-from headwater.python.frames.algebra import shaping_of
+from headwater.python.frames.columns import shaping_of
 from headwater.python.frames.names import is_open
 
 Verb = Callable[[Field, Sequence[Field], int], Field]  # of a column, its other arguments, and the place

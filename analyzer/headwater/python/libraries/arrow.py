@@ -5,7 +5,8 @@ from typing import Any
 from headwater.flow.relations import Field
 from headwater.python.alternatives import members
 from headwater.python.calls import Call
-from headwater.python.frames import algebra, reshaping, verbs
+from headwater.python.frames import picking, reshaping, unions, verbs
+from headwater.python.frames.columns import placed
 from headwater.python.frames.expressions import Expression, resolved, shaped_by
 from headwater.python.frames.frame import Frame, column_names, length, shape, shows, unbound, unchanged, width
 from headwater.python.frames.groups import Groups
@@ -113,7 +114,7 @@ def _scan(table: ArrowTable, call: Call) -> Any:
     wanted = call.kwargs.get("columns")
     if isinstance(wanted, dict):
         table = table.with_fields(
-            [algebra.placed(resolved(v, table, call)[0], name, call.at) for name, v in wanted.items()]
+            [placed(resolved(v, table, call)[0], name, call.at) for name, v in wanted.items()]
         )
     elif wanted is not None:
         table = table.with_fields(table.picks(wanted, call))
@@ -160,16 +161,14 @@ def _array(call: Call) -> Any:
 
 @functions("pyarrow.concat_tables")
 def _concat(call: Call) -> Any:
-    return ArrowTable(
-        algebra.union_by_name([relation_of(each, call) for each in members(call.args[0], call)])
-    )
+    return ArrowTable(unions.union_by_name([relation_of(each, call) for each in members(call.args[0], call)]))
 
 
 @ArrowTable.methods("column __getitem__ select")
 def _columns(table: ArrowTable, call: Call) -> Any:
     key = call.given[0]
     fields = [
-        algebra.pick_at(table.rows, each, call) if isinstance(each, int) else table.pick(each, call)
+        picking.pick_at(table.rows, each, call) if isinstance(each, int) else table.pick(each, call)
         for each in (key if isinstance(key, list) else [key])
     ]
     return table.with_fields(fields) if isinstance(key, list) else table.column(fields[0])
@@ -214,8 +213,8 @@ def _sort(table: ArrowTable, call: Call) -> Any:
 
 @ArrowTable.methods("join")
 def _join(left: ArrowTable, call: Call) -> Any:
-    ours = algebra.labels(call.arg(1, "keys"), call)
-    theirs = algebra.labels(call.arg(2, "right_keys"), call) or ours
+    ours = picking.labels(call.arg(1, "keys"), call)
+    theirs = picking.labels(call.arg(2, "right_keys"), call) or ours
     how = call.option(3, "join_type", default="left").replace(" outer", "")
     suffixes = (call.option(4, "left_suffix") or "", call.option(5, "right_suffix") or "")
     right = relation_of(call.arg(0, "right_table"), call)

@@ -6,7 +6,7 @@ from headwater.flow.relations import Field, Relation
 from headwater.model.edges import Operation
 from headwater.python.activity import Endpoint
 from headwater.python.calls import Call
-from headwater.python.frames import algebra
+from headwater.python.frames import unions
 from headwater.python.frames.frame import shows
 from headwater.python.frames.rows import relation_of
 from headwater.python.language import strings
@@ -93,7 +93,7 @@ def run_job(endpoint: Endpoint, configuration: Any, call: Call) -> None:
 
 def read_tables(endpoint: Endpoint, tables: Any, call: Call) -> Relation:
     listed = tables if isinstance(tables, list | tuple) else [tables]
-    return algebra.union_by_name([read_table(endpoint, any_one(each), call) for each in listed])
+    return unions.union_by_name([read_table(endpoint, any_one(each), call) for each in listed])
 
 
 def create_table(endpoint: Endpoint, table: Any, resource: dict[str, Any], call: Call) -> None:

@@ -12,7 +12,7 @@ from headwater.model.problems import COLUMN_COUNT, DYNAMIC_SQL, PARSE_ERROR, UNK
 from headwater.python.activity import TEMPORARY, Endpoint, Sent, unknown_rows, without_columns
 from headwater.python.alternatives import OneOf, for_each_option, options_of
 from headwater.python.calls import Call
-from headwater.python.frames import algebra
+from headwater.python.frames import algebra, picking, unions
 from headwater.python.frames.frame import Frame
 from headwater.python.frames.names import ANY_NAME
 from headwater.python.frames.rows import fields_of
@@ -85,7 +85,7 @@ def run_sql(endpoint: Endpoint, sql: Any, call: Call, bindings: Bindings | None 
         for_each_option(
             [sql], lambda each: results.append(run_sql(endpoint, each[0], call, replace(bindings)))
         )
-        return algebra.union_by_name(results) if results else unknown_rows()
+        return unions.union_by_name(results) if results else unknown_rows()
     if isinstance(sql, Value) and "__sql__" in sql.methods:
         found: Relation = call.method(sql, "__sql__", Client(endpoint), bindings)
         return found
@@ -284,8 +284,8 @@ class _Parameters(dict[int | str, Field]):
 
     def __getitem__(self, key: int | str) -> Field:
         if isinstance(key, int):
-            return algebra.pick_at(self.rows, key, self._call)
-        return algebra.pick(self.rows, key, self._call)
+            return picking.pick_at(self.rows, key, self._call)
+        return picking.pick(self.rows, key, self._call)
 
 
 def read_table(endpoint: Endpoint, name: Any, call: Call) -> Relation:
@@ -354,7 +354,7 @@ def set_operation(left: Relation, operation: str, right: Relation, dialect: str,
 
 def add_view(endpoint: Endpoint, name: Any, rows: Relation, call: Call) -> None:
     """Let SQL name a frame."""
-    call.activity.views.setdefault(endpoint, {})[algebra.label(name).lower()] = rows
+    call.activity.views.setdefault(endpoint, {})[picking.label(name).lower()] = rows
 
 
 def views_in(sql: Any, endpoint: Endpoint, call: Call, frames: Mapping[str, Frame] | None = None) -> Bindings:

@@ -5,7 +5,7 @@ from typing import Any
 from headwater.flow.relations import UNNAMED, Field, Relation
 from headwater.python.activity import Endpoint
 from headwater.python.calls import Call
-from headwater.python.frames import algebra, verbs
+from headwater.python.frames import picking, unions, verbs
 from headwater.python.frames.expressions import Case, Expression, alias, columns_in, resolved, shaped_by
 from headwater.python.frames.frame import Frame, column_names, shape, shows, unchanged
 from headwater.python.frames.names import is_wholly_unknown, names_of
@@ -93,7 +93,7 @@ def _table(connection: DuckDb, call: Call) -> Any:
 @DuckDb.methods("read_csv read_parquet read_json from_csv_auto from_parquet")
 def _read_file(connection: DuckDb, call: Call) -> Any:
     rows = files.named_columns(
-        files.read(call.given[0], call), algebra.labels(call.arg(None, "names", "columns"), call), call
+        files.read(call.given[0], call), picking.labels(call.arg(None, "names", "columns"), call), call
     )
     return _relation(rows, connection.endpoint)
 
@@ -114,7 +114,7 @@ def _register(connection: DuckDb, call: Call) -> Any:
 @DuckDb.methods("append")
 def _append(connection: DuckDb, call: Call) -> None:
     rows = relation_of(call.arg(1, "df"), call)
-    names = algebra.labels(names_of(rows), call) if call.kwargs.get("by_name") else []
+    names = picking.labels(names_of(rows), call) if call.kwargs.get("by_name") else []
     databases.insert_rows(connection.endpoint, call.arg(0, "table_name"), names, rows, call)
 
 
@@ -139,7 +139,7 @@ _Query.methods("fetchone")(lambda query, call: one_row(query.rows, call))
 _Query.methods("__getitem__")(lambda query, call: query.with_fields(query.picks(call.args[0], call)))
 _Query.properties("columns")(column_names)
 _Query.methods("select_dtypes select_types")(
-    lambda query, call: query.with_fields(algebra.of_some_type(query.rows, call))
+    lambda query, call: query.with_fields(picking.of_some_type(query.rows, call))
 )
 _Query.methods("unique")(
     lambda query, call: query.query(sql_of("DISTINCT ", call.given[0], call=call), "", call)
@@ -243,7 +243,7 @@ def _set_operation(query: _Query, call: Call) -> Any:
 
 @_Query.methods("union_by_name")
 def _union_by_name(query: _Query, call: Call) -> Any:
-    return _relation(algebra.union_by_name([query.rows, relation_of(call.given[0], call)]), query.endpoint)
+    return _relation(unions.union_by_name([query.rows, relation_of(call.given[0], call)]), query.endpoint)
 
 
 @_Query.methods("query")

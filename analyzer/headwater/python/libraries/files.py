@@ -8,7 +8,7 @@ from headwater.model.edges import STAR
 from headwater.python.activity import TEMPORARY, unknown_rows
 from headwater.python.calls import Call
 from headwater.python.files import SETTINGS_SUFFIXES, TEMPLATE_SUFFIXES, ProgramFile
-from headwater.python.frames import algebra
+from headwater.python.frames import algebra, picking, unions
 from headwater.python.frames.frame import shows
 from headwater.python.frames.names import names_of
 from headwater.python.frames.rows import DataRow, all_rows, relation_of
@@ -120,7 +120,7 @@ def read(file: Any, call: Call) -> Relation:
     if isinstance(file, Serialized | Data):
         return rows_in(file, call)
     if isinstance(file, list | tuple):
-        return algebra.union_by_name([read(any_one(each), call) for each in file])
+        return unions.union_by_name([read(any_one(each), call) for each in file])
     if isinstance(file, External) and _is_content(file):
         return unknown_rows()
     return call.activity.read(table_of(file, call), call.at)
@@ -292,7 +292,7 @@ def _header(reader: _CsvReader, call: Call) -> Any:
 def _csv_reader(call: Call) -> _CsvReader:
     given = call.args[0]
     rows = read(given, call) if isinstance(given, OpenFile) else rows_in(given, call)
-    names = algebra.labels(call.arg(1, "fieldnames"), call) if call.name == "DictReader" else []
+    names = picking.labels(call.arg(1, "fieldnames"), call) if call.name == "DictReader" else []
     return _CsvReader(named_columns(rows, names, call), call.name == "DictReader")
 
 
@@ -300,7 +300,7 @@ def named_columns(rows: Relation, names: list[str], call: Call) -> Relation:
     """A file's columns under the names that its reader gives. If they are not known, those are its own."""
     if not names or STAR in names:
         return rows
-    return algebra.select(rows, names, call) if rows.stars else algebra.by_position(rows, names, call)
+    return picking.select(rows, names, call) if rows.stars else algebra.by_position(rows, names, call)
 
 
 class _CsvWriter(Value):
@@ -315,7 +315,7 @@ _CsvWriter.methods("writeheader")(shows)
 def _csv_writer(call: Call) -> _CsvWriter:
     takes_dicts = call.name == "DictWriter"
     given = call.arg(1, "fieldnames") if takes_dicts else None
-    return _CsvWriter(call.arg(0, "f"), algebra.labels(given, call) if _are_names(given) else [], takes_dicts)
+    return _CsvWriter(call.arg(0, "f"), picking.labels(given, call) if _are_names(given) else [], takes_dicts)
 
 
 def _are_names(row: Any) -> bool:

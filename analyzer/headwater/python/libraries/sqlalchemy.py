@@ -8,7 +8,8 @@ from headwater.model.edges import STAR
 from headwater.python.activity import Endpoint
 from headwater.python.alternatives import members
 from headwater.python.calls import Call
-from headwater.python.frames import algebra, verbs
+from headwater.python.frames import algebra, picking, verbs
+from headwater.python.frames.columns import placed
 from headwater.python.frames.expressions import Expression, resolved
 from headwater.python.frames.frame import Frame
 from headwater.python.frames.rows import DataRow, one_row, relation_of
@@ -77,20 +78,20 @@ class _Scope(Frame):
             else:
                 rows = databases.read_table(self.endpoint, table.source, call)
                 self.read[table] = (
-                    algebra.select(rows, table.names, call) if table.names and rows.stars else rows
+                    picking.select(rows, table.names, call) if table.names and rows.stars else rows
                 )
             self.state["rows"] = Relation([], self.rows.shaping | self.read[table].shaping)
         return self.read[table]
 
     def meant_by(self, name: Any, call: Call) -> list[Field]:
         fields = [each for rows in self.read.values() for each in rows.fields]
-        return [algebra.pick(Relation(fields), name, call, ignore_case=True)]
+        return [picking.pick(Relation(fields), name, call, ignore_case=True)]
 
 
 class _Column(Expression):
     def other_method(self, call: Call) -> Any:
         if call.name == "label":
-            return self.each(lambda each: algebra.placed(each, algebra.label(call.args[0]), call.at))
+            return self.each(lambda each: placed(each, picking.label(call.args[0]), call.at))
         if call.name in ("asc", "desc", "nulls_last", "nulls_first", "distinct"):
             return self
         return self.verb(
@@ -107,7 +108,7 @@ class _Table(Value):
     def column(self, name: Any, call: Call) -> _Column:
         def resolve(scope: Any) -> list[Field]:
             rows = scope.rows_of(self, call)
-            return rows.fields if name == STAR else [algebra.pick(rows, algebra.label(name), call)]
+            return rows.fields if name == STAR else [picking.pick(rows, picking.label(name), call)]
 
         return _Column(resolve)
 
@@ -184,7 +185,7 @@ class _Loaded(DataRow):
 def _update(row: _Loaded, call: Call) -> None:
     call.method(row, "__setitem__", *call.args)
     if column := _columns_of(row.model).get(call.args[0]):
-        changed = Relation([algebra.pick(row.rows, call.args[0], call).named(column)], row.shaping)
+        changed = Relation([picking.pick(row.rows, call.args[0], call).named(column)], row.shaping)
         databases.write_table(row.endpoint, table_of(row.model, call).source, changed, "update", call)
 
 
@@ -332,7 +333,7 @@ def _carry_out(statement: _Statement, call: Call) -> Relation:
             rows = relation_of(given, clause)
         elif clause.name == "from_select":
             rows = algebra.by_position(
-                clause.args[1].rows(endpoint, clause), algebra.labels(clause.args[0], clause), clause
+                clause.args[1].rows(endpoint, clause), picking.labels(clause.args[0], clause), clause
             )
         elif clause.name.startswith(("on_conflict", "on_duplicate")):
             operation = "merge"

@@ -5,7 +5,7 @@ from typing import Any
 
 from headwater.model.edges import STAR
 from headwater.python.calls import Call
-from headwater.python.frames import algebra
+from headwater.python.frames import algebra, picking
 from headwater.python.frames.frame import Frame, pipe, unchanged
 from headwater.python.frames.names import if_present, open_label, open_labels
 from headwater.python.frames.rows import present
@@ -30,7 +30,7 @@ PandasSeries.properties("T")(unchanged)
 
 @PandasFrame.methods("squeeze")
 def _squeeze(frame: PandasFrame, call: Call) -> Any:
-    is_one_column = len(frame.rows.fields) == 1 and algebra.is_closed(frame.rows)
+    is_one_column = len(frame.rows.fields) == 1 and picking.is_closed(frame.rows)
     return frame.series(frame.value) if is_one_column else frame.copy()
 
 
@@ -40,7 +40,7 @@ def _assign(frame: PandasFrame, call: Call) -> Any:
     for name, value in call.kwargs.items():
         call.method(result, "__setitem__", name, result.evaluated(value, call))
     if call.is_open and STAR not in call.kwargs:
-        return result.assigned([algebra.lost_column(frame.rows, External().word, call)])
+        return result.assigned([picking.lost_column(frame.rows, External().word, call)])
     return result
 
 
@@ -111,11 +111,11 @@ def _filter(frame: PandasObject, call: Call) -> Any:
     if frame.is_column or call.kwargs.get("axis") in (0, "index"):
         return frame.shaped(frame.index.fields, "filter", call)
     if (items := call.arg(0, "items")) is not None:
-        names = [name for name in open_labels(items, call) if algebra.lookup(frame.rows, name)]
+        names = [name for name in open_labels(items, call) if picking.lookup(frame.rows, name)]
         return frame.with_fields(frame.picks(names, call))
     like = call.option(1, "like")
     pattern = strings.safe_pattern(re.escape(like) if like else call.arg(2, "regex"))
-    return frame.with_fields(algebra.matching(frame.rows, lambda name: bool(pattern.search(name))))
+    return frame.with_fields(picking.matching(frame.rows, lambda name: bool(pattern.search(name))))
 
 
 @PandasObject.methods("reindex")
@@ -123,7 +123,7 @@ def _reindex(frame: PandasObject, call: Call) -> Any:
     first, by_columns = call.arg(0, "labels"), is_by_columns(call)
     if (names := first if by_columns else call.kwargs.get("columns")) is not None:
         wanted = [
-            name if algebra.has(frame.rows, name, call) else if_present(name)
+            name if picking.has(frame.rows, name, call) else if_present(name)
             for name in open_labels(names, call)
         ]
         frame = frame.with_fields(present(frame.rows, wanted, call))
@@ -135,4 +135,4 @@ def _reindex(frame: PandasObject, call: Call) -> Any:
 
 @PandasFrame.methods("select_dtypes")
 def _select_types(frame: PandasFrame, call: Call) -> Any:
-    return frame.with_fields(algebra.of_some_type(frame.rows, call))
+    return frame.with_fields(picking.of_some_type(frame.rows, call))

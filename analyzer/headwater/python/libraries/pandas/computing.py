@@ -5,7 +5,8 @@ from typing import Any
 from headwater.flow.relations import Field, Relation
 from headwater.model.edges import STAR
 from headwater.python.calls import Call
-from headwater.python.frames import algebra, reshaping, verbs
+from headwater.python.frames import picking, reshaping, unions, verbs
+from headwater.python.frames.columns import any_of, shaping_of, star_of
 from headwater.python.frames.frame import Frame, FrameView, for_any_row, mapped, within_row
 from headwater.python.frames.names import ANY_NUMBER, group_names, is_open, open_label
 from headwater.python.frames.rows import DataRow, fields_of, relation_of
@@ -108,7 +109,7 @@ _OF_FRAMES = {"isocalendar": "year week day", "partition": "0 1 2", "rpartition"
 def _elementwise(frame: PandasObject, call: Call) -> Any:
     first = call.arg(0, "dtype", "to_replace", "value", "decimals")
     if call.name in _BY_COLUMN and not frame.is_column and _is_by_column(first, call):
-        values = {name: each for name, each in first.items() if algebra.lookup(frame.rows, open_label(name))}
+        values = {name: each for name, each in first.items() if picking.lookup(frame.rows, open_label(name))}
         return frame.assigned(
             verbs.computes(frame.pick(name, call), [frame.aligned(each, call)], call.at)
             for name, each in values.items()
@@ -155,7 +156,7 @@ def _combine_first(frame: PandasObject, call: Call) -> Any:
     other = call.arg(0, "other")
     if frame.is_column:
         return frame.map_columns(verbs.computes, [other], call)
-    both = frame.having(algebra.union_by_name([frame.rows, other.rows]))
+    both = frame.having(unions.union_by_name([frame.rows, other.rows]))
     keys = [*frame.index.fields, *other.index.fields]
     return both.shaped(keys, "join", call).map_columns(verbs.computes, [], call)
 
@@ -172,7 +173,7 @@ def _update(frame: PandasObject, call: Call) -> None:
     if frame.is_column:
         frame.become(frame.map_columns(verbs.computes, [other], call), call)
         return
-    pairs = [(algebra.lookup(frame.rows, each.name), other.series(each)) for each in other.rows.fields]
+    pairs = [(picking.lookup(frame.rows, each.name), other.series(each)) for each in other.rows.fields]
     new = [verbs.computes(old, [frame.aligned(given, call)], call.at) for old, given in pairs if old]
     frame.become(frame.assigned(new), call)
 
@@ -197,7 +198,7 @@ def _running(frame: PandasObject, call: Call) -> Any:
 def _map(frame: PandasObject, call: Call) -> Any:
     function = call.arg(0, "func", "arg")
     if isinstance(function, PandasSeries):  # a lookup by its index
-        keys = algebra.shaping_of([frame.value, *function.index.fields], "join", call.at)
+        keys = shaping_of([frame.value, *function.index.fields], "join", call.at)
         return frame.series(function.field(call.at).used("identity", call.at, keys).named(frame.value.name))
     if isinstance(function, str):
         return call.method(frame, function)
@@ -223,7 +224,7 @@ def _from_results(frame: PandasObject, result: Any, call: Call) -> Any:
     members = _members_of(result, call) or value.members
     name = frame.value.name if frame.is_column else ""
     found = Field(name, value.flow, members, value.stored)
-    return frame.series(algebra.star_of(value.flow, name) if is_open(found) else found)
+    return frame.series(star_of(value.flow, name) if is_open(found) else found)
 
 
 def _members_of(result: Any, call: Call) -> Relation | None:
@@ -252,7 +253,7 @@ def _apply(frame: PandasFrame, call: Call) -> Any:
     args, keywords = call.elements(call.kwargs.get("args")), other_keywords(call, "axis func args raw")
     results = [call.apply(function, frame.series(each), *args, **keywords) for each in frame.rows.fields]
     fields = [
-        algebra.star_of(frame.aligned(result, call).flow, own.name)
+        star_of(frame.aligned(result, call).flow, own.name)
         for own, result in zip(frame.rows.fields, results, strict=True)
     ]
     return frame.frame(fields) if any(isinstance(each, Frame) for each in results) else PandasRow(fields)
@@ -349,7 +350,7 @@ PandasRow.properties("str dt empty shape size dtype plot")(lambda row, call: row
 
 @PandasRow.methods("head tail nlargest nsmallest dropna drop_duplicates")
 def _some_values(row: PandasRow, call: Call) -> Any:
-    return row.having(algebra.any_of(row.rows.fields))
+    return row.having(any_of(row.rows.fields))
 
 
 @PandasRow.methods("__getitem__")

@@ -4,7 +4,8 @@ from typing import Any
 
 from headwater.flow.relations import Field, Relation, either
 from headwater.python.calls import Call
-from headwater.python.frames import algebra, reshaping
+from headwater.python.frames import algebra, picking, reshaping
+from headwater.python.frames.columns import placed
 from headwater.python.frames.frame import NO_INDEX, Frame, length, shape, shows, unbound
 from headwater.python.frames.names import is_open, listed, names_of, open_label, open_labels
 from headwater.python.frames.rows import (
@@ -95,14 +96,14 @@ def _normalize(call: Call) -> Any:
     separator, prefix = call.option(None, "sep", default="."), call.option(None, "meta_prefix") or ""
     paths = [listed(each, call) for each in listed(call.arg(2, "meta"), call)]
     return items.assigned(
-        algebra.placed(_nested(rows, each, call), prefix + separator.join(each), call.at) for each in paths
+        placed(_nested(rows, each, call), prefix + separator.join(each), call.at) for each in paths
     )
 
 
 def _nested(rows: Relation, path: list[Any], call: Call) -> Field:
-    value = algebra.pick(rows, algebra.label(path[0]), call)
+    value = picking.pick(rows, picking.label(path[0]), call)
     for name in path[1:]:
-        value = value.member(algebra.label(name), call.at)
+        value = value.member(picking.label(name), call.at)
     return value
 
 

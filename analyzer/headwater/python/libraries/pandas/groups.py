@@ -5,7 +5,8 @@ from typing import Any
 from headwater.flow.relations import Field, Relation
 from headwater.model.edges import STAR
 from headwater.python.calls import Call
-from headwater.python.frames import algebra, verbs
+from headwater.python.frames import algebra, picking, verbs
+from headwater.python.frames.columns import placed
 from headwater.python.frames.frame import Frame, for_any_row, mapped, pipe, shows
 from headwater.python.frames.groups import Groups
 from headwater.python.frames.names import name_in_code, open_label
@@ -88,8 +89,8 @@ class _PandasGroups(Groups):
 
     def along(self, fields: list[Field], call: Call) -> PandasObject:
         """One result for each row, from its group."""
-        placed = [verbs.orders(each, [*self.keys, *self.order], call.at) for each in fields]
-        return self.frame.series(placed[0]) if self.is_one else self.frame.frame(placed)
+        results = [verbs.orders(each, [*self.keys, *self.order], call.at) for each in fields]
+        return self.frame.series(results[0]) if self.is_one else self.frame.frame(results)
 
 
 _PandasGroups.methods("pipe")(pipe)
@@ -151,7 +152,7 @@ def _choose(groups: _PandasGroups, call: Call) -> _PandasGroups:
 def _summarize(groups: _PandasGroups, call: Call) -> Any:
     columns = groups.columns
     if call.kwargs.get("numeric_only") is True and groups.chosen is None:
-        columns = algebra.of_some_type(groups.frame.rows.reshaped(columns), call)
+        columns = picking.of_some_type(groups.frame.rows.reshaped(columns), call)
     others = [groups.frame.aligned(each, call) for each in call.given if isinstance(each, Frame)]
     if call.name in ("corr", "cov") and not groups.is_one:
         return groups.under_keys(call.method(groups.members(call).frame(columns), call.name))
@@ -181,9 +182,9 @@ def _named_results(groups: _PandasGroups, call: Call) -> list[Field]:
         is_pair = isinstance(given, tuple)
         column = groups.frame.pick(given[0], call) if is_pair else groups.columns[0]
         value = summarized(given[1] if is_pair else given, column, groups.frame, call)
-        fields.append(algebra.placed(value, name, call.at))
+        fields.append(placed(value, name, call.at))
     if call.is_open:
-        fields.append(algebra.lost_column(groups.frame.rows, STAR, call))
+        fields.append(picking.lost_column(groups.frame.rows, STAR, call))
     return fields
 
 
@@ -200,7 +201,7 @@ def _results(groups: _PandasGroups, how: Any, call: Call) -> list[Field]:
             title, function = each if isinstance(each, tuple) else (function_name(each), each)
             name = title if groups.is_one else open_label((name_in_code(column), title))
             value = summarized(function, column, groups.frame, call)
-            fields.append(algebra.placed(value, name if has_levels else column.name, call.at))
+            fields.append(placed(value, name if has_levels else column.name, call.at))
     return fields
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from headwater.flow.relations import Field, Relation, either
 from headwater.python.calls import Call
-from headwater.python.frames import algebra
+from headwater.python.frames import algebra, picking
 from headwater.python.frames.frame import NO_INDEX
 from headwater.python.frames.names import HiddenName, listed, names_of, open_label, open_labels
 from headwater.python.frames.rows import relation_of, relation_of_columns
@@ -77,7 +77,7 @@ def levels(frame: PandasObject, given: Any, call: Call) -> list[Field]:
     """Levels of the index, by name or by position."""
     wanted = given if isinstance(given, list | tuple) else [given]
     return [
-        frame.levels[each] if isinstance(each, int) else algebra.pick(frame.index, each, call)
+        frame.levels[each] if isinstance(each, int) else picking.pick(frame.index, each, call)
         for each in wanted
     ]
 
@@ -101,7 +101,7 @@ def _reset_index(frame: PandasObject, call: Call) -> Any:
     names = open_labels(call.kwargs.get("names"), call)
     moved = algebra.by_position(Relation(moved or frame.levels), names, call).fields
     fields = frame.dropped(
-        [each.name for each in moved if not algebra.exactly(frame.rows, each.name)]
+        [each.name for each in moved if not picking.exactly(frame.rows, each.name)]
     ).rows.fields
     if isinstance(frame, PandasSeries):
         fields = frame.named(call.kwargs.get("name", frame.value.name or "0"), call).rows.fields

@@ -5,7 +5,8 @@ from typing import Any
 from headwater.flow.relations import Field, Relation, either
 from headwater.model.edges import STAR
 from headwater.python.calls import Call
-from headwater.python.frames import algebra, verbs
+from headwater.python.frames import algebra, picking, unions, verbs
+from headwater.python.frames.columns import relabelled
 from headwater.python.frames.frame import NO_INDEX, Frame, FrameView
 from headwater.python.frames.names import (
     Position,
@@ -64,7 +65,7 @@ class _Indexer(FrameView):
         if not self.by_position and not isinstance(key, slice):
             return open_labels([key] if isinstance(key, tuple) else key, call)
         bounds = [key.start, key.stop] if isinstance(key, slice) else key
-        if not algebra.is_closed(self.frame.rows) or not is_known(bounds):
+        if not picking.is_closed(self.frame.rows) or not is_known(bounds):
             return open_labels(names.kept(None), call)
         known = open_labels(names, call)
         if not self.by_position:
@@ -96,7 +97,7 @@ def _get(indexer: _Indexer, call: Call) -> Any:
     if columns == ALL:
         fields = frame.rows.fields
     elif indexer.by_position and isinstance(columns, int):
-        fields = [algebra.pick_at(frame.rows, columns, call)]
+        fields = [picking.pick_at(frame.rows, columns, call)]
     else:
         fields = frame.picks(list(dict.fromkeys(indexer.names(columns, call))), call)
     if is_one_label(columns):
@@ -119,7 +120,7 @@ def _set(indexer: _Indexer, call: Call) -> None:
         both = [frame.rows, Relation(fields_of(value, call), call.activity.guard)]
         has_names = isinstance(value, dict | PandasRow)
         frame.become(
-            frame.having(algebra.union_by_name(both) if has_names else algebra.union_by_position(both, call)),
+            frame.having(unions.union_by_name(both) if has_names else unions.union_by_position(both, call)),
             call,
         )
         return
@@ -138,8 +139,8 @@ def _guard(frame: Frame, call: Call) -> Field:
 
 def _set_where(frame: Frame, new: Field, conditions: list[Field], call: Call) -> Field:
     """As in a CASE, the other rows keep their values. That a star has such a column may only be assumed."""
-    old = algebra.lookup(frame.rows, new.name, call.at)
-    if old and not algebra.has(frame.rows, new.name, call):
+    old = picking.lookup(frame.rows, new.name, call.at)
+    if old and not picking.has(frame.rows, new.name, call):
         old = old.doubted()
     return verbs.filters(verbs.computes(new, [old] if old else [], call.at), conditions, call.at)
 
@@ -151,7 +152,7 @@ def _columns_from(frame: PandasObject, names: list[str], value: Any, call: Call)
             return [frame.new_column(names[0], frame.aligned(value, call), call)]
         parts = algebra.by_position(value.rows, names, call).fields
         own = [PandasSeries(value.rows.reshaped([each]), value.index) for each in parts]
-        return [algebra.relabelled(frame.aligned(each, call), each.value.name) for each in own]
+        return [relabelled(frame.aligned(each, call), each.value.name) for each in own]
     if len(names) > 1 and isinstance(value, list | tuple | DataRow):
         is_rows = isinstance(value, list) and Each in map(type, value)
         rows = relation_of(value, call) if is_rows else Relation(fields_of(value, call))
@@ -171,7 +172,7 @@ def _get_columns(frame: PandasFrame, call: Call) -> Any:
         return _get(_Indexer(frame, by_position=True), call.having(key))
     if not is_one_label(key):
         return frame.with_fields(frame.picks(key, call))
-    if call.name == "get" and is_known(key) and not algebra.lookup(frame.rows, open_label(key)):
+    if call.name == "get" and is_known(key) and not picking.lookup(frame.rows, open_label(key)):
         return call.arg(1, "default")
     below = [(each, names[1]) for each in frame.rows.fields if (names := levels_of(each.name))[:1] == (key,)]
     if below and below[0][1]:
@@ -233,5 +234,5 @@ def _set_attribute(frame: PandasObject, call: Call) -> None:
         frame.become(frame.named(value, call), call)
     elif name == "index":
         frame.become(frame.having(frame.rows, as_index(value, call)), call)
-    elif algebra.lookup(frame.rows, name):
+    elif picking.lookup(frame.rows, name):
         _set_columns(frame, call)

@@ -6,7 +6,8 @@ from headwater.flow.relations import Field, Relation
 from headwater.model.edges import Operation
 from headwater.python.activity import Endpoint, unknown_rows
 from headwater.python.calls import Call
-from headwater.python.frames import algebra
+from headwater.python.frames import algebra, picking
+from headwater.python.frames.columns import any_of
 from headwater.python.frames.frame import FrameView, shows
 from headwater.python.frames.names import is_open, kept_names, listed, names_of, open_labels
 from headwater.python.frames.rows import frame_rows
@@ -27,7 +28,7 @@ def _loaded(rows: Relation, call: Call) -> Any:
     if isinstance(dates := call.kwargs.get("parse_dates"), list):
         frame.picks([each for each in dates if isinstance(each, str) and is_known(each)], call)
     if isinstance(types := call.kwargs.get("dtype"), dict):
-        algebra.prove(rows, types, call)
+        picking.prove(rows, types, call)
     if (index := call.kwargs.get("index_col")) is not None and index is not False:
         names = [_name_at(rows, each) for each in listed(index, call)]
         frame = call.method(frame, "set_index", names) if None not in names else frame
@@ -57,7 +58,7 @@ def _read_file(call: Call) -> Any:
         rows = rows.reshaped([each.doubted() for each in rows.fields]) if rows.stars else rows
     rows = files.named_columns(rows, names if is_known(names) else [], call)
     if is_by_position or isinstance(wanted, str):  # as a range of a sheet's columns is
-        rows = rows.reshaped(algebra.any_of(rows.fields)) if rows.stars or isinstance(wanted, str) else rows
+        rows = rows.reshaped(any_of(rows.fields)) if rows.stars or isinstance(wanted, str) else rows
     elif wanted is not None:
         rows = _used_columns(rows, wanted, call)
     for name, function in dict(call.kwargs.get("converters") or {}).items():
@@ -70,7 +71,7 @@ def _used_columns(rows: Relation, wanted: Any, call: Call) -> Relation:
     """`usecols` leaves them in the order of the file."""
     if isinstance(test := wanted, Function):
         wanted = kept_names(names_of(rows), lambda name: call.apply(test, name))
-    chosen = algebra.picks(rows, open_labels(wanted, call), call)
+    chosen = picking.picks(rows, open_labels(wanted, call), call)
     order = {each.name: n for n, each in enumerate(rows.fields if "usecols" in call.kwargs else ())}
     return rows.reshaped(sorted(chosen, key=lambda each: order.get(each.name, 0)))
 
@@ -130,9 +131,9 @@ def _read_table(call: Call) -> Any:
 
 
 def _only_columns(rows: Relation, call: Call) -> Relation:
-    names = algebra.labels(call.kwargs.get("columns"), call)
-    index = algebra.labels(call.kwargs.get("index_col"), call)
-    return algebra.select(rows, dict.fromkeys([*index, *names]), call) if names else rows
+    names = picking.labels(call.kwargs.get("columns"), call)
+    index = picking.labels(call.kwargs.get("index_col"), call)
+    return picking.select(rows, dict.fromkeys([*index, *names]), call) if names else rows
 
 
 @pandas_functions("read_iceberg")
@@ -167,7 +168,7 @@ def _as_written(frame: PandasObject, call: Call, with_index: bool) -> Relation:
         return rows
     is_always_written = call.name in ("to_sql", "to_csv", "to_excel")
     index = Relation(frame.levels) if is_always_written else frame.index
-    if labels := algebra.labels(call.kwargs.get("index_label"), call):
+    if labels := picking.labels(call.kwargs.get("index_label"), call):
         index = algebra.by_position(index, labels, call)
     return rows.reshaped([*index.fields, *rows.fields])
 
@@ -179,7 +180,7 @@ def _write_file(frame: PandasObject, call: Call) -> Any:
     rows = _as_written(frame, call, with_index)
     if isinstance(book := call.arg(0, *_PATH), _Workbook):
         book.columns |= dict.fromkeys(each.name for each in rows.fields if not is_open(each))
-        others = [Field(name, {}) for name in book.columns if not algebra.lookup(rows, name)]
+        others = [Field(name, {}) for name in book.columns if not picking.lookup(rows, name)]
         rows = rows.reshaped([*others, *rows.fields])
     return files.write(
         call.arg(0, *_PATH), rows, call, appends=call.kwargs.get("mode") in ("a", "a+", "append")

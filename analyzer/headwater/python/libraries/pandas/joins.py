@@ -6,7 +6,8 @@ from headwater.flow.relations import Field, Relation, either
 from headwater.model.edges import STAR
 from headwater.python.alternatives import members
 from headwater.python.calls import Call
-from headwater.python.frames import algebra, reshaping, verbs
+from headwater.python.frames import algebra, picking, reshaping, unions, verbs
+from headwater.python.frames.columns import tables_alone
 from headwater.python.frames.frame import NO_INDEX, Frame
 from headwater.python.frames.names import listed, open_label
 from headwater.python.frames.rows import DataRow
@@ -76,9 +77,9 @@ def _keys(left: PandasObject, right: PandasObject, how: str, call: Call) -> tupl
         return ours, theirs
     if left.rows.stars or right.rows.stars:
         hidden = either([*left.rows.stars, *right.rows.stars]).flow
-        algebra.unnamed(hidden, "The frames are joined on the columns that they share", call)
+        tables_alone(hidden, "The frames are joined on the columns that they share", call)
     names = dict.fromkeys(each.name for each in (*left.rows.fields, *right.rows.fields) if each.name != STAR)
-    shared = [name for name in names if all(algebra.has(side.rows, name, call) for side in (left, right))]
+    shared = [name for name in names if all(picking.has(side.rows, name, call) for side in (left, right))]
     return shared, shared
 
 
@@ -124,15 +125,13 @@ def _concat(call: Call) -> Any:
         each.rows.reshaped([each.value.named(frames[0].value.name)]) if is_series else each.rows
         for each in frames
     ]
-    rows = algebra.union_by_name(relations)
+    rows = unions.union_by_name(relations)
     if call.kwargs.get("join") == "inner":
         rows = rows.reshaped(
-            [f for f in rows.fields if all(algebra.lookup(each.rows, f.name) for each in frames)]
+            [f for f in rows.fields if all(picking.lookup(each.rows, f.name) for each in frames)]
         )
     index = (
-        NO_INDEX
-        if call.kwargs.get("ignore_index")
-        else algebra.union_by_name([each.index for each in frames])
+        NO_INDEX if call.kwargs.get("ignore_index") else unions.union_by_name([each.index for each in frames])
     )
     return (PandasSeries if is_series else PandasFrame)(rows, index)
 
@@ -146,7 +145,7 @@ def _side_by_side(frames: list[PandasObject], keys: Any, call: Call) -> PandasFr
     rows = reshaping.side_by_side([each.rows for each in frames])
     if not all(each.has_index_of(frames[0]) for each in frames):
         rows = algebra.shaped(rows, [key for each in frames for key in each.index.fields], "join", call.at)
-    result = PandasFrame(rows, algebra.union_by_name([each.index for each in frames]))
+    result = PandasFrame(rows, unions.union_by_name([each.index for each in frames]))
     return result.named_in_order(keys, call) if keys is not None and are_series else result
 
 

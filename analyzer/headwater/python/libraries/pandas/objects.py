@@ -5,7 +5,8 @@ from typing import Any
 
 from headwater.flow.relations import Field, Flow, Relation, either
 from headwater.python.calls import Call
-from headwater.python.frames import algebra, verbs
+from headwater.python.frames import picking, verbs
+from headwater.python.frames.columns import placed
 from headwater.python.frames.frame import NO_INDEX, Frame
 from headwater.python.frames.names import levels_of, listed, names_of, open_label
 from headwater.python.frames.rows import DataRow, all_rows, one_row, relation_of, relation_of_columns
@@ -31,10 +32,10 @@ class PandasObject(Frame):
     def pick(self, name: Any, call: Call) -> Field:
         """A level of the index is found by its name too."""
         wanted = open_label(name)
-        found = algebra.exactly(self.index, wanted) or algebra.exactly(self.rows, open_label((wanted, "")))
-        if found and not algebra.exactly(self.rows, wanted):
+        found = picking.exactly(self.index, wanted) or picking.exactly(self.rows, open_label((wanted, "")))
+        if found and not picking.exactly(self.rows, wanted):
             return found.used("identity", call.at)
-        return algebra.pick(self.rows, wanted, call)
+        return picking.pick(self.rows, wanted, call)
 
     def series(self, value: Field) -> "PandasSeries":
         return PandasSeries(self.rows.reshaped([value]), self.index)
@@ -115,7 +116,7 @@ class PandasSeries(PandasObject):
         super().become(other, call)
 
     def named(self, name: Any, call: Call) -> "PandasSeries":
-        return self.with_fields([algebra.placed(self.value, open_label(name), call.at)])
+        return self.with_fields([placed(self.value, open_label(name), call.at)])
 
 
 class PandasIndex(PandasSeries):

@@ -5,7 +5,7 @@ from typing import Any
 from headwater.flow.relations import Field, Relation, either
 from headwater.model.edges import STAR
 from headwater.python.calls import Call
-from headwater.python.frames import algebra, reshaping, verbs
+from headwater.python.frames import algebra, picking, reshaping, verbs
 from headwater.python.frames.frame import NO_INDEX
 from headwater.python.frames.names import ANY_NAME, open_label
 from headwater.python.libraries.pandas.index import levels
@@ -46,7 +46,7 @@ def _wide(
     """The data names the new columns. Where the values come from several, their names are a first level."""
     rows = algebra.shaped(frame.rows, index, "group_by", call.at)
     fields = [reshaping.pivoted(either(values), keys, STAR, call.at)]
-    if has_levels and algebra.is_closed(Relation(values)):
+    if has_levels and picking.is_closed(Relation(values)):
         fields = [
             reshaping.pivoted(each, keys, open_label((each.name, ANY_NAME)), call.at) for each in values
         ]
@@ -126,7 +126,7 @@ def _dummies(frame: PandasObject, call: Call) -> Any:
     names, prefix = call.kwargs.get("columns"), call.arg(0, "prefix")
     separator = call.option(1, "prefix_sep", default="_")
     is_by_type = names is None and not frame.is_column
-    coded = algebra.of_some_type(frame.rows, call) if is_by_type else frame.picks(names, call)
+    coded = picking.of_some_type(frame.rows, call) if is_by_type else frame.picks(names, call)
     if isinstance(prefix, dict):
         prefix = [prefix[each.name] for each in coded]
     elif not isinstance(prefix, list):

@@ -7,7 +7,8 @@ from typing import Any
 
 from headwater.flow.relations import Field
 from headwater.python.calls import Call
-from headwater.python.frames import algebra, verbs
+from headwater.python.frames import picking, verbs
+from headwater.python.frames.columns import placed
 from headwater.python.frames.names import is_wholly_unknown
 from headwater.python.libraries.pandas.objects import PandasFrame
 from headwater.python.limits import UnfollowedError
@@ -59,7 +60,7 @@ def _operand(frame: PandasFrame, meant: Any, call: Call) -> Field:
 def _query(frame: PandasFrame, call: Call) -> Any:
     text = call.arg(0, "expr")
     if is_wholly_unknown(text):
-        return frame.shaped([algebra.lost_column(frame.rows, "", call)], "filter", call)
+        return frame.shaped([picking.lost_column(frame.rows, "", call)], "filter", call)
     return frame.shaped([_evaluated(frame, call.method(text, "replace", "\n", " "), call)[1]], "filter", call)
 
 
@@ -69,5 +70,5 @@ def _eval(frame: PandasFrame, call: Call) -> Any:
         name, value = _evaluated(frame, line, call)
         if name is None:
             return frame.series(value)
-        frame = frame.assigned([algebra.placed(value, name, call.at)])
+        frame = frame.assigned([placed(value, name, call.at)])
     return frame

@@ -4,7 +4,8 @@ from typing import Any
 
 from headwater.flow.relations import Field, Relation
 from headwater.python.calls import Call
-from headwater.python.frames import algebra, verbs
+from headwater.python.frames import unions, verbs
+from headwater.python.frames.columns import star_of
 from headwater.python.frames.frame import NO_INDEX, Frame, for_any_row
 from headwater.python.language.functions import Function
 from headwater.python.libraries.pandas.computing import RUNNING, apply_to_rows
@@ -77,9 +78,9 @@ def summarized(function: Any, value: Field, like: PandasObject, call: Call) -> F
         raise UnfollowedError(f"the aggregation {function} is not known")
     result = for_any_row(function, {}, call, like.series(value))
     if isinstance(result, Frame):
-        found = algebra.star_of(like.aligned(result, call).flow, value.name)
+        found = star_of(like.aligned(result, call).flow, value.name)
         return found if call.name == "transform" else verbs.aggregates(found, [], call.at)
-    found = algebra.star_of(like.within(field_of(result, call.at)).flow, value.name)
+    found = star_of(like.within(field_of(result, call.at)).flow, value.name)
     return verbs.aggregates(found, [], call.at)
 
 
@@ -113,6 +114,6 @@ def _aggregate(frame: PandasObject, call: Call) -> Any:
     else:
         wanted = [(column, each) for column in frame.rows.fields for each in functions_in(how)]
     results = [Relation([summarized(function, column, frame, call)]) for column, function in wanted]
-    fields = algebra.union_by_name(results).fields
+    fields = unions.union_by_name(results).fields
     is_frame = how is None or isinstance(how, list) or len(fields) < len(results)
     return frame.frame(fields, NO_INDEX) if is_frame else _as_one(frame, fields, call)

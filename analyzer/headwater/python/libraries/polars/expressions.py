@@ -5,7 +5,7 @@ from typing import Any
 from headwater.flow.relations import Field, Relation, members_of
 from headwater.model.edges import STAR
 from headwater.python.calls import Call
-from headwater.python.frames import algebra, reshaping, verbs
+from headwater.python.frames import algebra, picking, reshaping, verbs
 from headwater.python.frames.expressions import (
     LITERAL,
     Case,
@@ -236,13 +236,13 @@ def _members(value: Field, frame: Frame, call: Call) -> list[Field]:
                 value.name
             )
         ]
-    names = algebra.labels(list(leaves(call.given)), call)
+    names = picking.labels(list(leaves(call.given)), call)
     if call.name == "rename_fields":
         return [struct(algebra.by_position(members_of(value), names, call).fields, call.at).named(value.name)]
     if not names or names == [STAR]:
         return reshaping.members(value, call.at)
     return [
-        algebra.lookup(value.members or Relation([]), name) or value.member(name, call.at) for name in names
+        picking.lookup(value.members or Relation([]), name) or value.member(name, call.at) for name in names
     ]
 
 
@@ -263,7 +263,7 @@ def _renamed(expression: PolarsExpression, call: Call) -> Any:
 
 def columns(given: Any, call: Call) -> PolarsExpression:
     if any(isinstance(each, External) and each.path.startswith("polars.") for each in leaves(given)):
-        return PolarsExpression(lambda frame: algebra.of_some_type(frame.rows, call))
+        return PolarsExpression(lambda frame: picking.of_some_type(frame.rows, call))
     return PolarsExpression(lambda frame: columns_in(given, frame, call))
 
 
@@ -329,7 +329,7 @@ def _shorthand(call: Call) -> Any:
 @polars_functions("nth")
 def _nth(call: Call) -> Any:
     return PolarsExpression(
-        lambda frame: [algebra.pick_at(frame.rows, each, call) for each in leaves(call.args)]
+        lambda frame: [picking.pick_at(frame.rows, each, call) for each in leaves(call.args)]
     )
 
 

@@ -6,7 +6,7 @@ from headwater.flow.relations import Field, Relation, either
 from headwater.model.edges import STAR
 from headwater.python.alternatives import members
 from headwater.python.calls import Call
-from headwater.python.frames import algebra, reshaping, verbs
+from headwater.python.frames import algebra, picking, reshaping, unions, verbs
 from headwater.python.frames.expressions import Expression, arguments, columns_in, resolved, shaped_by, struct
 from headwater.python.frames.frame import (
     Frame,
@@ -238,7 +238,7 @@ def _keys(frame: PolarsFrame, side: str, call: Call) -> list[Field]:
 
 def _is_column(key: Field, frame: PolarsFrame) -> bool:
     """Whether a key is one of the frame's columns as it stands, and no expression over them."""
-    column = algebra.lookup(frame.rows, key.name)
+    column = picking.lookup(frame.rows, key.name)
     return column is not None and {s.role for s in key.flow} <= {s.role for s in column.flow}
 
 
@@ -255,8 +255,8 @@ def _join_where(left: PolarsFrame, call: Call) -> Any:
 
 @PolarsFrame.methods("update")
 def _update(frame: PolarsFrame, call: Call) -> Any:
-    other, names = call.arg(0, "other"), algebra.labels(call.arg(1, "on"), call)
-    given = [each for each in other.dropped(names).rows.fields if algebra.lookup(frame.rows, each.name)]
+    other, names = call.arg(0, "other"), picking.labels(call.arg(1, "on"), call)
+    given = [each for each in other.dropped(names).rows.fields if picking.lookup(frame.rows, each.name)]
     new = [verbs.computes(frame.pick(each.name, call), [each], call.at) for each in given]
     keys = [*frame.picks(names, call), *other.picks(names, call)]
     return frame.having(reshaping.join(frame.rows, other.rows, call, "semi", (), keys)).assigned(new)
@@ -273,7 +273,7 @@ def _concat(call: Call) -> Any:
         raise UnfollowedError("it joins on the columns that the frames share")
     if how == "horizontal" or not frames:
         return PolarsFrame(reshaping.side_by_side([each.rows for each in frames]))
-    return frames[0].having(algebra.union_by_name([each.rows for each in frames]))
+    return frames[0].having(unions.union_by_name([each.rows for each in frames]))
 
 
 @PolarsFrame.methods("vstack extend merge_sorted")

@@ -4,7 +4,7 @@ from typing import Any
 
 from headwater.flow.relations import Field, Relation
 from headwater.python.calls import Call
-from headwater.python.frames import algebra
+from headwater.python.frames import picking
 from headwater.python.frames.frame import Frame, in_batches
 from headwater.python.frames.names import listed, open_labels
 from headwater.python.frames.rows import (
@@ -62,14 +62,14 @@ def _read_file(call: Call) -> Any:
     rows = files.read(call.arg(0, "source"), call)
     wanted = call.kwargs.get("columns")
     if isinstance(wanted, list) and all(isinstance(each, int) for each in wanted):
-        rows = rows.reshaped([algebra.pick_at(rows, each, call) for each in wanted])
+        rows = rows.reshaped([picking.pick_at(rows, each, call) for each in wanted])
     elif wanted is not None:
-        rows = algebra.select(rows, open_labels(wanted, call), call)
+        rows = picking.select(rows, open_labels(wanted, call), call)
     names = open_labels(call.kwargs.get("new_columns"), call)
     if not names and call.kwargs.get("has_header") is False and not rows.stars:
         names = [f"column_{n + 1}" for n in range(len(rows.fields))]
     rows = files.named_columns(rows, names if is_known(names) else [], call)
-    index = algebra.labels(
+    index = picking.labels(
         [*filter(None, map(call.kwargs.get, ("row_index_name", "include_file_paths")))], call
     )
     return PolarsFrame(rows.reshaped([*(Field(name, {}) for name in index), *rows.fields]) if index else rows)
@@ -144,7 +144,7 @@ def _get(frame: PolarsFrame, call: Call) -> Any:
             frame.rows.fields[columns] if isinstance(columns, slice) else frame.picks(columns, call)
         )
     value = (
-        algebra.pick_at(frame.rows, columns, call) if isinstance(columns, int) else frame.pick(columns, call)
+        picking.pick_at(frame.rows, columns, call) if isinstance(columns, int) else frame.pick(columns, call)
     )
     return frame.scalar(value, call) if isinstance(rows, int) else frame.series(value)
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from headwater.flow.relations import Field
 from headwater.python.calls import Call
-from headwater.python.frames import algebra, verbs
+from headwater.python.frames import picking, verbs
 from headwater.python.frames.expressions import Expression
 from headwater.python.frames.frame import Frame, FrameView
 from headwater.python.frames.names import HiddenName
@@ -29,7 +29,7 @@ class PolarsFrame(Frame):
     def meant_by(self, name: str | HiddenName, call: Call) -> list[Field]:
         if isinstance(name, str) and name.startswith("^") and name.endswith("$"):
             pattern = strings.safe_pattern(name)
-            return algebra.matching(self.rows, lambda each: bool(pattern.search(each)))
+            return picking.matching(self.rows, lambda each: bool(pattern.search(each)))
         return super().meant_by(name, call)
 
     def elements(self, call: Call) -> list[Any]:

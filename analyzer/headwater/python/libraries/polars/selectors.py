@@ -6,7 +6,7 @@ from typing import Any
 from headwater.flow.relations import Field, Relation
 from headwater.model.edges import STAR
 from headwater.python.calls import Call
-from headwater.python.frames import algebra
+from headwater.python.frames import algebra, picking
 from headwater.python.frames.expressions import resolved
 from headwater.python.frames.frame import Frame
 from headwater.python.frames.names import is_possible
@@ -57,9 +57,9 @@ _selectors = functions.within("polars.selectors")
 
 @_selectors(_TESTS)
 def _by_test(call: Call) -> _Selector:
-    test, texts = _TESTS[call.name], algebra.labels(list(leaves(call.given)), call)
+    test, texts = _TESTS[call.name], picking.labels(list(leaves(call.given)), call)
     return _Selector(
-        lambda frame: algebra.matching(frame.rows, lambda name: any(test(name, each) for each in texts))
+        lambda frame: picking.matching(frame.rows, lambda name: any(test(name, each) for each in texts))
     )
 
 
@@ -70,13 +70,13 @@ def _by_name(call: Call) -> _Selector:
 
 @_selectors(_OF_WHOLE_NAMES)
 def _by_letters(call: Call) -> _Selector:
-    return _Selector(lambda frame: algebra.matching(frame.rows, _OF_WHOLE_NAMES[call.name]))
+    return _Selector(lambda frame: picking.matching(frame.rows, _OF_WHOLE_NAMES[call.name]))
 
 
 @_selectors("by_index first last")
 def _by_position(call: Call) -> _Selector:
     positions = {"first": [0], "last": [-1]}.get(call.name) or list(leaves(call.args))
-    return _Selector(lambda frame: [algebra.pick_at(frame.rows, each, call) for each in positions])
+    return _Selector(lambda frame: [picking.pick_at(frame.rows, each, call) for each in positions])
 
 
 @_selectors("exclude")
@@ -87,4 +87,4 @@ def _all_but(call: Call) -> Any:
 @_selectors("numeric string float integer boolean temporal date datetime time duration list struct by_dtype")
 @by_prefix("polars.selectors")
 def _by_type(call: Call) -> _Selector:
-    return _Selector(lambda frame: algebra.of_some_type(frame.rows, call))
+    return _Selector(lambda frame: picking.of_some_type(frame.rows, call))

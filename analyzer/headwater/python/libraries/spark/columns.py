@@ -6,6 +6,7 @@ from headwater.flow.relations import UNNAMED, Field, Relation, either, members_o
 from headwater.model.edges import STAR
 from headwater.python.calls import Call
 from headwater.python.frames import algebra, reshaping, verbs
+from headwater.python.frames.columns import placed, shaping_of, star_of
 from headwater.python.frames.expressions import Case, applied, columns_in, field_from, resolved, struct
 from headwater.python.frames.frame import Frame, for_any_row, pipe
 from headwater.python.frames.names import ELEMENT, is_open, open_label, open_labels
@@ -61,7 +62,7 @@ def _function(call: Call) -> Any:
             return [verb(each, others, call.at) for each in subjects]
         first, *others = [*subjects, *others] or [NO_SOURCES]
         title = first.name if verb is verbs.keeps else _title(name, given, [first, *others])
-        return [algebra.placed(verb(first, others, call.at), title, call.at)]
+        return [placed(verb(first, others, call.at), title, call.at)]
 
     return SparkColumn(resolve)
 
@@ -177,7 +178,7 @@ def _explode(call: Call) -> Any:
         item = verbs.explodes(array, [], call.at)
         if isinstance(array, _Map):
             items = [
-                each.used("identity", call.at, algebra.shaping_of([array], "expands", call.at))
+                each.used("identity", call.at, shaping_of([array], "expands", call.at))
                 for each in array.entry
             ]
         else:
@@ -275,7 +276,7 @@ def _alias(column: SparkColumn, call: Call) -> Any:
         if len(names) == 1:
             return renamed(fields, names[0], call)
         fields = fields + fields[-1:] * (len(names) - len(fields))  # as the key and the value of a map are
-        return [algebra.placed(each, name, call.at) for each, name in zip(fields, names, strict=False)]
+        return [placed(each, name, call.at) for each, name in zip(fields, names, strict=False)]
 
     return SparkColumn(resolve)
 
@@ -284,9 +285,9 @@ def renamed(fields: list[Field], name: str, call: Call) -> list[Field]:
     """The results of one expression under a name. A hidden name has one for each star."""
     if name == STAR:
         return algebra.by_position(
-            Relation([algebra.star_of(each.flow) for each in fields]), [name] * len(fields), call
+            Relation([star_of(each.flow) for each in fields]), [name] * len(fields), call
         ).fields
-    return [algebra.placed(either(fields), name, call.at)] if fields else []
+    return [placed(either(fields), name, call.at)] if fields else []
 
 
 @SparkColumn.methods("isNull isNotNull isNaN isin in_ between like rlike ilike contains startswith endswith")

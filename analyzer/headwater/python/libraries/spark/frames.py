@@ -5,7 +5,7 @@ from typing import Any
 from headwater.flow.relations import Field, Relation, either
 from headwater.model.edges import STAR
 from headwater.python.calls import Call
-from headwater.python.frames import algebra, reshaping, verbs
+from headwater.python.frames import algebra, picking, reshaping, unions, verbs
 from headwater.python.frames.expressions import Expression, arguments, columns_in, resolved, shaped_by
 from headwater.python.frames.frame import FrameView, column_names, length, pipe, shows, unbound, unchanged
 from headwater.python.frames.names import (
@@ -68,14 +68,14 @@ def _get(frame: SparkFrame, call: Call) -> Any:
     if isinstance(key, Expression):
         return _filter(frame, call)
     if isinstance(key, int):
-        return SparkColumn(lambda _: [algebra.pick_at(frame.rows, key, call)])
+        return SparkColumn(lambda _: [picking.pick_at(frame.rows, key, call)])
     return call.method(frame, "select", key) if isinstance(key, list | tuple) else frame.column(key, call)
 
 
 @SparkFrame.methods("colRegex")
 def _by_pattern(frame: SparkFrame, call: Call) -> Any:
     pattern = strings.safe_pattern(call.args[0].strip("`"))
-    return SparkColumn(lambda _: algebra.matching(frame.rows, lambda name: bool(pattern.fullmatch(name))))
+    return SparkColumn(lambda _: picking.matching(frame.rows, lambda name: bool(pattern.fullmatch(name))))
 
 
 @SparkFrame.methods("scalar exists")
@@ -146,7 +146,7 @@ def _filter(frame: SparkFrame, call: Call) -> Any:
     if not isinstance(condition, str):
         return shaped_by(frame, condition, "filter", call)
     if is_wholly_unknown(condition):
-        return frame.shaped([algebra.lost_column(frame.rows, "", call)], "filter", call)
+        return frame.shaped([picking.lost_column(frame.rows, "", call)], "filter", call)
     found = frame.query(f"SELECT 1 FROM {ROWS} WHERE ", condition, call=call)
     return frame.having(Relation(frame.rows.fields, found.shaping | frame.rows.shaping, frame.rows.behind))
 
@@ -228,7 +228,7 @@ def _join(left: SparkFrame, call: Call) -> Any:
     conditions = columns_in([each for each in on if each not in names], both, call)
     pairs = [(name, name) for name in names]
     rows = reshaping.join(left.rows, right.rows, call, how, pairs, conditions, ignore_case=True)
-    keys = algebra.picks(rows, names, call, ignore_case=True)
+    keys = picking.picks(rows, names, call, ignore_case=True)
     return both.having(rows.reshaped([*keys, *algebra.drop(rows, [each.name for each in keys]).fields]))
 
 
@@ -236,9 +236,9 @@ def _join(left: SparkFrame, call: Call) -> Any:
 def _union(frame: SparkFrame, call: Call) -> Any:
     other = as_frame(call.arg(0, "other"), SparkFrame, call)
     if not call.name.endswith("ByName"):
-        return frame.having(algebra.union_by_position([frame.rows, other.rows], call))
+        return frame.having(unions.union_by_position([frame.rows, other.rows], call))
     spelled = [each.named((frame.rows.find(each.name) or each).name) for each in other.rows.fields]
-    return frame.having(algebra.union_by_name([frame.rows, other.rows.reshaped(spelled)]))
+    return frame.having(unions.union_by_name([frame.rows, other.rows.reshaped(spelled)]))
 
 
 _SET_OPERATIONS = {"intersect": "INTERSECT", "intersectAll": "INTERSECT ALL", "exceptAll": "EXCEPT ALL"}

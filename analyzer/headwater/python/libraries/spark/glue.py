@@ -6,7 +6,8 @@ from headwater.flow.relations import Field, Relation
 from headwater.model.problems import OPAQUE_PYTHON
 from headwater.python.activity import Endpoint, unknown_rows
 from headwater.python.calls import Call
-from headwater.python.frames import algebra, reshaping, verbs
+from headwater.python.frames import picking, reshaping, unions, verbs
+from headwater.python.frames.columns import placed
 from headwater.python.frames.frame import Frame, for_any_row, length, shows, unchanged
 from headwater.python.frames.names import listed
 from headwater.python.frames.rows import DataRow, fields_of, relation_of
@@ -80,20 +81,20 @@ def _apply_mapping(frame: _DynamicFrame, call: Call) -> Any:
         old_type, name, new_type = rest if len(rest) == 3 else (None, rest[0], rest[-1] if rest[1:] else None)
         value = frame.at_path(source, call)
         value = value if old_type == new_type else verbs.computes(value, [], call.at)
-        fields.append(algebra.placed(value, name.strip("`"), call.at))
+        fields.append(placed(value, name.strip("`"), call.at))
     return frame.with_fields(fields)
 
 
 @_DynamicFrame.methods("select_fields")
 def _select(frame: _DynamicFrame, call: Call) -> Any:
     return frame.with_fields(
-        [frame.at_path(each, call) for each in algebra.labels(call.arg(0, "paths"), call)]
+        [frame.at_path(each, call) for each in picking.labels(call.arg(0, "paths"), call)]
     )
 
 
 @_DynamicFrame.methods("drop_fields")
 def _drop(frame: _DynamicFrame, call: Call) -> Any:
-    return frame.dropped([each.strip("`") for each in algebra.labels(call.arg(0, "paths"), call)])
+    return frame.dropped([each.strip("`") for each in picking.labels(call.arg(0, "paths"), call)])
 
 
 @_DynamicFrame.methods("rename_field")
@@ -125,7 +126,7 @@ def _join(left: _DynamicFrame, call: Call) -> Any:
 
 @_DynamicFrame.methods("union mergeDynamicFrame")
 def _union(frame: _DynamicFrame, call: Call) -> Any:
-    return frame.having(algebra.union_by_name([frame.rows, relation_of(call.given[0], call)]))
+    return frame.having(unions.union_by_name([frame.rows, relation_of(call.given[0], call)]))
 
 
 class _GlueContext(Value):

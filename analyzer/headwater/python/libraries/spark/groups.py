@@ -5,7 +5,8 @@ from typing import Any
 from headwater.flow.relations import Field, Relation
 from headwater.model.edges import STAR
 from headwater.python.calls import Call
-from headwater.python.frames import algebra, reshaping, verbs
+from headwater.python.frames import algebra, picking, reshaping, verbs
+from headwater.python.frames.columns import placed
 from headwater.python.frames.expressions import arguments, columns_in
 from headwater.python.frames.frame import for_any_row
 from headwater.python.frames.groups import Groups
@@ -77,10 +78,8 @@ def _summarize(groups: _SparkGroups, call: Call) -> Any:
         return _aggregate(groups, call.having(*(_summed(call.name, each, call) for each in call.args)))
     function = call.name.replace("mean", "avg")
     fields = [
-        algebra.placed(
-            each, open_label(call.method("", "join", [f"{function}(", name_in_code(each), ")"])), call.at
-        )
-        for each in algebra.of_some_type(groups.frame.rows, call)
+        placed(each, open_label(call.method("", "join", [f"{function}(", name_in_code(each), ")"])), call.at)
+        for each in picking.of_some_type(groups.frame.rows, call)
     ]
     return groups.summary([verbs.aggregates(each, [], call.at) for each in fields], call)
 
@@ -109,4 +108,4 @@ def _as_declared(rows: Relation, call: Call) -> Relation:
     names = schema_names(call.arg(1, "schema"), call)
     if names and all(each.name.isdigit() for each in rows.fields):
         return algebra.by_position(rows, names, call)
-    return algebra.select(rows, names, call) if names else rows
+    return picking.select(rows, names, call) if names else rows

@@ -8,7 +8,7 @@ from headwater.model.edges import Operation
 from headwater.model.problems import OPAQUE_PYTHON
 from headwater.python.activity import Endpoint, unknown_rows
 from headwater.python.calls import Call
-from headwater.python.frames import algebra
+from headwater.python.frames import picking
 from headwater.python.frames.rows import all_rows, one_row
 from headwater.python.libraries import databases, files
 from headwater.python.libraries.arrow import ArrowTable
@@ -125,7 +125,7 @@ def _rows(reader: _Reader, call: Call) -> Relation:
     if reader.format == "text":
         return rows.reshaped([Field("value", rows.row(call.at).flow)])
     if reader.format == "kafka":
-        return rows.reshaped([algebra.lookup(rows, name, call.at) or Field(name, {}) for name in names])
+        return rows.reshaped([picking.lookup(rows, name, call.at) or Field(name, {}) for name in names])
     if reader.format == "csv" and not names and _NUMBERED.search(call.file.text) and not _has_header(reader):
         if rows.stars:
             return rows.reshaped([each.doubted() for each in rows.fields])
@@ -135,7 +135,7 @@ def _rows(reader: _Reader, call: Call) -> Relation:
     return (
         files.named_columns(rows, names, call)
         if reader.format == "csv"
-        else algebra.select(rows, names, call)
+        else picking.select(rows, names, call)
     )
 
 

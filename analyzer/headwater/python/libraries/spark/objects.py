@@ -10,7 +10,8 @@ from headwater.flow.relations import UNNAMED, Field, Relation
 from headwater.model.edges import STAR
 from headwater.python.activity import Endpoint
 from headwater.python.calls import Call
-from headwater.python.frames import algebra, reshaping
+from headwater.python.frames import algebra, picking, reshaping
+from headwater.python.frames.columns import star_of
 from headwater.python.frames.expressions import LITERAL, Expression
 from headwater.python.frames.frame import Frame
 from headwater.python.frames.names import ANY_NAME, HiddenName, open_label
@@ -77,7 +78,7 @@ class SparkFrame(Frame):
             return rows.fields
         if parts[0] == "_metadata":  # of the file that a row was read from
             return [Field(parts[-1], {})]
-        found = algebra.picks(rows, [open_label(parts[0])], call, ignore_case=True)
+        found = picking.picks(rows, [open_label(parts[0])], call, ignore_case=True)
         for part in parts[1:]:
             found = (
                 reshaping.members(found[0], call.at)
@@ -115,4 +116,4 @@ class SparkFrame(Frame):
 def _as_star(field: Field) -> Field:
     if _HIDDEN not in field.name:
         return field
-    return algebra.star_of(field.flow, open_label(field.name.replace(_HIDDEN, ANY_NAME)))
+    return star_of(field.flow, open_label(field.name.replace(_HIDDEN, ANY_NAME)))

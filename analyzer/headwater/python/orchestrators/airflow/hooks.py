@@ -6,7 +6,7 @@ from typing import Any
 from headwater.python.activity import Endpoint
 from headwater.python.alternatives import members
 from headwater.python.calls import Call
-from headwater.python.frames import algebra
+from headwater.python.frames import picking
 from headwater.python.frames.frame import shows
 from headwater.python.frames.rows import all_rows, one_row, relation_of
 from headwater.python.language.functions import Function
@@ -140,7 +140,7 @@ def run(hook: Client, call: Call) -> Any:
 @Hook.methods("insert_rows bulk_insert_rows upsert_rows")
 def insert_rows(hook: Client, call: Call) -> None:
     given = call.arg(2, "target_fields")
-    names = ["*"] if isinstance(given, External) else algebra.labels(given, call)
+    names = ["*"] if isinstance(given, External) else picking.labels(given, call)
     rows = relation_of(call.arg(1, "rows"), call)
     databases.insert_rows(hook.endpoint, call.arg(0, "table"), names, rows, call)
 

@@ -1,0 +1,84 @@
+"""Putting relations end to end, and merging those that the branches of a program have left."""
+
+from collections.abc import Iterable, Sequence
+
+from headwater.flow.relations import (
+    Field,
+    Flow,
+    Relation,
+    either,
+    raised,
+)
+from headwater.model.edges import STAR
+from headwater.python.calls import Call
+from headwater.python.frames.algebra import by_position
+from headwater.python.frames.columns import less
+from headwater.python.frames.names import (
+    ColumnTest,
+    star_tables,
+)
+from headwater.python.frames.picking import exactly, is_closed, lookup
+from headwater.python.values import is_known
+
+
+def shaping_of_all(relations: Iterable[Relation]) -> Flow:
+    return {source: at for rows in relations for source, at in rows.shaping.items()}
+
+
+def union_by_name(relations: Sequence[Relation]) -> Relation:
+    names = list(dict.fromkeys(each.name for rows in relations for each in rows.fields))
+    known, fields = [name for name in names if name != STAR], []
+    for name in names:
+        if name == STAR:
+            fields += [less(star, known) for star in _united_stars(relations)]
+        else:
+            fields.append(either([f for rows in relations if (f := _as_in(rows, name))]).named(name))
+    return Relation(fields, shaping_of_all(relations))
+
+
+def _united_stars(relations: Sequence[Relation]) -> list[Field]:
+    """The first star of each relation is one star, and so is the second."""
+    count = max(len(rows.stars) for rows in relations)
+    return [either([rows.stars[n] for rows in relations if n < len(rows.stars)]) for n in range(count)]
+
+
+def _as_in(rows: Relation, name: str) -> Field | None:
+    """What one side of a union gives for a name. That a star has it is only assumed."""
+    if found := exactly(rows, name):
+        return found
+    hidden = lookup(rows, name) if is_known(name) else None
+    return hidden and hidden.doubted()
+
+
+def union_by_position(relations: Sequence[Relation], call: Call) -> Relation:
+    """Where a star hides the positions on every side, or in the names of the result, names must do."""
+    if not is_closed(relations[0]):
+        return union_by_name(relations)
+    names = [each.name for each in relations[0].fields]
+    return union_by_name([by_position(rows, names, call) for rows in relations])
+
+
+def union_under(relations: Sequence[Relation], condition: Flow, at: int) -> Relation:
+    """What any of several branches has left. Data that chose among them decides what they differ in."""
+    union = union_by_name(relations)
+    if not condition:
+        return union
+
+    def is_same(name: str) -> bool:
+        first, *others = (lookup(rows, name) for rows in relations)
+        if first and first.flow:
+            return name == STAR or all(each and each.flow == first.flow for each in others)
+        return all(each is first for each in others)  # a constant may have been replaced by another
+
+    extra = raised(condition, "conditional", at)
+    fields = [each if is_same(each.name) else each.used("transformation", at, extra) for each in union.fields]
+    return union.reshaped(fields)
+
+
+def lacking(rows: Relation, test: ColumnTest) -> Relation:
+    """The rows where a test has found that a column is not there."""
+    fields = [
+        less(each, [test.column]) if each.name == STAR and star_tables(each.flow) <= test.tables else each
+        for each in rows.fields
+    ]
+    return Relation(fields, rows.shaping, rows.behind)
