@@ -43,6 +43,8 @@ def test_the_navigation_entry_uses_airflows_login_and_theme(airflow, app, page):
     page.locator("input[name=password]").fill(PASSWORD)
     page.locator("button[type=submit]").click()
     page.get_by_role("link", name="Lineage").click()
+    app.root.get_by_role("region", name="DAGs").get_by_role("link", name="orders").click()
+    app.shows("raw", "orders", "totals", "copies")
 
     app.search.fill("totals.top")
     app.suggestions.filter(has_text="Column").click()

@@ -80,6 +80,20 @@ def test_the_catalog_sorts_files_by_their_names_among_the_tables(client):
     ]
 
 
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [
+        ("[stg_orders]", "stg_orders"),
+        ('"fct_orders"."charged"', "fct_orders#charged"),
+        ("custmer_value.lifetme", "customer_value#lifetime_value"),
+        ("newslt audience", "newsletter_audience"),
+    ],
+)
+def test_search_takes_quoted_names_and_typing_errors_in_columns_and_parts_of_words(client, text, first):
+    found = client.get("/api/v1/explorer/suggestions", params={"q": text}).json()
+    assert any(each["entity"]["id"].endswith(f"{WAREHOUSE}/{first}") for each in found[:2])
+
+
 def test_a_task_opens_on_its_datasets(client):
     assert names(diagram(client, dag="shop", task="fct_orders")) == [
         "fct_orders",

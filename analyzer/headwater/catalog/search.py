@@ -26,7 +26,8 @@ if TYPE_CHECKING:
 AT_ONCE = 200  # entities that are loaded together
 
 _WORD = re.compile(r"[^\W_]+")
-_SHORTEST_TYPO, _LIKENESS = 4, 0.75
+_QUOTE = re.compile(r"""(?<![^.\s])["`\[]|["`\]](?![^.\s])""")  # around a part of a name, as in SQL
+_SHORTEST_TYPO, _LIKENESS, _PART_LIKENESS = 4, 0.75, 0.85
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,8 @@ class Criteria:
     @cached_property
     def text(self) -> str:
         """In lower case. A `*`, as typed in `stg_*`, only separates words."""
-        return self.typed.lower() if self.exact else self.typed.lower().replace("*", " ").strip()
+        text = self.typed.lower()
+        return text if self.exact else _QUOTE.sub("", text).replace("*", " ").strip()
 
     @cached_property
     def words(self) -> list[str]:
@@ -150,7 +152,7 @@ class Finder:
 
         nodes = filter(fits, self._catalog.graph.find_columns(name, criteria.exact))
         names = (name, "_".join(criteria.words))
-        return sorted(nodes, key=lambda node: str(node.column).lower() not in names)
+        return sorted(nodes, key=lambda n: (str(n.column).lower() not in names, last_part(n.key) != table))
 
     def records(self, text: str = "", owner: str | None = None, tag: str | None = None) -> list[str]:
         """The keys of those with every word in their key, description, owner, tags or columns' tags."""
@@ -171,17 +173,10 @@ class Finder:
             keys = [key for key in keys if key in described or word in key.lower()]
         return criteria.ranked(keys)
 
-    def corrected(self, text: str) -> str:
+    def corrected(self, text: str, with_columns: bool = False) -> str:
         """The text, with each word that no dataset's name holds replaced by the likeliest one that does."""
-
-        def likeliest(found: re.Match[str]) -> str:
-            word = found[0].lower()
-            if len(word) < _SHORTEST_TYPO or any(word in known for known in self._vocabulary):
-                return found[0]
-            alike = [known for known in self._vocabulary if abs(len(known) - len(word)) <= 2]
-            return next(iter(get_close_matches(word, alike, 1, _LIKENESS)), found[0])
-
-        return _WORD.sub(likeliest, text)
+        vocabulary = self._vocabulary | self._words_of_columns if with_columns else self._vocabulary
+        return _WORD.sub(lambda found: _likeliest(found[0].lower(), vocabulary) or found[0], text)
 
     def candidates(self, criteria: Criteria, scope: set[str] | None = None) -> Iterator[str]:
         """Ids, with columns last. A scope holds the ids to keep to. Its datasets bring their columns."""
@@ -274,6 +269,11 @@ class Finder:
         return {word for key in keys for word in _WORD.findall(key.lower())}
 
     @cached_property
+    def _words_of_columns(self) -> set[str]:
+        names = self._catalog.graph.entities.distinct_columns()
+        return {word for name in names for word in _WORD.findall(name.lower())}
+
+    @cached_property
     def _by_usual_subtype(self) -> dict[str, set[str]]:
         """What each dataset is, going by its name alone."""
         found = defaultdict(set)
@@ -281,6 +281,17 @@ class Finder:
         for each in (*linked, *map(ids.split, self._catalog.unlinked_keys())):
             found[usual_subtype(each)].add(each.key)
         return found
+
+
+def _likeliest(word: str, vocabulary: set[str]) -> str | None:
+    """A known word, or else the start or the end of one, as `invoice` is of `invoicelines`."""
+    if len(word) < _SHORTEST_TYPO or any(word in known for known in vocabulary):
+        return None
+    whole = [known for known in vocabulary if abs(len(known) - len(word)) <= 2]
+    lengths = len(word), len(word) + 1
+    parts = {part for known in vocabulary for n in lengths for part in (known[:n], known[-n:])}
+    found = get_close_matches(word, whole, 1, _LIKENESS) or get_close_matches(word, parts, 1, _PART_LIKENESS)
+    return found[0] if found else None
 
 
 def _holds(name: str, words: Iterable[str]) -> bool:

@@ -48,6 +48,9 @@ class Entities:
     def column_names(self, ids: Array) -> list[str | None]:
         return self.table.values("column", ids)
 
+    def distinct_columns(self) -> list[str]:
+        return list(filter(None, pc.unique(self.table.whole("column")).to_pylist()))
+
     def names(self, ids: Array) -> tuple[list[str], list[str | None]]:
         """Keys and column names."""
         keys, columns = self.name_arrays(ids)

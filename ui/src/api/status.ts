@@ -7,19 +7,15 @@ const [ASK_EVERY_MS, AGES_LAST_MS] = [3000, 60_000];
 
 export const STATUS_KEY = ["status"];
 
-export const useStatus = () =>
-  useQuery({
-    queryKey: STATUS_KEY,
-    queryFn: () => answer(api.GET("/api/v1/explorer/status")),
-    enabled: false,
-  });
+const STATUS = { queryKey: STATUS_KEY, queryFn: () => answer(api.GET("/api/v1/explorer/status")) };
+
+export const useStatus = () => useQuery({ ...STATUS, enabled: false });
 
 /** Asks every question again when the store has changed, and each minute for the ages. Gives the last error. */
 export function useFollowingStore(): Error | null {
   const queries = useQueryClient();
   const { data: moment, error } = useQuery({
-    queryKey: STATUS_KEY,
-    queryFn: () => answer(api.GET("/api/v1/explorer/status")),
+    ...STATUS,
     select: ({ revision, time }) => `${revision} ${Math.floor(Date.parse(time) / AGES_LAST_MS)}`,
     refetchInterval: ASK_EVERY_MS,
     staleTime: 0,

@@ -31,7 +31,8 @@ interface Props extends Omit<FocusTargets, "isReady">, Pick<Emphasis, "found" | 
 
 export function Canvas({ scene, previewed, found, browsing, ...targets }: Props) {
   const { diagram } = scene;
-  const [selected, canMove] = [useParameter("select"), isOn(useParameter("move"))];
+  const selected = useParameter("select");
+  const canMove = isOn(useParameter("move"));
   const [settled, onNodesChange] = useDragging(scene);
   const layout = useTween(scene, settled);
   const [isReady, setReady] = useState(false);

@@ -19,7 +19,8 @@ type Drawn = Pick<Scene, "focus" | "opened" | "diagram">;
 
 /** The last scene stays until the next one is laid out, so the canvas never flashes. */
 export function useScene(drawn: Drawn | undefined, anchor: string | undefined) {
-  const { graph, crossEdges } = useMemo(() => drawn && layoutGraphOf(drawn.diagram), [drawn]) ?? {};
+  const input = useMemo(() => drawn && layoutGraphOf(drawn.diagram), [drawn]);
+  const graph = input?.graph;
   const arranged = useQuery({
     queryKey: ["layout", useMemo(() => JSON.stringify(graph), [graph])],
     queryFn: () => arrange(graph ?? { nodes: [], edges: [] }),
@@ -31,10 +32,15 @@ export function useScene(drawn: Drawn | undefined, anchor: string | undefined) {
 
   const [scene, setScene] = useState<Scene>();
   const isBehind = drawn && (drawn.diagram !== scene?.diagram || drawn.focus !== scene.focus);
-  if (isBehind && crossEdges && arranged.data && !arranged.isPlaceholderData) {
+  if (isBehind && input && arranged.data && !arranged.isPlaceholderData) {
     const before = scene?.focus === drawn.focus ? scene : undefined;
     const layout = before ? anchored(arranged.data, before, anchor) : arranged.data;
-    setScene({ ...drawn, layout, crossEdges, previous: before && { ...before, previous: undefined } });
+    setScene({
+      ...drawn,
+      layout,
+      crossEdges: input.crossEdges,
+      previous: before && { ...before, previous: undefined },
+    });
   }
   return { scene, isArranging: arranged.isFetching, error: arranged.error };
 }

@@ -6,7 +6,7 @@ import { Link } from "../components/Link";
 import { EntityName } from "../components/Name";
 import { Section } from "../components/Section";
 import { titlesOf } from "../lib/titles";
-import { toEntity, toPage } from "../state/navigation";
+import { toDag, toEntity, toPage } from "../state/navigation";
 import { FirstSteps } from "./FirstSteps";
 import { Statistic, Page } from "./Page";
 import { ProblemList } from "./ProblemsPage";
@@ -88,7 +88,7 @@ function Containers({ subtype, title }: { subtype: string; title: string }) {
           <Link
             key={entity.id}
             className="button"
-            to={entity.subtype === "dag" ? { dag: entity.name } : toEntity(entity)}
+            to={entity.subtype === "dag" ? toDag(entity.name) : toEntity(entity)}
           >
             {titles.get(entity.id)}
           </Link>

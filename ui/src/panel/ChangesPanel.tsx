@@ -62,11 +62,11 @@ export function ChangesPanel({ from }: { from: string }) {
                 </Paged>
               </Section>
             )}
-            {Object.entries(changeRows(diff)).map(
-              ([title, rows]) =>
+            {sectionsOf(diff).map(
+              ({ title, rows, total }) =>
                 rows.length > 0 && (
-                  <Section key={title} title={title} count={totalOf(diff, title)}>
-                    <Paged items={rows} size={12} total={totalOf(diff, title)}>
+                  <Section key={title} title={title} count={total}>
+                    <Paged items={rows} size={12} total={total}>
                       {({ state, key, name, note }, at) => (
                         <Link key={at} className="item" to={toPivot(key)}>
                           <StateIcon state={state} />
@@ -112,14 +112,8 @@ function LogicCard({ change }: { change: Diff["changed"][number] }) {
   );
 }
 
-/** The whole length of the lists that each section joins. */
-function totalOf({ counts }: Diff, title: string): number {
-  const isIn = (name: string) =>
-    title === "Edges" ? !name.includes("_") && name !== "changed" : name.endsWith(title.toLowerCase());
-  return Object.entries(counts).reduce((sum, [name, count]) => sum + (isIn(name) ? count : 0), 0);
-}
-
-function changeRows(diff: Diff): Record<string, Row[]> {
+function sectionsOf(diff: Diff): { title: string; rows: Row[]; total: number }[] {
+  const count = (...lists: (keyof Diff)[]) => lists.reduce((sum, name) => sum + (diff.counts[name] ?? 0), 0);
   const datasets = (state: string, list: Diff["added_datasets"]) =>
     list.map(({ key }) => ({ state, key, name: nameOfKey(key), note: labelOfKey(key).place }));
   const columns = (state: string, list: Diff["added_columns"]) =>
@@ -136,17 +130,29 @@ function changeRows(diff: Diff): Record<string, Row[]> {
       name: nameOfKey(edge.target, edge.target_column),
       note: `from ${nameOfKey(edge.source, edge.source_column)} · ${label(edge.role).toLowerCase()}`,
     }));
-  return {
-    Datasets: [...datasets("removed", diff.removed_datasets), ...datasets("added", diff.added_datasets)],
-    Columns: [
-      ...columns("removed", diff.removed_columns),
-      ...columns("changed", diff.retyped_columns),
-      ...columns("added", diff.added_columns),
-    ],
-    Edges: [
-      ...edges("removed", diff.removed),
-      ...edges("expired", diff.expired),
-      ...edges("added", [...diff.added, ...diff.revived]),
-    ],
-  };
+  return [
+    {
+      title: "Datasets",
+      rows: [...datasets("removed", diff.removed_datasets), ...datasets("added", diff.added_datasets)],
+      total: count("removed_datasets", "added_datasets"),
+    },
+    {
+      title: "Columns",
+      rows: [
+        ...columns("removed", diff.removed_columns),
+        ...columns("changed", diff.retyped_columns),
+        ...columns("added", diff.added_columns),
+      ],
+      total: count("removed_columns", "retyped_columns", "added_columns"),
+    },
+    {
+      title: "Edges",
+      rows: [
+        ...edges("removed", diff.removed),
+        ...edges("expired", diff.expired),
+        ...edges("added", [...diff.added, ...diff.revived]),
+      ],
+      total: count("removed", "expired", "added", "revived"),
+    },
+  ];
 }

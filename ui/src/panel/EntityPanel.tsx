@@ -1,4 +1,4 @@
-import { Crosshair } from "lucide-react";
+import { Crosshair, Waypoints } from "lucide-react";
 import { useCan, useDetails } from "../api/queries";
 import type { DiagramNode, Details, Diagram, StaleOrigin } from "../api/types";
 import { exactly, label, number } from "../lib/format";
@@ -15,7 +15,8 @@ import { Paged } from "../components/Paged";
 import { ProcessCard } from "../components/ProcessCard";
 import { Facts, Section } from "../components/Section";
 import { useResettingGo } from "../shell/ConfirmReset";
-import { nameInAddress, toPivot } from "../state/navigation";
+import { isTab } from "../state/airflow";
+import { nameInAddress, toDag, toPivot } from "../state/navigation";
 import { PanelFrame } from "./PanelFrame";
 import { BlindSpotsAround } from "../components/BlindSpots";
 import { Impact } from "./Impact";
@@ -51,6 +52,11 @@ export function EntityPanel({ node, diagram }: { node: DiagramNode; diagram: Dia
           <Button icon={Crosshair} onClick={() => resetTo(toPivot(nameInAddress(entity)))}>
             Make pivot
           </Button>
+          {entity.subtype === "dag" && !isTab && (
+            <Button icon={Waypoints} onClick={() => resetTo(toDag(entity.name))}>
+              Show its datasets
+            </Button>
+          )}
           {key && !isGone && <PathsTo from={key} />}
           {key && !isGone && <EditRecord of={key}>Edit</EditRecord>}
         </div>

@@ -1,18 +1,16 @@
 import { Route } from "lucide-react";
 import { useState } from "react";
-import { useSuggestions } from "../api/queries";
+
 import type { Suggestion } from "../api/types";
 import { nameOfKey } from "../lib/names";
-import { useSettled } from "../lib/useSettled";
+
 import { Button } from "../components/Button";
 import { Dialog } from "../components/Dialog";
 import { EntityName } from "../components/Name";
 import { SearchField } from "../components/SearchField";
-import { useOptions } from "../components/useOptions";
+import { useTypedSuggestions } from "../components/useTypedSuggestions";
 import { go } from "../state/address";
 import { nameInAddress, toPivot } from "../state/navigation";
-
-const NONE: Suggestion[] = [];
 
 /** Asks for a second dataset, and draws only what lies between the two. */
 export function PathsTo({ from }: { from: string }) {
@@ -34,15 +32,11 @@ export function PathsTo({ from }: { from: string }) {
 
 function OtherEnd({ from, close }: { from: string; close: () => void }) {
   const [text, setText] = useState("");
-  const settled = useSettled(text, 100);
-  const found = useSuggestions({ q: settled, subtype: "dataset" });
-  const isCurrent = settled === text && !found.isPlaceholderData && !found.isPending;
-  const suggestions = found.data ?? NONE;
   const choose = ({ entity }: Suggestion) => {
     close();
     go({ ...toPivot(from), to: nameInAddress(entity) });
   };
-  const options = useOptions(suggestions, choose, isCurrent);
+  const options = useTypedSuggestions(text, { subtype: "dataset" }, choose);
   return (
     <>
       <SearchField
@@ -52,13 +46,13 @@ function OtherEnd({ from, close }: { from: string; close: () => void }) {
         onText={setText}
         {...options.field}
       />
-      <div {...options.list} aria-busy={!isCurrent}>
-        {suggestions.map((each, at) => (
+      <div {...options.list}>
+        {options.suggestions.map((each, at) => (
           <div key={each.entity.id} {...options.option(each, at)}>
             <EntityName entity={each.entity} />
           </div>
         ))}
-        {found.data?.length === 0 && <p className="item muted">Nothing fits.</p>}
+        {options.message && <p className="item muted">{options.message}</p>}
       </div>
     </>
   );

@@ -11,7 +11,7 @@ import { StartPage } from "../pages/StartPage";
 import { RecordEditor } from "../components/EditRecord";
 import { Loading, Notice, Unreachable } from "../components/Feedback";
 import { useAddress, useParameter } from "../state/address";
-import { host } from "../state/airflow";
+import { isTab } from "../state/airflow";
 import { AccessDenied } from "./Account";
 import { ConfirmReset } from "./ConfirmReset";
 import { usePages } from "./pages";
@@ -47,7 +47,7 @@ function SignedIn() {
         <RecordEditor>
           <div className="app">
             {/* A tab's frame is small, and Airflow has its own bar above it. */}
-            {!(host && dag && !page) && <TopBar />}
+            {!(isTab && dag && !page) && <TopBar />}
             {overview.data.notices.map(({ code, subject, message, remedy }) => (
               <Notice key={`${code} ${subject}`} tone="bad">
                 <b>{message}</b> {remedy}

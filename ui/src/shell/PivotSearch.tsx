@@ -1,16 +1,16 @@
 import { ArrowRight } from "lucide-react";
 import { useEffect, useRef, useState, type KeyboardEvent } from "react";
-import { useOverview, useSuggestions } from "../api/queries";
+import { useOverview } from "../api/queries";
 import type { PivotKind, Suggestion } from "../api/types";
 import { label } from "../lib/format";
 import { labelOf } from "../lib/names";
 import { useDismiss } from "../lib/useDismiss";
-import { useSettled } from "../lib/useSettled";
+
 import { Badge, StatusIcon, SubtypeTile } from "../components/Badges";
-import { Notice } from "../components/Feedback";
+
 import { EntityName, Name } from "../components/Name";
 import { SearchField } from "../components/SearchField";
-import { useOptions } from "../components/useOptions";
+import { useTypedSuggestions } from "../components/useTypedSuggestions";
 import { toEntity, toRelationship } from "../state/navigation";
 import { useResettingGo } from "./ConfirmReset";
 
@@ -21,7 +21,6 @@ const KINDS: Record<PivotKind, string> = {
   unit: "Units",
 };
 const UNFILTERED = { kind: "entity" as PivotKind, subtype: "", status: "" };
-const NONE: Suggestion[] = [];
 
 /** Finds a pivot as the user types. The key `/` jumps to it. */
 export function PivotSearch() {
@@ -33,22 +32,14 @@ export function PivotSearch() {
   useDismiss(anchor, () => setOpen(false));
   useEffect(() => focusOnSlash(input.current), [input]);
 
-  const settled = useSettled(text, 100);
-  const found = useSuggestions(isOpen ? { q: settled, ...filters } : undefined);
-  const isCurrent = settled === text && !found.isPlaceholderData && !found.isPending;
-  const suggestions = found.data ?? NONE;
   const resetTo = useResettingGo();
-  const options = useOptions(
-    suggestions,
-    ({ entity, via, target }) => {
-      setOpen(false);
-      setText("");
-      setFilters(UNFILTERED);
-      input.current?.blur();
-      resetTo(via && target ? toRelationship(entity, via, target) : toEntity(entity));
-    },
-    isCurrent,
-  );
+  const options = useTypedSuggestions(text, isOpen ? filters : undefined, ({ entity, via, target }) => {
+    setOpen(false);
+    setText("");
+    setFilters(UNFILTERED);
+    input.current?.blur();
+    resetTo(via && target ? toRelationship(entity, via, target) : toEntity(entity));
+  });
 
   const subtypes =
     filters.kind === "relationship" ? overview.relationship_subtypes : overview.entity_subtypes;
@@ -102,14 +93,13 @@ export function PivotSearch() {
               </button>
             ))}
           </div>
-          <div {...options.list} aria-busy={!isCurrent}>
-            {suggestions.map((each, at) => (
+          <div {...options.list}>
+            {options.suggestions.map((each, at) => (
               <div key={at} {...options.option(each, at)}>
                 <Suggested {...each} />
               </div>
             ))}
-            {found.error && <Notice tone="bad">{found.error.message}</Notice>}
-            {found.data?.length === 0 && <p className="item muted">Nothing fits.</p>}
+            {options.message && <p className="item muted">{options.message}</p>}
           </div>
           <div className="popover-bar">
             {(filters.kind === "entity" || filters.kind === "relationship") && choice("subtype", subtypes)}

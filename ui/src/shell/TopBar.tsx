@@ -6,7 +6,7 @@ import { Button } from "../components/Button";
 import { Link } from "../components/Link";
 import type { Tone } from "../components/icons";
 import { useParameter } from "../state/address";
-import { host } from "../state/airflow";
+import { host, isTab } from "../state/airflow";
 import { NO_PIVOT, NO_PLACE, toPage } from "../state/navigation";
 import { Account } from "./Account";
 import { usePages } from "./pages";
@@ -25,7 +25,7 @@ export function TopBar() {
     <header className="top-bar">
       <Link
         className="brand"
-        to={{ ...NO_PIVOT, compare: null, ...(!host && NO_PLACE) }}
+        to={{ ...NO_PIVOT, compare: null, ...(!isTab && NO_PLACE) }}
         aria-label="Headwater"
       >
         <img src={`assets/icon${isDark ? "-dark" : ""}.svg`} alt="" />

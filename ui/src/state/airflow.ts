@@ -14,6 +14,9 @@ const PAGE =
 /** Airflow's page, when the explorer is in one of its frames. */
 export const host = window.frameElement?.ownerDocument.documentElement;
 
+/** Whether the frame is a tab of a DAG, a run or a task, and not the page of Airflow's navigation entry. */
+export const isTab = PAGE.test(host?.ownerDocument.location.pathname ?? "");
+
 /** Airflow leaves in the placeholders that do not apply. */
 export function airflowPlaceOf(address: URLSearchParams): AirflowPlace | undefined {
   const [dag, task, group, run, map] = ["dag", "task", "group", "run", "map"].map(

@@ -40,6 +40,9 @@ export const toPage = (page?: string): Changes => ({
 export const toEntity = (entity: Entity): Changes =>
   entity.column ? toPivot(entity.key ?? "", entity.column) : toPivot(nameInAddress(entity));
 
+/** The datasets that a DAG's tasks read and write. */
+export const toDag = (dag: string): Changes => ({ ...NO_PIVOT, ...NO_PLACE, dag });
+
 export const toRelationship = (source: Entity, via: string, target: Entity): Changes => ({
   ...toPivot(nameInAddress(source)),
   to: nameInAddress(target),

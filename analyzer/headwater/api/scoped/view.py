@@ -100,9 +100,11 @@ class ScopedView:
         keys = self._catalog.directory.finder.datasets(Criteria.of(text))
         return [key for key in keys if key in self._graph and self._seen.sees_dataset(key)]
 
-    def corrected(self, text: str) -> str:
+    def corrected(self, text: str, with_columns: bool = False) -> str:
         """With small typing errors mended, going by the names of datasets."""
-        return self._catalog.directory.finder.corrected(text) if self.caller.can(Scope.LINEAGE) else text
+        if not self.caller.can(Scope.LINEAGE):
+            return text
+        return self._catalog.directory.finder.corrected(text, with_columns and self.caller.can(Scope.COLUMNS))
 
     def busiest(self, count: int) -> list[str]:
         self.caller.require(Scope.LINEAGE)

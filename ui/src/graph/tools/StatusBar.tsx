@@ -5,7 +5,7 @@ import { plural } from "../../lib/format";
 import { nameOfKey } from "../../lib/names";
 import { AsOf } from "../../components/AsOf";
 import { go, useAddress, type Changes } from "../../state/address";
-import { airflowPlaceOf, host, nameOfPlace } from "../../state/airflow";
+import { airflowPlaceOf, isTab, nameOfPlace } from "../../state/airflow";
 import { NO_COLUMN, NO_PIVOT, NO_PLACE } from "../../state/navigation";
 import { isOn, diagramQueryOf } from "../../state/parameters";
 
@@ -40,7 +40,7 @@ export function StatusBar({ diagram, failure, retry }: Props) {
           Paths between {nameOfKey(pivot)} and {nameOfKey(to)}
         </Undoable>
       )}
-      {place && !host && !pivot && (
+      {place && !isTab && !pivot && (
         <Undoable icon={Workflow} undo="Back to the start page" to={{ ...NO_PIVOT, ...NO_PLACE }}>
           {place.task || place.group ? `${place.dag} · ${nameOfPlace(place)}` : place.dag}
         </Undoable>

@@ -39,7 +39,7 @@ def get_suggestions(
         criteria = Criteria.of(text, [kind if kind in (ids.USER, ids.UNIT) else subtype], [status])
         return (_relationships if kind == "relationship" else _entities)(view.directory, criteria)
 
-    return search(q) or search(view.corrected(q))
+    return search(q) or search(view.corrected(q)) or search(view.corrected(q, with_columns=True))
 
 
 def _entities(directory: ScopedDirectory, criteria: Criteria) -> list[Suggestion]:
