@@ -12,9 +12,9 @@ from tests.ui.explorer import Explorer
 
 ROOT = Path(__file__).parents[2]
 VIEWS = {  # the query, the theme, and the window's size
-    "explorer": ("pivot=daily_revenue&column=revenue&depth=0", "light", 1720, 640),
+    "explorer": ("pivot=daily_revenue&column=revenue&depth=0", "light", 1720, 740),
     "explorer-python": ("pivot=churn_risk&column=mail_domain&usage=0&depth=0", "light", 1720, 560),
-    "explorer-impact": ("pivot=raw_customers&column=email&tab=impact&usage=0&depth=0", "dark", 1600, 560),
+    "explorer-impact": ("pivot=raw_customers&column=email&tab=impact&usage=0&depth=0", "dark", 1720, 560),
     "explorer-diff": ("compare=1", "light", 1500, 560),
     "explorer-freshness": ("page=freshness", "light", 1200, 590),
 }

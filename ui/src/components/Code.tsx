@@ -17,6 +17,7 @@ const SQL_TOKENS = new RegExp(`(--.*|'[^']*'|${anyOf(SQL_WORDS)})`, "i");
 const PYTHON_TOKENS = new RegExp(`(#.*|'[^']*'|"[^"]*"|${anyOf(PYTHON_WORDS)})`);
 const MOST_LINES_COLOURED = 400;
 const MOST_LINES_WITHOUT_ENLARGING = 6;
+const SHOWN_ABOVE_MARK = 60; // pixels
 
 /** A statement in the narrow panel. A long one can be opened in a wide dialog, with its own indents. */
 export function Code({ line, pieces, dialect, file }: Pick<CodeExcerpt, "pieces"> & Partial<CodeExcerpt>) {
@@ -55,7 +56,9 @@ function Listing({ lines, first, language }: ListingProps) {
   useEffect(() => {
     // A frame later, since a dialog has no size until it is shown.
     const request = requestAnimationFrame(() =>
-      frame.current?.scrollTo({ top: (frame.current.querySelector("mark")?.offsetTop ?? 0) - 90 }),
+      frame.current?.scrollTo({
+        top: (frame.current.querySelector("mark")?.offsetTop ?? 0) - SHOWN_ABOVE_MARK,
+      }),
     );
     return () => cancelAnimationFrame(request);
   }, [firstMarked, first]);

@@ -39,6 +39,7 @@ async function svgOf(flow: HTMLElement, { x, y, width, height }: Rect): Promise<
   for (const node of graph.querySelectorAll(".zoomed-out")) node.classList.remove("zoomed-out");
   const body = document.createElement("body");
   body.className = flow.classList.contains("tracing") ? "tracing" : "";
+  body.style.setProperty("--faint-ink", "55%"); // in an image, no node can be pointed at
   body.append(graph);
 
   const font = await dataUrlOf(await (await fetch(fontUrl)).blob());
