@@ -15,10 +15,14 @@ _PIECE = re.compile(
 )
 _QUOTED_PART = re.compile(r"""'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)|([^'"\\]+)""", re.DOTALL)
 _EXPANSION = re.compile(r"""\\([$`"\\\n])|\$\{(\w+)(?::?[-=]([^${}]*))?\}|\$(\w+)|\$[{(]|`""")
-_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
+_ASSIGNMENT = re.compile(r"\w+=")
+_FUNCTION = re.compile(
+    r"^[ \t]*(?:function[ \t]+)?(\w+)[ \t]*\(\)\s*\{(?:([^\n]*;)[ \t]*\}|(.*?)^[ \t]*\})",
+    re.MULTILINE | re.DOTALL,
+)
 _CONTROL = {"if", "then", "elif", "else", "fi", "while", "until", "do", "done", "esac", "{", "}", "!"}
 _LAUNCHERS = {"command", "env", "exec", "export", "nice", "nohup", "time"}
-_MOST_COMMANDS = 10_000  # past which a loop is read once
+_MOST_COMMANDS = 10_000  # past which a loop is read once, and a function is not entered
 
 
 @dataclass
@@ -64,8 +68,10 @@ def commands(script: str, environment: Mapping[str, str]) -> list[Command]:
     [['cd', '/in'], ['psql', 'postgres://db', '-c', 'VACUUM']]
     """
     found, variables, is_certain = list[Command](), dict(environment), True
-    waiting = list(_split(script))[::-1]
+    functions = {each[1]: each[2] or each[3] for each in _FUNCTION.finditer(script)}
+    waiting, steps = list(_split(_FUNCTION.sub("", script)))[::-1], 0
     while waiting:
+        steps += 1
         command, pieces = waiting.pop()
         command = replace(command, words=list(command.words), environment=dict(variables))
         _fill(command, pieces)
@@ -84,9 +90,13 @@ def commands(script: str, environment: Mapping[str, str]) -> list[Command]:
             if (
                 command.program == "for"
                 and command.words[2:3] == ["in"]
-                and len(found) + len(waiting) < _MOST_COMMANDS
+                and steps + len(waiting) < _MOST_COMMANDS
             ):
                 _unroll(command.words[1], command.words[3:], waiting)
+        elif command.program in functions and steps + len(waiting) < _MOST_COMMANDS:
+            is_certain &= command.is_certain
+            arguments = Command([f"{n}={word}" for n, word in enumerate(command.words) if n])
+            waiting += [*list(_split(functions[command.program]))[::-1], (arguments, [])]
         else:
             found.append(command)
     return found
@@ -107,6 +117,7 @@ def _unroll(name: str, values: list[str], waiting: list[_Unfilled]) -> None:
 def _split(script: str) -> Iterator[_Unfilled]:
     """The pieces of each command. A here-document's lines, which follow its opening line, become its text."""
     command, pieces, position = Command(), list[re.Match[str]](), 0
+    brackets = 0
     while piece := _PIECE.search(script, position):
         position = piece.end()
         if piece["heredoc"]:
@@ -116,7 +127,10 @@ def _split(script: str) -> Iterator[_Unfilled]:
             command.text = script[line_end + 1 : closing.start()]
             script = script[:line_end] + script[closing.end() :]
         if piece["end"]:
-            yield command, pieces
+            brackets += (piece[0] == "(") - (piece[0] == ")")
+            if brackets >= 0 or (pieces and pieces[0][0] == "case"):  # else it was one of its patterns
+                yield command, pieces
+            brackets = max(brackets, 0)
             command, pieces = Command(is_piped=piece["end"] == "|", is_certain=piece["end"] != "||"), []
         elif not piece["comment"] and piece[0] != "\\\n":
             pieces.append(piece)

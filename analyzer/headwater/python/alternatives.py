@@ -60,7 +60,7 @@ def _with_defaults_marked(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return Items(map(_with_defaults_marked, value))
     if not isinstance(value, str):
-        return value
+        return External("?switch") if isinstance(value, bool) else value
     text = Text(value)
     text.__dict__.update(getattr(value, "__dict__", {}), defaults=(str(value),))
     return text

@@ -5,6 +5,7 @@ import re
 from typing import Any
 
 from headwater.flow.relations import Field, Flow, Role, raised
+from headwater.python.alternatives import setting_in
 from headwater.python.calls import Call
 from headwater.python.frames.names import HiddenName
 from headwater.python.frames.verbs import counted
@@ -43,6 +44,8 @@ def _compute(call: Call) -> Any:
     """Such as `round`, `abs` and `float`, and methods taken from their types, as `str.lower` is."""
     if call.path.count(".") == 2 and call.args:
         return call.method(call.args[0], call.name, *call.args[1:], **call.kwargs)
+    if call.name in ("int", "float") and setting_in(call.arg(0)):
+        return External()  # a run may give another number
     if call.name in ("int", "float", "abs", "round", "chr", "ord") and is_known(call.given):
         try:
             return getattr(builtins, call.name)(*call.args)

@@ -15,6 +15,8 @@ from headwater.python.alternatives import (
     kept_by,
     merge,
     options_of,
+    setting,
+    setting_in,
 )
 from headwater.python.calls import Call
 from headwater.python.frames.names import ColumnTest, possible
@@ -235,6 +237,8 @@ def _boolean(run: Interpreter, node: ast.BoolOp) -> Any:
     call = call_at(run, node)
     if len(possible) == 1 or (not ends_at and truth(possible[-1]) is False):
         return possible[-1]
+    if ends_at and isinstance(possible[-1], str) and all(map(setting_in, possible[:-1])):
+        return setting(possible[0].name, possible[-1]) if isinstance(possible[0], External) else possible[0]
     if any(isinstance(each, Data) for each in possible):
         return computed([each for each in possible if condition_of(each, call.at)], call)
     return merge(possible, Choice({}, call.at))
@@ -314,7 +318,9 @@ def assign(run: Interpreter, target: ast.expr, value: Any, statement: Positioned
 
 def set_attribute(owner: Any, call: Call) -> None:
     name, value = call.args
-    if isinstance(owner, Instance | Class | Module):
+    if isinstance(owner, Instance) and (setter := getattr(owner.kind.find(name), "setter", None)):
+        call.apply(setter, owner, value)
+    elif isinstance(owner, Instance | Class | Module):
         call.run.store(
             owner.environment.variables if isinstance(owner, Module) else owner.attributes, name, value
         )

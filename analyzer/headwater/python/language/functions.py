@@ -17,6 +17,7 @@ from headwater.python.limits import MAX_DEPTH, MAX_RECURSION, MAX_STEPS, Unfollo
 from headwater.python.values import (
     ABSENT,
     NO_SOURCES,
+    BoundMethod,
     Cells,
     Data,
     Each,
@@ -45,6 +46,7 @@ class Function(Value):
         self.keywords: dict[str, Any] = {}  # as functools.partial gives them
         self.wrapped: Function | None = None  # whose signature it shows, by functools.wraps
         self.is_context_manager = False
+        self.setter: Function | None = None  # of a property
 
     def but(self, **changes: Any) -> Function:
         changed = copy(self)
@@ -64,6 +66,8 @@ class Function(Value):
         return (self.wrapped or self).node.args.kwarg is not None
 
     def other_attribute(self, call: Call) -> Any:
+        if call.name == "setter":
+            return BoundMethod(self, call.name)
         return self.name if call.name in ("__name__", "__qualname__") else External(f"?{call.name}")
 
     def call_blindly(self, call: Call) -> Any:
@@ -73,6 +77,8 @@ class Function(Value):
         return call.run.invoke(self, blind)
 
     def invoke(self, call: Call) -> Any:
+        if call.name == "setter":
+            return self.but(setter=call.args[0])
         if call.name not in _WAYS_TO_CALL:
             return self  # what a library's decorator has added, such as `.with_options()`
         run = call.run

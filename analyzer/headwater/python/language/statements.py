@@ -11,6 +11,7 @@ from headwater.python.alternatives import Choice, OneOf, for_each_option
 from headwater.python.calls import Call
 from headwater.python.frames.frame import Frame
 from headwater.python.language import operators
+from headwater.python.language.containers import unpacked
 from headwater.python.language.environments import Environment
 from headwater.python.language.expressions import assign, call_at, decide, evaluate, make_function
 from headwater.python.language.functions import Class, Function, Instance
@@ -25,6 +26,7 @@ from headwater.python.values import (
     External,
     Items,
     Value,
+    computed,
     condition_of,
     field_of,
     is_known,
@@ -142,9 +144,8 @@ def _match(run: Interpreter, node: ast.Match) -> Exit | None:
         is_decided = len(values) == len(patterns) and is_known([subject, values])
         if is_decided and subject not in values:
             continue
-        for each in ast.walk(case.pattern):
-            if name := getattr(each, "name", None):
-                run.store(run.environment.variables, name, subject)
+        if not _bind(run, case.pattern, subject, call_at(run, node.subject)):
+            continue
         blocks.append(partial(execute, run, case.body))
         if not case.guard and (
             is_decided or (isinstance(case.pattern, ast.MatchAs) and not case.pattern.pattern)
@@ -154,6 +155,30 @@ def _match(run: Interpreter, node: ast.Match) -> Exit | None:
         blocks.append(lambda: None)
     at = call_at(run, node.subject).at
     return _any_of(run, Choice(condition_of(subject, at), at), blocks)
+
+
+def _bind(run: Interpreter, pattern: ast.pattern, value: Any, call: Call) -> bool:
+    """Give a pattern's names their parts of a value. False if the value is known not to have that shape."""
+    if name := getattr(pattern, "name", None):
+        run.store(run.environment.variables, name, value)
+    parts: list[tuple[ast.pattern, Any]] = []
+    match pattern:
+        case ast.MatchSequence(patterns=inner):
+            if isinstance(value, dict | str):
+                return False
+            starred = next((n for n, each in enumerate(inner) if isinstance(each, ast.MatchStar)), None)
+            parts = list(zip(inner, unpacked(value, len(inner), starred, call), strict=True))
+        case ast.MatchMapping(keys=keys, patterns=inner):
+            if isinstance(value, list | tuple | str):
+                return False
+            parts = [
+                (each, call.method(value, "__getitem__", evaluate(run, key)))
+                for key, each in zip(keys, inner, strict=True)
+            ]
+        case ast.MatchClass(kwd_attrs=names, kwd_patterns=inner):
+            parts = [(each, call.attribute(value, name)) for name, each in zip(names, inner, strict=True)]
+            parts += [(each, computed([value], call)) for each in pattern.patterns]
+    return all(_bind(run, each, part, call) for each, part in parts)
 
 
 def _for(run: Interpreter, node: ast.For | ast.AsyncFor) -> Exit | None:

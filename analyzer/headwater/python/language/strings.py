@@ -7,6 +7,7 @@ from string import Formatter
 from typing import Any
 
 from headwater.flow.relations import UNKNOWN, as_condition
+from headwater.python.alternatives import SettingTest
 from headwater.python.calls import Call
 from headwater.python.frames.names import ANY_NAME, HiddenName
 from headwater.python.limits import MAX_SIZE, UnfollowedError
@@ -136,6 +137,8 @@ def invoke(text: str, call: Call) -> Any:
         return handler(text, call)
     if any(isinstance(each, Value) and each.precedence > Data.precedence for each in call.given):
         raise UnfollowedError
+    if call.name in ("startswith", "endswith") and getattr(text, "defaults", ()) == (text,):
+        return SettingTest((str(text), call.name, repr(call.args)))
     is_plain = all(isinstance(each, str) for each in call.given) and call.name in _OF_ANY
     if not hasattr(str, call.name) or not (is_plain or is_known([text, *_bounds(call.given)])):
         return computed([text, call.given], call)

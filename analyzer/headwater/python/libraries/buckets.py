@@ -23,7 +23,8 @@ _KEYWORDS = {
 _SIGNATURES = {
     "Bucket bucket get_bucket lookup_bucket get_container_client": "bucket",
     "Object blob get_blob get_blob_client get_object get read_file download_blob download_as_text"
-    " download_as_string download_as_bytes download_as_byte_array open list_objects list_objects_v2 paginate"
+    " download_as_string download_as_bytes download_as_byte_array open provide_file"
+    " list_objects list_objects_v2 paginate"
     " filter all list_blobs list list_keys get_blobs_list copy_object": "bucket key",
     "get_key read_key": "key bucket",
     "download_file fget_object download_to_filename download": "bucket key local",
@@ -120,10 +121,10 @@ def _download(store: ObjectStore, call: Call) -> Any:
     return target
 
 
-@ObjectStore.methods("get_object get open")
+@ObjectStore.methods("get_object get open provide_file")
 def _open(store: ObjectStore, call: Call) -> Any:
     file = files.OpenFile(store.uri(store.given(call), call))
-    return file if call.name == "open" or call.args else {"Body": file}
+    return file if call.name in ("open", "provide_file") or call.args else {"Body": file}
 
 
 @ObjectStore.methods(

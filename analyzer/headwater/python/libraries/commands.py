@@ -49,12 +49,14 @@ def _values(options: list[_Option], words: list[str] | None, call: Call) -> dict
     values = {each.name: each.keywords.get("default", False if each.is_switch else None) for each in options}
     by_flag = {flag: each for each in options for flag in each.flags}
     positional, rest = [each for each in options if not each.flags], list(words)
+    named: set[str] = set()
     while rest:
         word = rest.pop(0)
         flag, has_value, value = word.partition("=")
         if not is_known(flag) and not positional:  # it may stand for any options
-            return _values(options, None, call)
+            values |= {each.name: each.unknown(call) for each in options if each.name not in named}
         option = by_flag.get(flag) or (positional.pop(0) if positional and word[:1] != "-" else None)
+        named |= {option.name} if option else set()
         if option and option.is_switch:
             values[option.name] = option.keywords.get("action") != "store_false"
         elif option:

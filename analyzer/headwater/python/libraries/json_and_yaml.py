@@ -59,7 +59,7 @@ def parsed(text: str, suffix: str, call: Call) -> Any:
     call.run.step(len(text) // 50)
     try:
         found = as_values(parse_settings(text, suffix), text, call)
-        return setting("", found) if getattr(text, "defaults", ()) == (text,) and found else found
+        return setting(None, found) if getattr(text, "defaults", ()) == (text,) else found
     except ValueError:
         raise UnfollowedError("its text does not parse") from None
 

@@ -309,6 +309,9 @@ def _bq(run: _Invocation) -> Any:
     return bigquery.run_job(endpoint, {verb.replace("cp", "copy"): job | {"writeDisposition": how}}, run.call)
 
 
+_COPY_FLAGS = "--exclude --include -x -e -h --endpoint-url --content-type --profile --region --sse-kms-key-id"
+
+
 @_programs("cp mv rsync aws gsutil gcloud hdfs hadoop")
 def _copy(run: _Invocation) -> Any:
     words = run.command.words
@@ -326,11 +329,8 @@ def _copy(run: _Invocation) -> Any:
             for word in words[1:4]
         )
         return None if is_harmless else _not_followed(run)
-    paths = [
-        run.text(e)
-        for e in words[verb + 1 :]
-        if e == "-" or (e[:1] != "-" and re.search(r"[/.$]|__unknown_", e))
-    ]
+    operands = Command(words[verb:]).operands(*_COPY_FLAGS.split())
+    paths = [run.text(each) for each in operands if each == "-" or re.search(r"[/.$]|__unknown_", each)]
     for source in paths[:-1]:
         if paths[-1] == "-":
             return run.content(source)

@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from headwater.model.problems import OPAQUE_PYTHON
+from headwater.python.activity import DECLARE
 from headwater.python.calls import Call
 from headwater.python.language.functions import Class, Function, Instance
 from headwater.python.library import by_method_name, by_prefix, functions, metaclasses, outside
@@ -161,6 +163,10 @@ def _other(call: Call) -> Any:
         return Operator(call)
     if "Hook" in call.path and combined(call.given, call.at).flow:
         raise UnfollowedError
+    is_transfer = re.match("store|retrieve|upload|download|load|copy|put|get_file", call.name)
+    if "Hook()" in call.path and is_transfer:
+        message = f"{'.'.join(call.path.split('.')[-2:])} is not followed."
+        call.activity.doubt(OPAQUE_PYTHON, message, call.at, remedy=DECLARE)
     return outside(call)
 
 

@@ -34,7 +34,10 @@ _KEYS = {
     "Wasb": "blob_name",
     "Local": "filename file_path local_path",
 }
-_SOURCE_BUCKET, _TARGET_BUCKET = "source_bucket source_bucket_name", "destination_bucket dest_bucket_name"
+_SOURCE_BUCKET, _TARGET_BUCKET = (
+    "source_bucket source_bucket_name",
+    "destination_bucket dest_bucket dest_bucket_name",
+)
 _SOURCE_KEYS = "source_objects source_object s3_source_key source_bucket_key src prefix"
 _TARGET_KEYS = (
     "destination_cloud_storage_uris destination_object destination_path dest_bucket_key dest_key dest_s3_key"
