@@ -5,6 +5,8 @@ and dated runs; a vacuum, merged segments and updates; catalog edits, a dismissa
 rejected and a waiting event.
 """
 
+import re
+
 import pytest
 
 import headwater
@@ -26,6 +28,11 @@ def store(tmp_path):
 
 def all_edges(store, version=None):
     return edges(store, version) | edges(store, version, columns=True)
+
+
+def as_uses(found):
+    """Of a dbt test, only which columns it uses: that release also gave it columns of its own."""
+    return {re.sub(r"(>test\.shop\.\w+\.[0-9a-f]{10})\.\w+$", r"\1", each) for each in found}
 
 
 def assert_whole(store):
@@ -61,7 +68,7 @@ def test_it_answers_as_it_did_and_reading_changes_nothing(store):
 def test_its_rows_are_derived_again(store, inbox_only):
     report = store.build(inbox_only=inbox_only)
     assert (report.version, report.analyzed) == (LAST + 1, len(ANSWERS["processes"]))
-    assert all_edges(store) == {*ANSWERS["edges"][str(LAST)], "daily>export"}
+    assert as_uses(all_edges(store)) == as_uses({*ANSWERS["edges"][str(LAST)], "daily>export"})
     store.compact()
     assert_whole(store)
 
