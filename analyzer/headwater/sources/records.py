@@ -124,9 +124,9 @@ def _choose(fields: Fields, columns: Mapping[str, Any]) -> list[Any]:
 
 def _nested(fields: Fields, columns: Mapping[str, Any]) -> list[_Nested]:
     paths = (
-        (at, *name.split(".")) for at, names in enumerate(fields.values()) for name in names if "." in name
+        (at, name.split(".")) for at, names in enumerate(fields.values()) for name in names if "." in name
     )
-    return [_Nested(at, columns[plain(s)], s, name) for at, s, *_, name in paths if plain(s) in columns]
+    return [_Nested(at, columns[plain(s)], s, name) for at, (s, *_, name) in paths if plain(s) in columns]
 
 
 def _with_nested(values: list[Any], record: Any, nested: list[_Nested]) -> list[Any]:
