@@ -3,6 +3,7 @@
 import contextlib
 import csv
 import io
+import re
 import warnings
 from collections import Counter
 from random import Random
@@ -11,6 +12,8 @@ from typing import NamedTuple
 from headwater import analyze_python
 
 OUTPUT = "out.csv"
+_COUNTS = re.compile(r"size\(|cumcount|pl\.len|row_index|count\('\*'\)|lit\(")
+_UNITES = re.compile(r"concat\(|union|melt|unpivot|stack|how='outer'|'full'")
 
 
 class Verdict(NamedTuple):
@@ -73,11 +76,13 @@ class Judge:
             assert targets or _bag(other_rows) == _bag(rows), (source, program)
             verdict.claimed.update((source, name) for name in targets)
             verdict.confirmed.update((source, name) for name in changed)
+        # A number of rows has no source column, so in a union it stands among copied values.
+        numbers = set(range(1000)) if _COUNTS.search(program) and _UNITES.search(program) else set()
         for name, values in columns.items():
             own = [edge for edge in edges if edge.target_column == name]
             if own and all(edge.role == "identity" for edge in own):
                 held = {None, *(_plain(value) for edge in own for value in self.base[edge[:2]])}
-                assert set(values) <= held, (name, program)
+                assert set(values) <= held | numbers, (name, program)
         return verdict
 
 

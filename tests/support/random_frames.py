@@ -232,7 +232,7 @@ save = lambda frame: frame.write.csv("out.csv", header=True)""",
         for name in df.columns: df = df.withColumn(name, F.abs(name)) => *
         df = df.toDF(*['p_' + name for name in df.columns]).select(F.col('p_' + {a}).alias({n}), F.col('p_' + {b}).alias({m}), F.col('p_' + {c}).alias({c})) => n m c
         df = df.groupBy({a}).agg(F.max(F.struct({b}, {c})).alias('s')).select({a}, 's.*') => a b c
-        df = df.select({a}, F.stack(F.lit(2), F.lit(1), {b}, F.lit(2), {c}).alias({n}, {m})) => a n m
+        df = df.select({a}, F.stack(F.lit(2), F.lit(1), F.col({b}) * 1.0, F.lit(2), F.col({c}) * 1.0).alias({n}, {m})) => a n m
         df = df.withColumn({n}, F.array(F.struct({a}, {b}))[0][{b}]) => * n
         df = df.alias('l').join(t.alias('r'), F.col('l.' + {a}) == F.col('r.' + {k}), 'left').selectExpr('l.' + {b}, 'r.' + {v} + ' AS ' + {n}, 'l.' + {c}) => b n c
         df = df.select({a}, {b}, {c}).union(t) => a b c

@@ -31,11 +31,13 @@ from headwater.python.frames.names import (
     Label,
     cases,
     excluded_by,
+    fits_any,
     is_open,
     is_possible,
     name_in_code,
     open_label,
     possible,
+    respelled,
     star_tables,
 )
 from headwater.python.frames.picking import (
@@ -45,6 +47,8 @@ from headwater.python.frames.picking import (
     pick,
 )
 from headwater.python.values import is_known
+
+_WRITE_THEM = "Write the new names in the code."
 
 
 def settled(rows: Relation, call: Call) -> Relation:
@@ -159,22 +163,20 @@ def _assign_stars(rows: Relation, new: Field) -> Relation:
 def rename(rows: Relation, names: Mapping[str, str], call: Call, ignore_case: bool = False) -> Relation:
     """A name that the rows lack is passed over. One that a star may stand for is taken to be there."""
     fold = str.lower if ignore_case else str
-    wanted = {fold(old): new for old, new in names.items() if old != STAR}
+    wanted = {fold(old): new for old, new in names.items()}
     fields = [
-        placed(each, wanted[fold(each.name)], call.at) if fold(each.name) in wanted else each
+        _renamed(each, wanted[fold(each.name)], call) if fold(each.name) in wanted else each
         for each in rows.fields
     ]
     present = {fold(each.name) for each in rows.fields}
-    hidden = [old for old in names if old != STAR and fold(old) not in present and lookup(rows, old)]
+    hidden = [old for old in names if fold(old) not in present and lookup(rows, old)]
     moved = [placed(pick(rows, old, call), names[old], call.at) for old in hidden]
     fields = [less(each, hidden) if each.name == STAR and hidden else each for each in fields]
-    result = assign(keeping(rows, fields), moved)
-    for old, new in names.items():
-        result = _rename_stars(result, old, new, call) if old == STAR else result
-    return result
+    return assign(keeping(rows, fields), moved)
 
 
-def _rename_stars(rows: Relation, old: str, new: str, call: Call) -> Relation:
+def rename_stars(rows: Relation, old: str, new: str, call: Call) -> Relation:
+    """Rename the columns that a hidden name stands for."""
     is_pattern = ANY_NAME in new.lower()
     if is_pattern and not is_possible(old):
         rows = spelled_out(rows, excluded_by(old))
@@ -185,6 +187,15 @@ def _rename_stars(rows: Relation, old: str, new: str, call: Call) -> Relation:
         if each.name == STAR:
             fields += _renamed_star(each, new, call)
     return Relation(fields, rows.shaping, rows.behind)
+
+
+def _renamed(column: Field, new: str, call: Call) -> Field:
+    """A column under a name that was made from its own. If that is not known, it is assumed to be alike."""
+    if is_open(column) or is_known(new) or not fits_any(new):
+        return placed(column, new, call.at)
+    message = "The new names of the columns are not known, so they are assumed to be like the old ones."
+    call.activity.doubt(ASSUMED_COLUMNS, message, call.at, (s.table for s in column.flow), remedy=_WRITE_THEM)
+    return relabelled(column.doubted(), respelled(column.name))
 
 
 def _renamed_star(star: Field, new: str, call: Call) -> list[Field]:
@@ -209,7 +220,7 @@ def rename_each(rows: Relation, new_name: Callable[[Any], Any], call: Call) -> R
             elif each.name == STAR:
                 fields.append(placed(column_behind(each, name, call.at), new, call.at))
             else:
-                fields.append(placed(each, possible(new) if is_possible(each.name) else new, call.at))
+                fields.append(_renamed(each, possible(new) if is_possible(each.name) else new, call))
     return rows.reshaped(fields)
 
 
@@ -218,12 +229,12 @@ def by_position(rows: Relation, names: Sequence[str], call: Call) -> Relation:
     for name in names:
         rows = spelled_out(rows, excluded_by(name))
     is_in_step = len(names) == len(rows.fields) and all(
-        is_open(each) == (name == STAR or not is_known(name))
+        is_open(each) == (name == STAR) or not is_known(name)
         for each, name in zip(rows.fields, names, strict=True)
     )
     if is_in_step:
         renamed = (
-            _renamed_star(each, name, call) if each.name == STAR else [placed(each, name, call.at)]
+            _renamed_star(each, name, call) if each.name == STAR else [_renamed(each, name, call)]
             for each, name in zip(rows.fields, names, strict=True)
         )
         return rows.reshaped([each for fields in renamed for each in fields])

@@ -114,8 +114,13 @@ class Frame(Value):
     def renamed(self, names: Any, call: Call) -> Self:
         """`names` is a dict from old names to new ones, or a function of the old name."""
         if isinstance(names, dict):
-            pairs = {picking.label(old): open_label(new) for old, new in names.items()}
-            return self.having(algebra.rename(self.rows, pairs, call, self.ignores_case))
+            pairs = [(picking.label(old), open_label(new)) for old, new in names.items()]
+            rows = algebra.rename(
+                self.rows, {old: new for old, new in pairs if old != STAR}, call, self.ignores_case
+            )
+            for old, new in pairs:
+                rows = algebra.rename_stars(rows, old, new, call) if old == STAR else rows
+            return self.having(rows)
         if isinstance(names, Data) or (isinstance(names, External) and not handler_of(names.path)):
             raise UnfollowedError("the new names are not known")
         return self.having(algebra.rename_each(self.rows, lambda name: call.apply(names, name), call))

@@ -6,6 +6,7 @@ holds an unknown word, as `status_<any>` does, is a pattern: it stands for the c
 
 import ast
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from copy import copy
 from typing import Any, Self
@@ -32,6 +33,7 @@ class Label(str):
     """A column's name, with what only a run can tell of it."""
 
     is_possible = False  # the column may or may not be among those that are meant
+    is_respelled = False  # by a function that is not known, so this is only its old spelling
     may_be_absent = False  # it is meant if the frame has it
     hidden: "HiddenName | None" = None  # of a star, the name that the program has for its columns
 
@@ -57,6 +59,16 @@ def possible(value: Any, test: Any = None) -> Any:
 def if_present(value: Any) -> Any:
     """A name as one that is meant if the frame has such a column."""
     return _marked(value, may_be_absent=True)
+
+
+def respelled(name: str) -> Any:
+    return _marked(name, is_respelled=True)
+
+
+def is_respelling(name: str, of: str) -> bool:
+    """Whether a name may be what a function that tidies names has made of another."""
+    letters = [re.sub(r"[^a-z0-9]", "", unicodedata.normalize("NFKD", each).lower()) for each in (name, of)]
+    return isinstance(of, Label) and of.is_respelled and letters[0] == letters[1]
 
 
 def _marked(value: Any, **marks: bool) -> Any:

@@ -23,6 +23,7 @@ from headwater.python.frames.names import (
     fitted,
     is_open,
     is_possible,
+    is_respelling,
     listed,
     open_label,
     possible,
@@ -109,7 +110,7 @@ def _sought(rows: Relation, name: str, call: Call) -> Field:
         return found
     if stars := [each for each in rows.stars if each.passes(name)]:
         return _with_suffix(rows, name, call) or _behind_stars(stars, name, call)
-    if found := rows.find(name):
+    if found := rows.find(name) or next((e for e in rows.fields if is_respelling(name, e.name)), None):
         return found
     if patterns := [each for each in rows.fields if each.name != STAR and fits_any(each.name)]:
         return column_behind(either(patterns), name, call.at).doubted()

@@ -32,7 +32,7 @@ def union_by_name(relations: Sequence[Relation]) -> Relation:
         if name == STAR:
             fields += [less(star, known) for star in _united_stars(relations)]
         else:
-            fields.append(either([f for rows in relations if (f := _as_in(rows, name))]).named(name))
+            fields.append(either(_as_in(relations, name)).named(name))
     return Relation(fields, shaping_of_all(relations))
 
 
@@ -42,12 +42,18 @@ def _united_stars(relations: Sequence[Relation]) -> list[Field]:
     return [either([rows.stars[n] for rows in relations if n < len(rows.stars)]) for n in range(count)]
 
 
-def _as_in(rows: Relation, name: str) -> Field | None:
-    """What one side of a union gives for a name. That a star has it is only assumed."""
-    if found := exactly(rows, name):
-        return found
-    hidden = lookup(rows, name) if is_known(name) else None
-    return hidden and hidden.doubted()
+def _as_in(relations: Sequence[Relation], name: str) -> list[Field]:
+    """What each side of a union gives for a name. That a star has it is assumed, unless it was used."""
+    named = [exactly(rows, name) for rows in relations]
+    if all(named) or not is_known(name):
+        return [each for each in named if each]
+    flows = [*(each.flow for each in named if each), *(rows.shaping for rows in relations)]
+    used = {source[:2] for flow in flows for source in flow}
+    fields = []
+    for rows, own in zip(relations, named, strict=True):
+        if found := own or lookup(rows, name):
+            fields.append(found if own or all(s[:2] in used for s in found.flow) else found.doubted())
+    return fields
 
 
 def union_by_position(relations: Sequence[Relation], call: Call) -> Relation:

@@ -84,6 +84,12 @@ def _rename(frame: PandasFrame, call: Call) -> Any:
     return frame.copy() if names is None else frame.renamed(names, call)
 
 
+@PandasFrame.methods("clean_names")
+def _clean_names(frame: PandasFrame, call: Call) -> Any:
+    """pyjanitor's."""
+    return frame.having(algebra.rename_each(frame.rows, lambda name: External("?name"), call))
+
+
 @PandasSeries.methods("rename")
 def _rename_series(series: PandasSeries, call: Call) -> Any:
     name = call.arg(0, "index")

@@ -248,6 +248,11 @@ def _apply(frame: PandasFrame, call: Call) -> Any:
     function = call.arg(0, "func")
     if isinstance(function, str):
         return call.method(frame, function, **call.kwargs)
+    if isinstance(function, dict):
+        results = {name: call.apply(each, frame.column(name, call)) for name, each in function.items()}
+        return frame.frame(
+            [frame.aligned(each, call).named(open_label(name)) for name, each in results.items()]
+        )
     if is_by_columns(call, 1):
         return apply_to_rows(frame, function, call)
     args, keywords = call.elements(call.kwargs.get("args")), other_keywords(call, "axis func args raw")

@@ -1,11 +1,13 @@
 """Turning rows into columns, and columns into rows."""
 
+from operator import methodcaller
 from typing import Any
 
 from headwater.flow.relations import Field, Relation, either
 from headwater.model.edges import STAR
 from headwater.python.calls import Call
 from headwater.python.frames import algebra, picking, reshaping, verbs
+from headwater.python.frames.columns import shaping_of
 from headwater.python.frames.frame import NO_INDEX
 from headwater.python.frames.names import ANY_NAME, open_label
 from headwater.python.libraries.pandas.index import levels
@@ -33,6 +35,18 @@ def _melt(frame: PandasFrame, call: Call) -> Any:
     names = (call.option(2, "var_name") or "variable", call.option(3, "value_name", default="value"))
     index = frame.index if call.kwargs.get("ignore_index") is False else NO_INDEX
     return PandasFrame(reshaping.melt(frame.rows, kept, melted, names, call), index)
+
+
+@pandas_functions("wide_to_long")
+def _wide_to_long(call: Call) -> Any:
+    """The columns whose names start with a stub become one."""
+    frame, stubs = as_pandas(call.arg(0, "df"), call), picking.labels(call.arg(1, "stubnames"), call)
+    keys = frame.picks(call.arg(2, "i"), call)
+    rest = frame.dropped([each.name for each in keys])
+    parts = {stub: picking.matching(rest.rows, methodcaller("startswith", stub)) for stub in stubs}
+    rest = rest.dropped([each.name for fields in parts.values() for each in fields])
+    long = [Field(stub, shaping_of(fields, "identity", call.at)) for stub, fields in parts.items()]
+    return rest.frame([*rest.rows.fields, *long], Relation([*keys, Field(call.option(3, "j"), {})]))
 
 
 def _wide(
@@ -94,13 +108,6 @@ def _crosstab(call: Call) -> Any:
     return _wide(frame, index, keys, [value], call)
 
 
-@PandasObject.methods("unstack")
-def _unstack(frame: PandasObject, call: Call) -> Any:
-    keys = levels(frame, call.option(0, "level", default=-1), call)
-    index = [each for each in frame.index.fields if each.name not in {key.name for key in keys}]
-    return _wide(frame, index, keys, frame.rows.fields, call, not frame.is_column and not frame.has_levels)
-
-
 @PandasFrame.methods("stack")
 def _stack(frame: PandasFrame, call: Call) -> Any:
     kept = frame.index.fields or [Field("level_0", {})]
@@ -108,6 +115,15 @@ def _stack(frame: PandasFrame, call: Call) -> Any:
     names = {source.column for source in labels if source.column}
     index = Relation([*kept, Field(names.pop() if len(names) == 1 else f"level_{len(kept)}", labels)])
     return PandasSeries(frame.rows.reshaped([either(frame.rows.fields).named("")]), index)
+
+
+@PandasObject.methods("unstack")
+def _unstack(frame: PandasObject, call: Call) -> Any:
+    if isinstance(frame, PandasFrame) and len(frame.index.fields) < 2:  # it gives one long series
+        return _stack(frame, call)
+    keys = levels(frame, call.option(0, "level", default=-1), call)
+    index = [each for each in frame.index.fields if each.name not in {key.name for key in keys}]
+    return _wide(frame, index, keys, frame.rows.fields, call, not frame.is_column and not frame.has_levels)
 
 
 @PandasFrame.methods("transpose")
