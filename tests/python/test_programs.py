@@ -26,3 +26,13 @@ def test_edges_with_and_without_a_schema(program, caplog):
 @pytest.mark.parametrize("program", runnable("pandas", "polars", "engines"), ids=lambda program: program.name)
 def test_no_result_changes_without_an_edge(program, judge):
     judge.judge(program.source)
+
+
+def test_a_sum_of_many_columns_is_not_too_deep():
+    code = """
+from pyspark.sql import functions as F
+wide = spark.table("wide")
+wide.select(sum(F.col(name) for name in wide.columns).alias("total")).write.saveAsTable("out")
+"""
+    found = analyze_python(code, schema={"wide": [f"c{n}" for n in range(1000)]})
+    assert len([edge for edge in found.edges if edge.target_column == "total"]) == 1000

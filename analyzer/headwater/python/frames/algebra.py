@@ -46,7 +46,7 @@ from headwater.python.frames.picking import (
     lookup,
     pick,
 )
-from headwater.python.values import is_known
+from headwater.python.values import External, is_known
 
 _WRITE_THEM = "Write the new names in the code."
 
@@ -100,7 +100,7 @@ def drop(rows: Relation, names: Sequence[str], ignore_case: bool = False) -> Rel
     """A column that may or may not be among the names stays, as a possible one."""
     fold = str.lower if ignore_case else str
     certain = [name for name in names if not is_possible(name)]
-    hidden = [name.hidden for name in certain if isinstance(name, Label) and name.hidden]
+    hidden = [name.hidden for name in certain if isinstance(name, Label) and name == STAR and name.hidden]
     rows = spelled_out(rows, (name for each in hidden for name in each.excluded))
     known = [name for name in certain if name != STAR and is_known(name)]
     gone, doubtful = {fold(name) for name in certain if name != STAR}, {fold(name) for name in names}
@@ -221,13 +221,17 @@ def rename_each(rows: Relation, new_name: Callable[[Any], Any], call: Call) -> R
                 fields.append(placed(column_behind(each, name, call.at), new, call.at))
             else:
                 fields.append(_renamed(each, possible(new) if is_possible(each.name) else new, call))
-    return rows.reshaped(fields)
+    known = [each.name for each in fields if not is_open(each)]
+    return rows.reshaped([less(each, known) if each.name == STAR else each for each in fields])
 
 
 def by_position(rows: Relation, names: Sequence[str], call: Call) -> Relation:
     """The fields under the names at their positions."""
     for name in names:
         rows = spelled_out(rows, excluded_by(name))
+    if len(rows.stars) == 1 and names.count(STAR) > 1:  # each branch of a loop has given a name for it
+        first = names.index(STAR)
+        names = [*names[:first], External().word, *(e for e in names[first:] if e != STAR)]
     is_in_step = len(names) == len(rows.fields) and all(
         is_open(each) == (name == STAR) or not is_known(name)
         for each, name in zip(rows.fields, names, strict=True)

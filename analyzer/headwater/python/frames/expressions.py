@@ -29,20 +29,26 @@ class Expression(Selection):
     def __init__(self, resolve: Resolve) -> None:
         self._resolve = resolve
         self._last: tuple[Relation, list[Field]] | None = None
+        self._operand: Expression | None = None  # the one that it was made from
 
     def fields(self, frame: Frame) -> list[Field]:
         """Its results among a frame's rows: one, or one for each column that it selects."""
-        if not self._last or self._last[0] is not frame.rows:
-            self._last = frame.rows, self._resolve(frame)
-        return self._last[1]
+        waiting: list[Expression] = []
+        link: Expression | None = self
+        while link and not (link._last and link._last[0] is frame.rows):
+            waiting.append(link)
+            link = link._operand
+        for each in reversed(waiting):  # no recursion: a sum of many columns is as deep as it is long
+            each._last = frame.rows, each._resolve(frame)
+        return self._last[1] if self._last else []
 
-    def having(self, resolve: Resolve) -> Self:
+    def having(self, resolve: Resolve, operand: "Expression | None" = None) -> Self:
         changed = copy(self)
-        changed._resolve, changed._last = resolve, None
+        changed._resolve, changed._last, changed._operand = resolve, None, operand
         return changed
 
     def each(self, change: Callable[[Field], Field]) -> Self:
-        return self.having(lambda frame: [change(each) for each in self.fields(frame)])
+        return self.having(lambda frame: [change(each) for each in self.fields(frame)], self)
 
     def possibly(self) -> Self:
         return self.having(lambda frame: any_of(self.fields(frame)))
@@ -53,22 +59,17 @@ class Expression(Selection):
         def resolve(frame: Frame) -> list[Field]:
             own = self.fields(frame)
             given = [resolved(each, frame, call, names) for each in others]
-            columns = [f for each, f in zip(others, given, strict=True) if isinstance(each, Expression)]
-            if (
-                own
-                and _is_constant(own)
-                and (first := next((f for f in columns if not _is_constant(f)), None))
-            ):
-                own = [Field(each.name, {}, None, each.stored) for each in first]  # a result for each
-            # Two selections of as many columns go together in pairs.
-            return [
-                verb(
-                    field, [each[n] if len(each) == len(own) > 1 else _whole(each) for each in given], call.at
+            if own and _is_constant(own):  # it has a result for each column of the first selection after it
+                selections = (
+                    fields for each, fields in zip(others, given, strict=True) if isinstance(each, Expression)
                 )
-                for n, field in enumerate(own)
+                first = next((fields for fields in selections if not _is_constant(fields)), own)
+                own = [Field(each.name, {}, None, each.stored) for each in first]
+            return [
+                verb(field, [_paired(each, n, own) for each in given], call.at) for n, field in enumerate(own)
             ]
 
-        return self.having(resolve)
+        return self.having(resolve, self)
 
     def operator(self, call: Call) -> Any:
         first, *others = call.args
@@ -76,7 +77,8 @@ class Expression(Selection):
 
     def of(self, value: Any, call: Call, names: bool = False) -> Self:
         """Any argument as an expression of this one's library."""
-        return self.having(lambda frame: resolved(value, frame, call, names))
+        operand = value if isinstance(value, Expression) else None
+        return self.having(lambda frame: resolved(value, frame, call, names), operand)
 
     def merged(self, others: list[Any], condition: Flow, at: int) -> Any:
         return None
@@ -86,8 +88,11 @@ def _is_constant(fields: list[Field]) -> bool:
     return all(each.name == LITERAL and not each.flow for each in fields)
 
 
-def _whole(fields: list[Field]) -> Field:
-    return either(fields) if fields else NO_SOURCES
+def _paired(argument: list[Field], position: int, own: list[Field]) -> Field:
+    """Two selections of as many columns go together in pairs. Any other argument counts as a whole."""
+    if len(argument) == len(own) > 1:
+        return argument[position]
+    return either(argument) if argument else NO_SOURCES
 
 
 def resolved(value: Any, frame: Frame, call: Call, names: bool = True) -> list[Field]:

@@ -15,7 +15,7 @@ from headwater.flow.relations import CARRIES_VALUES, RANK, UNKNOWN, Field, Flow,
 from headwater.model.edges import STAR
 from headwater.python.calls import Call
 from headwater.python.limits import UnfollowedError
-from headwater.python.values import NO_SOURCES, Each, External, Items, Value, any_one, is_known, truth
+from headwater.python.values import NO_SOURCES, Each, External, Items, Text, Value, any_one, is_known, truth
 
 # The words of patterns. Any other unknown word fits any text.
 ANY_NAME = f"{UNKNOWN}column__"
@@ -35,7 +35,9 @@ class Label(str):
     is_possible = False  # the column may or may not be among those that are meant
     is_respelled = False  # by a function that is not known, so this is only its old spelling
     may_be_absent = False  # it is meant if the frame has it
-    hidden: "HiddenName | None" = None  # of a star, the name that the program has for its columns
+    hidden: "HiddenName | None" = (
+        None  # of a star or a pattern, the name that the program has for its columns
+    )
 
 
 def excluded_by(name: str) -> list[str]:
@@ -148,7 +150,9 @@ class HiddenName(Selection):
 
     def other_method(self, call: Call) -> Any:
         if call.name == "__str__":
-            return ANY_NAME
+            text = Text(ANY_NAME)
+            text.pasted = {ANY_NAME: _Pasted(self)}
+            return text
         if call.name in _KEEPS_NAME:
             return self
         return External("?test") if call.name.startswith(_TESTS) else self.but(is_changed=True)
@@ -163,6 +167,16 @@ class HiddenName(Selection):
 
 
 HiddenName.methods("__str__ __contains__")(HiddenName.other_method)
+
+
+class _Pasted(Field):
+    """A hidden name as a part of a string. It holds no data."""
+
+    __slots__ = ("hidden",)
+
+    def __init__(self, hidden: HiddenName) -> None:
+        super().__init__("", {})
+        self.hidden = hidden
 
 
 class Position(Value):
@@ -234,8 +248,14 @@ def without_names(names: Iterable[Any], gone: list[Any]) -> Items:
 def open_label(value: Any) -> str:
     """The name of the field that a value of the program means: a pattern, where a part is not known."""
     value = any_one(value)
-    if isinstance(value, str) and value.lower() == ANY_NAME:
-        value = HiddenName(is_possible=True)
+    if isinstance(value, str) and ANY_NAME in value.lower() and not isinstance(value, Label):
+        pasted = getattr(value, "pasted", {}).get(ANY_NAME)
+        hidden = pasted.hidden if isinstance(pasted, _Pasted) else HiddenName(is_possible=True)
+        if value.lower() != ANY_NAME:
+            pattern = Label(value)
+            pattern.hidden = hidden
+            return pattern
+        value = hidden
     if isinstance(value, HiddenName):
         star = Label(STAR)
         star.is_possible, star.hidden = value.is_possible, value

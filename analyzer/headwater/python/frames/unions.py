@@ -27,13 +27,19 @@ def shaping_of_all(relations: Iterable[Relation]) -> Flow:
 
 def union_by_name(relations: Sequence[Relation]) -> Relation:
     names = list(dict.fromkeys(each.name for rows in relations for each in rows.fields))
-    known, fields = [name for name in names if name != STAR], []
+    known, fields, shared = [name for name in names if name != STAR], [], _shared(relations)
     for name in names:
         if name == STAR:
             fields += [less(star, known) for star in _united_stars(relations)]
         else:
-            fields.append(either(_as_in(relations, name)).named(name))
+            fields.append(shared.get(name) or either(_as_in(relations, name)).named(name))
     return Relation(fields, shaping_of_all(relations))
+
+
+def _shared(relations: Sequence[Relation]) -> dict[str, Field]:
+    """The fields that they all have as they are, as most are after a branch."""
+    common = set.intersection(*(set(rows.fields) for rows in relations)) if relations else set()
+    return {each.name: each for rows in relations[:1] for each in reversed(rows.fields) if each in common}
 
 
 def _united_stars(relations: Sequence[Relation]) -> list[Field]:
@@ -70,11 +76,15 @@ def union_under(relations: Sequence[Relation], condition: Flow, at: int) -> Rela
     if not condition:
         return union
 
+    shared = _shared(relations)
+
     def is_same(name: str) -> bool:
+        if name == STAR or name in shared:
+            return True
         first, *others = (lookup(rows, name) for rows in relations)
-        if first and first.flow:
-            return name == STAR or all(each and each.flow == first.flow for each in others)
-        return all(each is first for each in others)  # a constant may have been replaced by another
+        return bool(first and first.flow) and all(
+            each and first and each.flow == first.flow for each in others
+        )
 
     extra = raised(condition, "conditional", at)
     fields = [each if is_same(each.name) else each.used("transformation", at, extra) for each in union.fields]

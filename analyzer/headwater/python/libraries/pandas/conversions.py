@@ -56,6 +56,8 @@ def _series(call: Call) -> Any:
     given, labels = call.arg(0, "data"), call.arg(1, "index")
     if isinstance(given, Names | PandasRow):
         return given
+    if call.name == "Index" and isinstance(given, list) and not combined([given], call.at).flow:
+        return Names(given)
     if isinstance(given, dict) and is_known(list(given)):
         return PandasRow(fields_of(given, call))
     is_row = isinstance(given, list | tuple) and Each not in map(type, given)

@@ -137,7 +137,7 @@ Names.methods("to_flat_index astype unique copy ravel to_numpy to_series rename"
 Names.methods("__names__")(lambda names, call: names.names)
 Names.methods("__len__")(lambda names, call: call.apply(External("builtins.len"), names.names))
 Names.methods("get_loc")(lambda names, call: call.method(names.names, "index", call.args[0]))
-Names.methods("map")(lambda names, call: names.changed(lambda name: call.apply(call.args[0], name)))
+Names.methods("map apply")(lambda names, call: names.changed(lambda name: call.apply(call.args[0], name)))
 
 
 @Names.methods("__getitem__")

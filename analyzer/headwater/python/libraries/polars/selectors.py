@@ -27,7 +27,7 @@ _OF_WHOLE_NAMES = {"alpha": str.isalpha, "digit": str.isdigit, "alphanumeric": s
 class _Selector(PolarsExpression):
     """Between selectors, the operators are those of sets."""
 
-    def having(self, resolve: Any) -> Any:
+    def having(self, resolve: Any, operand: Any = None) -> Any:
         return PolarsExpression(resolve)
 
     def operator(self, call: Call) -> Any:

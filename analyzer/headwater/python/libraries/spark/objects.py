@@ -44,9 +44,7 @@ class SparkColumn(Expression):
 
 def unnamed(column: SparkColumn) -> SparkColumn:
     """A result that Spark names after its whole expression. A star keeps its name until it gets an alias."""
-    return SparkColumn(
-        lambda frame: [e if e.name == STAR else e.named(UNNAMED) for e in column.fields(frame)]
-    )
+    return column.each(lambda each: each if each.name == STAR else each.named(UNNAMED))
 
 
 class SparkFrame(Frame):
