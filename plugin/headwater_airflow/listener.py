@@ -7,16 +7,17 @@ not taken for its own.
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 from airflow.listeners import hookimpl
 
-from headwater.emit import in_thread
+from headwater.emit import TaskRun, in_thread, run_event
 from headwater.emit.delivery import SPOOL_SECONDS
 from headwater.emit.events import EventType
 from headwater.emit.observers import libraries  # noqa: F401  (once, and not again in each forked task)
 from headwater_airflow import own_operators, server, settings
-from headwater_airflow.capture import xcom
+from headwater_airflow.capture import task
 from headwater_airflow.internals import is_in_worker, is_task_runner
 from headwater_airflow.worker import Worker
 
@@ -33,12 +34,20 @@ def _harmless() -> Iterator[None]:
         log.warning("Headwater could not record lineage. Nothing else is affected.", exc_info=True)
 
 
+def prepare() -> None:
+    """Do once what each forked task would do again: wrap Airflow's hooks and XComs, and fill the caches
+    through which an event's constant parts are redacted."""
+    with _harmless():
+        if settings.is_enabled():
+            task.install()
+            blank = TaskRun(orchestrator="Airflow", namespace="", dag_id="", run_id="", dag_run_id="")
+            run_event("START", replace(blank, version="3", task_id="task", parent_run_id="parent"))
+
+
 @hookimpl
 def on_starting(component: object) -> None:
     with _harmless():
-        if is_task_runner(component) and settings.is_enabled():
-            _worker.runs_one_task = True
-            xcom.install()
+        _worker.runs_one_task = is_task_runner(component)
 
 
 @hookimpl(trylast=True)

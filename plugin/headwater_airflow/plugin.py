@@ -24,6 +24,7 @@ class HeadwaterPlugin(AirflowPlugin):
         if settings.option("forward"):
             import openlineage.client.transport  # noqa: F401  (once, and not again in each forked task)
 
+        listener.prepare()
         self.listeners = [listener]
         # Hooks report nothing unless there is a reader.
         self.hook_lineage_readers = [internals.lineage.HookLineageReader]

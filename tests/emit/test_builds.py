@@ -46,6 +46,11 @@ def test_what_is_selected_feeds_what_is_inserted_from_the_program(tmp_path):
     assert flows(built(tmp_path, [loading])) == {"s > a", "s > b"}
 
 
+def test_what_is_selected_and_goes_nowhere_ends_in_the_tasks_query(tmp_path):
+    store = built(tmp_path, [ran("load", "SELECT x FROM s", "CREATE TABLE b (x int)")])
+    assert [edge.target for edge in store.lineage("s").edges] == ["query/default/etl.load"]
+
+
 def test_counting_the_rows_of_what_was_written_adds_no_edge(tmp_path):
     statements = [f"INSERT INTO {name} (x) SELECT x FROM s; SELECT count(*) FROM {name}" for name in "ab"]
     assert flows(built(tmp_path, [ran("load", *statements)])) == {"s > a", "s > b"}

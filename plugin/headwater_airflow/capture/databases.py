@@ -3,7 +3,7 @@
 import inspect
 import os
 from collections.abc import Callable
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 from airflow import sdk
@@ -22,9 +22,8 @@ from headwater_airflow.capture import warehouses
 _fetched: dict[str, Any] = {}  # by the running task, by id, and the latest last
 
 
-def start() -> None:
+def forget_fetched() -> None:
     _fetched.clear()
-    _install()
 
 
 def fetched() -> dict[str, Any]:
@@ -43,8 +42,7 @@ def is_airflows_own(connection: Connection, path: str | None) -> bool:
     )
 
 
-@cache
-def _install() -> None:
+def install() -> None:
     def observe_new(kind: type[sdk.BaseHook], /, **options: Any) -> None:
         super(sdk.BaseHook, kind).__init_subclass__(**options)
         _observe_hooks(kind)

@@ -38,6 +38,10 @@ def outlet_events(task_instance: Any) -> Observations:
     return found
 
 
+def has_references(task: Any) -> bool:
+    return not all(isinstance(each, Asset) for _, each in _listed(task))
+
+
 def references(task: Any) -> Observations:
     """The assets behind `Asset.ref` and behind an alias among the inlets, which only the server knows."""
     found = Observations()

@@ -1,7 +1,7 @@
 """All that can be learned of one task in its own process, within a time limit."""
 
 import logging
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from headwater.emit import Deadline, Observations, Recorder, UnseenWork
@@ -11,6 +11,12 @@ from headwater_airflow.capture import databases, dbt, declared, operators, repor
 from headwater_airflow.capture.hooks import HookObserver
 
 log = logging.getLogger(__name__)
+
+
+@cache
+def install() -> None:
+    xcom.install()
+    databases.install()
 
 
 class TaskObserver:
@@ -24,8 +30,8 @@ class TaskObserver:
         self._is_reporting = reported.has_methods(self._task) and not is_known
         self._hooks = HookObserver()
         self._recorder = Recorder(ignores=databases.is_airflows_own)
-        xcom.install()
-        databases.start()
+        install()
+        databases.forget_fetched()
         self._recorder.start()
 
     def cancel(self) -> None:
@@ -41,8 +47,10 @@ class TaskObserver:
     def everything(self, deadline: Deadline, has_failed: bool) -> Observations:
         found = declared.inlets_and_outlets(self._task)
         self._observe(found, deadline, has_ended=True)
-        found.gather("the assets' references", partial(declared.references, self._task), deadline)
-        found.gather("the assets' connections", partial(_asset_connections, found), deadline)
+        if declared.has_references(self._task):
+            found.gather("the assets' references", partial(declared.references, self._task), deadline)
+        if ids := _unknown_connection_ids(found):
+            found.gather("the assets' connections", partial(_connections, ids), deadline)
         if found.dbt_commands and not self._reader:
             written = len(found.outputs)
             found.gather("dbt's results", partial(dbt.of_commands, found.dbt_commands), deadline)
@@ -118,7 +126,13 @@ def _names_tables_of(found: Observations, namespace: str | None) -> bool:
     return namespace in reported_ones | {each.connection.namespace for each in found.statements}
 
 
-def _asset_connections(found: Observations) -> Observations:
-    ids = {connections.possible_id(dataset) for dataset in (*found.inputs, *found.outputs)}
-    fetched = map(connections.fetch, filter(None, ids - {each.id for each in found.connections}))
-    return Observations(connections={connections.describe(each) for each in fetched if each})
+def _unknown_connection_ids(found: Observations) -> set[str]:
+    """The hosts of its assets that may be connections."""
+    ids = filter(None, map(connections.possible_id, (*found.inputs, *found.outputs)))
+    return set(ids) - {each.id for each in found.connections}
+
+
+def _connections(ids: set[str]) -> Observations:
+    return Observations(
+        connections={connections.describe(each) for each in map(connections.fetch, ids) if each}
+    )

@@ -2,7 +2,6 @@
 
 from collections.abc import Sized
 from contextlib import suppress
-from functools import cache
 from typing import Any
 
 from headwater.emit.observers.patches import AnyFunction, wrap
@@ -12,7 +11,6 @@ from headwater_airflow import internals, settings
 _pulled: set[tuple[str, str]] = set()  # DAG ids and task ids, since the last task ended in this process
 
 
-@cache
 def install() -> None:
     """Arguments are pulled before a task counts as running, so this cannot wait for its recorder."""
     wrap(internals.RUNNING_TASK, "xcom_pull", _pulling)

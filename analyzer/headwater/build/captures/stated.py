@@ -48,6 +48,7 @@ class StatedReader:
         self._add_stated_edges(_unexplained(edges, explained, self._lineage))
         if not capture.exhaustive:
             self._join_the_rest(parsed)
+        self._join_idle_queries()
         self._drop_answered_problems()
 
     def _stated_edges(self, capture: Capture) -> list[_StatedEdge]:
@@ -122,6 +123,16 @@ class StatedReader:
             message = f"Its {len(inputs):,} inputs and {len(targets):,} outputs are joined through one node."
             remedy = "Report which inputs feed which outputs, or split the job."
             self._lineage.problems.append(Problem("too_many_pairs", message, remedy))
+
+    def _join_idle_queries(self) -> None:
+        """What a task has selected and passed to none of its outputs ends in its query node."""
+        edges = self._lineage.edges if self._stated else []
+        joined = {edge.source for edge in edges if edge.source_column is None}
+        idle = {e.source: e for e in edges if e.source not in joined and is_query(str(e.target))}
+        edges += [
+            Edge(e.source, None, e.target, None, statement=e.statement, line=e.line, start=e.start, end=e.end)
+            for e in idle.values()
+        ]
 
     def _drop_answered_problems(self) -> None:
         """An author who has declared both what a task reads and what it writes has spoken for the rest."""

@@ -15,6 +15,7 @@ from typing import Any
 AnyFunction = Callable[..., Any]
 
 _MARK = "_headwater_observes"
+_OURS = ("headwater", "headwater_airflow", "headwater_dagster")
 _IMMUTABLE = 1 << 8  # CPython's flag for a type whose attributes cannot be set
 _replaced: dict[int, AnyFunction] = {}  # for the id of each wrapped function of a module, its wrapper
 
@@ -96,7 +97,7 @@ class _UsersModules:
         for name in list(takewhile(self._last_library.__ne__, reversed(sys.modules)))[::-1]:
             module = sys.modules.get(name)
             file = vars(module).get("__file__") if type(module) is ModuleType else None
-            if not isinstance(file, str) or name.partition(".")[0] == "headwater":
+            if not isinstance(file, str) or name.partition(".")[0] in _OURS:
                 continue
             if file.startswith(self._standard) or "-packages" in file:
                 is_importing = getattr(vars(module).get("__spec__"), "_initializing", False)

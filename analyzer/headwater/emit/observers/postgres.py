@@ -4,7 +4,7 @@ import sys
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from contextvars import ContextVar
-from functools import partial
+from functools import cache, partial
 from types import ModuleType
 from typing import Any
 
@@ -110,44 +110,54 @@ def install_psycopg2_extras(module: ModuleType) -> None:
 def install_psycopg(module: ModuleType) -> None:
     driver = _Libpq(module)
     driver.install(module.Connection, module.Cursor, module.ServerCursor)
-    driver.install(module.AsyncConnection, module.AsyncCursor, module.AsyncServerCursor)
-
-    def copied(cursor: Any, statement: Any) -> None:
-        if recorder := Recorder.active():
-            with harmless(recorder):
-                driver.copied(recorder, cursor, statement, copied_file.get())
-
-    def copying(original: AnyFunction) -> AnyFunction:
-        @contextmanager
-        def observed(cursor: Any, statement: Any, *args: Any, **kwargs: Any) -> Iterator[Any]:
-            with original(cursor, statement, *args, **kwargs) as copy:
-                yield copy
-            copied(cursor, statement)
-
-        return observed
-
-    def copying_async(original: AnyFunction) -> AnyFunction:
-        @asynccontextmanager
-        async def observed(cursor: Any, statement: Any, *args: Any, **kwargs: Any) -> AsyncIterator[Any]:
-            async with original(cursor, statement, *args, **kwargs) as copy:
-                yield copy
-            copied(cursor, statement)
-
-        return observed
-
-    def entered(call: ObservedCall) -> None:
-        if session := driver.session_of(call.recorder, block := call.args[0]):
-            name = _inner_savepoint(block)
-            session.apply(SqlStep("savepoint", name) if name else SqlStep("begin", ""))
-
-    wrap(module.Cursor, "copy", copying)
-    wrap(module.AsyncCursor, "copy", copying_async)
-    for cursor_type in (module.Cursor, module.AsyncCursor):
-        around(cursor_type, "stream", driver.running)
-    after(module.Transaction, "__enter__", entered)
-    after(module.AsyncTransaction, "__aenter__", entered)
+    around(module.Cursor, "stream", driver.running)
+    wrap(module.Cursor, "copy", partial(_copying, driver))
+    after(module.Transaction, "__enter__", partial(_entered_transaction, driver))
     around(module.Transaction, "__exit__", _leaving_transaction)
+    # Few tasks use the asynchronous classes, and wrapping takes time from every one.
+    after(module.AsyncConnection, "connect", lambda call: _install_psycopg_async(module))
+
+
+@cache
+def _install_psycopg_async(module: ModuleType) -> None:
+    driver = _Libpq(module)
+    driver.install(module.AsyncConnection, module.AsyncCursor, module.AsyncServerCursor)
+    around(module.AsyncCursor, "stream", driver.running)
+    wrap(module.AsyncCursor, "copy", partial(_copying_async, driver))
+    after(module.AsyncTransaction, "__aenter__", partial(_entered_transaction, driver))
     around(module.AsyncTransaction, "__aexit__", _leaving_transaction)
+
+
+def _copying(driver: _Libpq, original: AnyFunction) -> AnyFunction:
+    @contextmanager
+    def observed(cursor: Any, statement: Any, *args: Any, **kwargs: Any) -> Iterator[Any]:
+        with original(cursor, statement, *args, **kwargs) as copy:
+            yield copy
+        _copied(driver, cursor, statement)
+
+    return observed
+
+
+def _copying_async(driver: _Libpq, original: AnyFunction) -> AnyFunction:
+    @asynccontextmanager
+    async def observed(cursor: Any, statement: Any, *args: Any, **kwargs: Any) -> AsyncIterator[Any]:
+        async with original(cursor, statement, *args, **kwargs) as copy:
+            yield copy
+        _copied(driver, cursor, statement)
+
+    return observed
+
+
+def _copied(driver: _Libpq, cursor: Any, statement: Any) -> None:
+    if recorder := Recorder.active():
+        with harmless(recorder):
+            driver.copied(recorder, cursor, statement, copied_file.get())
+
+
+def _entered_transaction(driver: _Libpq, call: ObservedCall) -> None:
+    if session := driver.session_of(call.recorder, block := call.args[0]):
+        name = _inner_savepoint(block)
+        session.apply(SqlStep("savepoint", name) if name else SqlStep("begin", ""))
 
 
 def _inner_savepoint(block: Any) -> str | None:
