@@ -49,6 +49,10 @@ class ProgramFile:
         except (ValueError, RecursionError, MemoryError) as error:
             raise SyntaxError(str(error) or "it is nested too deeply") from None
 
+    def forget_tree(self) -> None:
+        for name in ("tree", "_statements"):
+            vars(self).pop(name, None)
+
     @cached_property
     def line_starts(self) -> list[int]:
         lines = self.text.replace("\r\n", " \n").replace("\r", "\n").split("\n")

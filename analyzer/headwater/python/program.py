@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterable, Mapping
+from contextlib import closing
 from importlib import import_module
 from pkgutil import walk_packages
 
@@ -62,7 +63,8 @@ def analyze_python(
         return Analysis(problems=[unreadable(error, None)])
     for use in [] if reader.tasks else list(reader.pipeline.unused.values()):
         use()
-    return reader.read(reader.tasks.values()).finish()
+    with closing(reader):
+        return reader.read(reader.tasks.values()).finish()
 
 
 def code_of(text: str, is_ipynb: bool) -> str:
@@ -127,3 +129,13 @@ class ProgramReader:
         self.pipeline.results, self.pipeline.pushed, self._run.most_steps = {}, {}, most_steps
         with self._run.apart(self.activity):
             return self.read([task])
+
+    def close(self) -> None:
+        """Break the cycles that hold the syntax tree, so that the garbage collector need not walk it."""
+        main = self.modules.main
+        main.environment.variables.clear()
+        main.file.forget_tree()
+        for task in self.tasks.values():
+            del task.definition, task.work, task.context
+        for part in (self.pipeline, self._run, self.activity, main):
+            vars(part).clear()

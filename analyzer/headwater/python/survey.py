@@ -3,6 +3,7 @@
 import ast
 import posixpath
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -42,7 +43,16 @@ class Survey(NamedTuple):
 def survey(entry: ProgramFile, folder: Folder, blank: Program) -> Survey:
     """`blank` has the connections that are known. Raises SyntaxError if the file does not parse."""
     surroundings = surveying(blank)
-    reader = ProgramReader(entry, folder, surroundings)
+    with closing(ProgramReader(entry, folder, surroundings)) as reader:
+        activities = _read_tasks(reader, surroundings)
+        named = (task for name, task in reader.tasks.items() if is_known(name))
+        unread = [
+            Part(task, Capture(problems=(_left_unread(task),))) for task in named if task not in activities
+        ]
+        return Survey([*_parts(activities, entry, reader, folder, blank), *unread], reader.modules.broken)
+
+
+def _read_tasks(reader: ProgramReader, surroundings: Surroundings) -> dict[Task | None, Activity]:
     activities: dict[Task | None, Activity] = {None: reader.read(reader.nameless_tasks)}
     named = [task for name, task in reader.tasks.items() if is_known(name)]
     steps = 0
@@ -52,8 +62,7 @@ def survey(entry: ProgramFile, folder: Folder, blank: Program) -> Survey:
         else:
             _read_if_short(task, reader, surroundings, activities)
         steps += reader.steps
-    unread = [Part(task, Capture(problems=(_left_unread(task),))) for task in named if task not in activities]
-    return Survey([*_parts(activities, entry, reader, folder, blank), *unread], reader.modules.broken)
+    return activities
 
 
 def _read_if_short(
