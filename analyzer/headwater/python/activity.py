@@ -124,7 +124,7 @@ class Activity(Trace):
         if endpoint not in self._endpoints:
             self.endpoints[endpoint] = None
             found, candidates = self.surroundings.connect(endpoint), self.surroundings.candidates(endpoint)
-            key: tuple[object, ...] = (replace(found, id=""), endpoint.in_memory)
+            key: tuple[object, ...] = (replace(found, id="") if found.id else found, endpoint.in_memory)
             schemas = self.surroundings.schemas(found.namespace)
             if candidates:  # its tables keep their names as written until the end
                 dialects = [each.dialect for each in candidates]

@@ -37,6 +37,7 @@ class ProgramFile:
     def __init__(self, path: str | None, text: str) -> None:
         self.path = path
         self.text = text
+        self._heads: dict[int, tuple[int, int]] = {}  # the bounds of statements, by their index
 
     @cached_property
     def tree(self) -> ast.Module:
@@ -62,10 +63,12 @@ class ProgramFile:
         """The bounds of the last statement that starts by there. Of one with a body, only its head."""
         starts, nodes = self._statements
         index = max(0, bisect_right(starts, offset) - 1)
-        start, end = self.bounds(nodes[index])
-        if index + 1 < len(starts) and starts[index + 1] < end:
-            end = start + len(self.text[start : starts[index + 1]].rstrip())
-        return start, end
+        if index not in self._heads:
+            start, end = self.bounds(nodes[index])
+            if index + 1 < len(starts) and starts[index + 1] < end:
+                end = start + len(self.text[start : starts[index + 1]].rstrip())
+            self._heads[index] = start, end
+        return self._heads[index]
 
     @cached_property
     def _statements(self) -> tuple[list[int], list[ast.stmt]]:
@@ -80,8 +83,10 @@ class ProgramFile:
         return [self.offset(each.lineno, each.col_offset) for each in nodes], nodes
 
     def bounds(self, node: ast.expr | ast.stmt) -> tuple[int, int]:
-        end = self.offset(node.end_lineno or node.lineno, node.end_col_offset or 0)
-        return self.offset(node.lineno, node.col_offset), end
+        last, column = node.end_lineno or node.lineno, node.end_col_offset or 0
+        if self.text.isascii():
+            return self.line_starts[node.lineno - 1] + node.col_offset, self.line_starts[last - 1] + column
+        return self.offset(node.lineno, node.col_offset), self.offset(last, column)
 
     def offset(self, line: int, column: int) -> int:
         """The character at a place of the syntax tree, whose columns count bytes."""

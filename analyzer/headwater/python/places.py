@@ -3,7 +3,7 @@
 import ast
 import re
 from bisect import bisect_right
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from headwater.flow.trace import Locator
 from headwater.model.analysis import Excerpt, Statement
@@ -46,9 +46,8 @@ class CodePlaces:
         """The places of an earlier reading stay valid, for values that outlive it."""
         self.statements: list[Statement] = []
         self.excerpts: list[Excerpt] = []
-        self._places: list[tuple[ProgramFile, Positioned] | tuple[SentSql, int]] = (
-            earlier._places if earlier else []
-        )
+        # A file with a node of it, or SQL with an offset in it.
+        self._places: list[tuple[ProgramFile | SentSql, Any]] = earlier._places if earlier else []
         self._spans: dict[int, _Span] = {}
         self._numbers: dict[tuple[ProgramFile, int], int] = {}
 
@@ -78,11 +77,11 @@ class CodePlaces:
 
     def locate(self, at: int) -> _Span:
         if at not in self._spans:
-            match self._places[at - FIRST_PLACE]:
-                case SentSql() as sql, int(offset):
-                    self._spans[at] = self._in_sql(sql, offset)
-                case ProgramFile() as file, ast.expr() | ast.stmt() as node:
-                    self._spans[at] = self._in_python(file, *_own_part(file, node))
+            text, part = self._places[at - FIRST_PLACE]
+            if isinstance(text, SentSql):
+                self._spans[at] = self._in_sql(text, part)
+            else:
+                self._spans[at] = self._in_python(text, *_own_part(text, part))
         return self._spans[at]
 
     def _in_python(self, file: ProgramFile, start: int, end: int) -> _Span:

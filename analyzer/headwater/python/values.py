@@ -35,8 +35,8 @@ class Cells(dict[Any, Any]):
 
     __slots__ = ("born", "factory")
 
-    def __init__(self, *items: Any, **named: Any) -> None:
-        super().__init__(*items, **named)
+    def __init__(self, items: Any = (), /, **named: Any) -> None:
+        dict.__init__(self, items, **named)
         self.born = next(clock)
         self.factory: Any = None  # of a defaultdict
 
@@ -47,7 +47,7 @@ class Items(list[Any]):
     __slots__ = ("born", "is_set")
 
     def __init__(self, items: Iterable[Any] = (), is_set: bool = False) -> None:
-        super().__init__(items)
+        list.__init__(self, items)
         self.born = next(clock)
         self.is_set = is_set
 
@@ -58,6 +58,9 @@ class Each:
 
     value: Any
     shaping: Flow
+
+
+_CONTAINERS = (list, tuple, dict, Each)
 
 
 def any_one(item: Any) -> Any:
@@ -304,7 +307,7 @@ def leaves(value: Any) -> Iterator[Any]:
     waiting, seen = [value], set()
     while waiting:
         each = waiting.pop()
-        if not isinstance(each, list | tuple | dict | Each):
+        if not isinstance(each, _CONTAINERS):
             yield each
         elif id(each) not in seen:
             seen.add(id(each))
@@ -318,7 +321,7 @@ def field_of(value: Any, at: int) -> Field:
     """The sources of any value. Those of a container or a string are transformed."""
     if isinstance(value, Value):
         return value.field(at)
-    if isinstance(value, list | tuple | dict | Each) or (type(value) is Text and value.pasted):
+    if isinstance(value, _CONTAINERS) or (type(value) is Text and value.pasted):
         return combined([value], at)
     return NO_SOURCES
 

@@ -5,6 +5,7 @@ import posixpath
 import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from headwater.model.problems import OPAQUE_PYTHON
@@ -47,9 +48,10 @@ class Module(Value):
 _BUILTINS = frozenset([*vars(sys.modules["builtins"]), "display"])
 
 
-def _roots_of(entry: ProgramFile) -> list[str]:
-    above = [*folders_above(entry.path), ""]
-    return list(
+@lru_cache(maxsize=256)
+def _roots_of(folder: str) -> tuple[str, ...]:
+    above = [folder, *folders_above(folder), ""]
+    return tuple(
         dict.fromkeys([*above, *(posixpath.join(each, name) for each in above for name in _USUAL_ROOTS)])
     )
 
@@ -59,7 +61,9 @@ class Modules:
         self.files = files
         self.main = Module("__main__", entry)
         self.importing = 0  # how many imports are under way
-        self.roots = _roots_of(entry)  # where imports and files are sought
+        self.roots = list(
+            _roots_of(posixpath.dirname(entry.path or ""))
+        )  # where imports and files are sought
         self.needed: dict[str, ProgramFile] = {}  # all that was read, beside the entry
         self.listed: dict[str, Sequence[str]] = {}
         self.broken: list[str] = []  # the modules that do not parse
@@ -110,7 +114,10 @@ class Modules:
         script.environment.variables.update(given)
         outer = run.environment, self._loaded, self.roots, self._scripts
         run.environment, self._loaded = script.environment, {}
-        self.roots, self._scripts = [*_roots_of(file), *self.roots], [*self._scripts, file]
+        self.roots, self._scripts = (
+            [*_roots_of(posixpath.dirname(file.path or "")), *self.roots],
+            [*self._scripts, file],
+        )
         try:
             run.execute(run, body)
         finally:

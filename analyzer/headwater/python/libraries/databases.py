@@ -32,7 +32,7 @@ ROWS = "_rows_"  # the name under which SQL that is made here sees the program's
 _BY_OWN_NAMES = re.compile(
     rf"\s*(?:insert\s+(?:\w+\s+)*?into|copy)\s+([^\s(]+)\s*\(\W*{ANY_NAME}\W*?\)", re.I
 )
-_CATALOG = re.compile(r"information_schema|pg_|sqlite_master", re.IGNORECASE)
+_CATALOG = ("information_schema", "pg_", "sqlite_master")
 _RUN_SHOWS_IT = "Build with the events of the task's runs, which hold the SQL as it ran."
 
 
@@ -95,7 +95,10 @@ def run_sql(endpoint: Endpoint, sql: Any, call: Call, bindings: Bindings | None 
         activity.doubt(DYNAMIC_SQL, message, call.at, sources, remedy=_RUN_SHOWS_IT, endpoints=[endpoint])
         return unknown_rows()
     call.run.step(len(sql) // 20)
-    if _CATALOG.search(sql) and Outline(sql, activity.connection(endpoint).dialect).is_chatter:
+    if (
+        any(word in sql.lower() for word in _CATALOG)
+        and Outline(sql, activity.connection(endpoint).dialect).is_chatter
+    ):
         return unknown_rows()
     if not activity.is_muted:
         activity.sent.append(Sent(endpoint, sql, call.at))
@@ -259,11 +262,12 @@ class _Move:
         return Field(value.name, flow, value.members, value.stored)
 
     def change(self, change: Change) -> Change:
+        """In place, since its trace is used only once."""
         own = change.fields if change.target else map(self._without_star_as_proof, change.fields)
         fields, at = [self.field(each) for each in own], self.place(change.at)
-        return replace(
-            change, fields=fields, shaping=self.flow(change.shaping), named=self.flow(change.named), at=at
-        )
+        change.fields, change.at = fields, at
+        change.shaping, change.named = self.flow(change.shaping), self.flow(change.named)
+        return change
 
 
 def parameters_of(row: Any, call: Call) -> Mapping[int | str, Field]:

@@ -29,7 +29,10 @@ from headwater.templates.unknown import Unknown
 _INCLUDE = re.compile(r"""\{%[-+]?\s*(?:include|import|from|extends)\s+['"]([^'"]+)['"]""")
 _TAG = re.compile(r"\{[{%].*?[}%]\}", re.DOTALL)
 _OF_A_RUN = airflow_values({}, {}, {}).keys() - {"params"}
+_WORD = re.compile(r"\w+")
 _PASTED = re.compile(r"_pasted_value_(\d+)_")
+
+_Included = tuple[tuple[str, str], ...]  # templates by their names
 
 
 def is_template(text: Any) -> bool:
@@ -47,9 +50,9 @@ def rendered(
     """`folders` are those in which the templates that it includes are sought."""
     if not is_template(text):
         return text
-    included = _included(text, folders, call)
+    included = _included(text, folders, call) if "{%" in text else {}
     code = " ".join(_TAG.findall(" ".join([text, *included.values()])))
-    words = set(re.findall(r"\w+", code))
+    words = set(_WORD.findall(code))
     open_values = _alternatives_in(values, words)
     if open_values:
 
@@ -71,11 +74,9 @@ def rendered(
     if own_filters:
         renderer = _renderer(given, variables, _ClosedSandbox(included, own_filters))
     elif bridge.calls_back:
-        renderer = _renderer(given, variables, _shared_sandbox(json.dumps(included), depth))
+        renderer = _renderer(given, variables, _shared_sandbox(tuple(included.items()), depth))
     else:
-        renderer = _shared_renderer(
-            json.dumps([given, variables], default=_as_json), json.dumps(included), depth
-        )
+        renderer = _shared_renderer(_ENCODER.encode([given, variables]), tuple(included.items()), depth)
     is_file = any(node is None and ".sh" not in str(file.path) for file, node in getattr(text, "origins", ()))
     call.run.templates_open += 1
     try:
@@ -217,8 +218,11 @@ def _as_json(value: Any) -> Any:
     return {"?": value.name} if isinstance(value, Unknown) else str(value)
 
 
+_ENCODER = json.JSONEncoder(default=_as_json)
+
+
 @lru_cache(maxsize=256)
-def _shared_renderer(values: str, included: str, depth: int) -> Renderer:
+def _shared_renderer(values: str, included: _Included, depth: int) -> Renderer:
     given, variables = json.loads(
         values, object_hook=lambda each: Unknown(name=each["?"]) if "?" in each else each
     )
@@ -226,9 +230,9 @@ def _shared_renderer(values: str, included: str, depth: int) -> Renderer:
 
 
 @lru_cache(maxsize=32)
-def _shared_sandbox(included: str, depth: int) -> Sandbox:
+def _shared_sandbox(included: _Included, depth: int) -> Sandbox:
     """A template may pull from a task that has templates too, so each depth has its own."""
-    return _ClosedSandbox(json.loads(included))
+    return _ClosedSandbox(dict(included))
 
 
 @lru_cache(maxsize=256)

@@ -16,7 +16,8 @@ class Arguments:
         self.kind, self.options, self.run = path.rpartition(".")[2], options, run
 
     def __getitem__(self, names: str) -> Any:
-        return self.run.filled(self._first(names))
+        found = self._first(names)
+        return None if found is None else self.run.filled(found)
 
     def script(self, names: str) -> Any:
         return self.run.script(self._first(names))
@@ -31,9 +32,10 @@ class Arguments:
         )
 
     def _first(self, names: str) -> Any:
-        return next(
-            (self.options[name] for name in names.split() if self.options.get(name) is not None), None
-        )
+        for name in names.split():
+            if (found := self.options.get(name)) is not None:
+                return found
+        return None
 
 
 def not_read(given: Arguments, call: Call) -> None:

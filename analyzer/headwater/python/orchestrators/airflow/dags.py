@@ -80,11 +80,10 @@ def _leave(group: Group, call: Call) -> None:
 def group_of(options: dict[str, Any], call: Call) -> Group:
     """The group or the DAG to which a task or a group with these arguments belongs."""
     pipeline = call.run.pipeline
-    given = [getattr(each, "base", each) for each in map(options.get, ("task_group", "parent_group", "dag"))]
-    own, opened = (
-        next((each for each in given if isinstance(each, Group)), None),
-        (pipeline.contexts or [None])[-1],
-    )
+    own, opened = None, pipeline.contexts[-1] if pipeline.contexts else None
+    for name in ("dag", "parent_group", "task_group"):
+        if name in options and isinstance(given := getattr(options[name], "base", options[name]), Group):
+            own = given
     if isinstance(opened, Group) and (not own or (not own.prefix and own.dag_id == opened.dag_id)):
         return opened
     found: Group = own or pipeline.last_dag or Group(External("?dag").word, "", {}, call, None)
@@ -94,7 +93,8 @@ def group_of(options: dict[str, Any], call: Call) -> Group:
 def new_task(task_id: Any, options: dict[str, Any], work: Callable[[Call], Any], call: Call) -> Task:
     group = group_of(options, call)
     task = Task(group.dag_id, group.prefix + strings.pasted(task_id, call), call, work)
-    task.inlets, task.outlets = (list(leaves(options.get(name))) for name in ("inlets", "outlets"))
+    if "inlets" in options or "outlets" in options:
+        task.inlets, task.outlets = (list(leaves(options.get(name))) for name in ("inlets", "outlets"))
     return task
 
 

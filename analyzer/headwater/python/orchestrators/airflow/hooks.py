@@ -1,6 +1,7 @@
 """The hooks of databases and of object stores."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 from headwater.python.activity import Endpoint
@@ -52,6 +53,7 @@ _HOOKS = (
 _HOOKS += " AthenaSQL Teradata Jdbc Odbc DbApi Vertica Exasol HiveCli Impala"
 
 
+@lru_cache(maxsize=1024)
 def platform_of(class_name: str) -> tuple[str | None, str | None]:
     return next((each for start, each in _PLATFORMS.items() if class_name.startswith(start)), (None, None))
 
@@ -62,7 +64,7 @@ def endpoint_of(class_name: str, options: Mapping[str, Any], first: Any = None) 
     # `default_args` may hold the ids of other connections too.
     own = {"bigquery": ("gcp", "bigquery"), "athena": ("aws", "athena")}.get(platform or "", (platform,))
     names = ["conn_id", *(f"{each}_conn_id" for each in own)]
-    others = [name for name in options if str(name).endswith("conn_id") and not platform]
+    others = [] if platform else [name for name in options if str(name).endswith("conn_id")]
     given = first or next((options[name] for name in (*names, *others) if options.get(name)), default)
     hook_params = options.get("hook_params")
     options = {**options, **(hook_params if isinstance(hook_params, dict) else {})}
@@ -133,6 +135,8 @@ def run(hook: Client, call: Call) -> Any:
         return None
     if isinstance(handler := call.kwargs.get("handler"), Function):
         return call.apply(handler, DbConnection(hook.endpoint, results[-1]))
+    if call.name == "run" and results[-1].stars and not any(each.flow for each in results[-1].fields):
+        return External("?rows")  # it has sent no query
     is_one = call.name == "get_first" or getattr(handler, "path", "").endswith("fetch_one_handler")
     return one_row(results[-1], call) if is_one else all_rows(results[-1], call)
 

@@ -37,7 +37,7 @@ class Operator(Value):
         self._make, self._expansion = make, call
         task = dags.new_task(call.kwargs.get("task_id", External("?task")), call.kwargs, self._work, call)
         self.task: Task = call.run.pipeline.add_as_named(task)
-        given = leaves([self.options.get(name) for name in ("sql", "hql", "parameters")])
+        given = leaves([self.options[name] for name in ("sql", "hql", "parameters") if name in self.options])
         is_constant = not any(isinstance(each, Value) and not isinstance(each, External) for each in given)
         task.is_sql = (
             is_constant and not (self.instance or make) and work_of(self.path, self.options) is run_sql
@@ -103,9 +103,10 @@ class Operator(Value):
 
     def _as_in_airflow(self, mapped: dict[str, Any], call: Call) -> Any:
         options = self.options | (self.instance.attributes if self.instance else {}) | mapped
+        if not (work := work_of(self.path, options)):
+            return None
         arguments = Arguments(self.path, options, TaskRun(self.group, options.get("params"), call))
-        work = work_of(self.path, options)
-        return work(arguments, call.having().named(self.kind)) if work else None
+        return work(arguments, call.having().named(self.kind))
 
 
 @Operator.methods("__setattr__")
