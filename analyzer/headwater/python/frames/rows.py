@@ -5,6 +5,7 @@ from typing import Any, Self, TypeVar
 
 from headwater.flow.relations import Field, Flow, Relation, as_condition, either
 from headwater.model.edges import STAR
+from headwater.model.problems import COLUMN_COUNT
 from headwater.python.activity import unknown_rows
 from headwater.python.alternatives import options_of
 from headwater.python.calls import Call
@@ -142,6 +143,17 @@ def _copy(row: DataRow, call: Call) -> Any:
 @DataRow.methods("__len__")
 def _width(row: DataRow, call: Call) -> Any:
     return External("?width") if row.rows.stars else len(row.rows.fields)
+
+
+@DataRow.methods("__unpack__")
+def _unpack(row: DataRow, call: Call) -> None:
+    """Report that a fetched row has another number of values than the names that it is unpacked into."""
+    fields, count = row.rows.fields, call.args[0]
+    is_certain = all(type(each.name) is str and each.flow and not is_open(each) for each in fields)
+    if type(row) is DataRow and is_certain and len(fields) != count:
+        tables = [source.table for each in fields for source in each.flow if source.column]
+        message = f"A row of {len(fields)} columns is unpacked into {count} names."
+        call.activity.doubt(COLUMN_COUNT, message, call.at, tables, remedy="Select the columns by name.")
 
 
 @DataRow.methods("__contains__")

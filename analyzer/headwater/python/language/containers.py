@@ -102,6 +102,8 @@ def unpacked(value: Any, count: int, starred: int | None, call: Call) -> list[An
         found = [unpacked(each, count, starred, call) if options_of(each) else None for each in value.options]
         return [merge([each[n] if each else ABSENT for each in found], value.choice) for n in range(count)]
     items = call.elements(value)
+    if starred is None and len(items) != count and isinstance(value, Value) and "__unpack__" in value.methods:
+        call.method(value, "__unpack__", count)
     if Each in map(type, items) or (len(items) != count if starred is None else len(items) < count - 1):
         whole = Items(items) if isinstance(value, list) or not isinstance(value, Value) else value
         rest = Items(each for each in items if isinstance(each, Each))

@@ -119,10 +119,8 @@ def _set(indexer: _Indexer, call: Call) -> None:
     if is_row and is_one_label(rows) and columns == ALL:
         both = [frame.rows, Relation(fields_of(value, call), call.activity.guard)]
         has_names = isinstance(value, dict | PandasRow)
-        frame.become(
-            frame.having(unions.union_by_name(both) if has_names else unions.union_by_position(both, call)),
-            call,
-        )
+        union = unions.union_by_name(both) if has_names else unions.union_by_position(both, call)
+        frame.become(frame.having(union), call)
         return
     new = _columns_from(frame, indexer.names(columns, call), value, call)
     if rows != ALL:
@@ -190,9 +188,8 @@ def _is_mask(key: Any, call: Call) -> bool:
 @Matrix.methods("__getitem__")
 def _get_values(frame: PandasObject, call: Call) -> Any:
     key = call.args[0]
-    if (
-        frame.is_column and isinstance(key, tuple) and not frame.index.fields
-    ):  # as `array[:, 0]` and `[:, None]`
+    # As in `array[:, 0]` and `array[:, None]`.
+    if frame.is_column and isinstance(key, tuple) and not frame.index.fields:
         key = key[0]
     return _get(_Indexer(frame, by_position=not frame.is_column), call.having(key))
 
@@ -202,12 +199,9 @@ def _set_columns(frame: PandasObject, call: Call) -> None:
     key, value = call.args[0], frame.evaluated(call.args[1], call)
     if isinstance(key, Frame) and not key.is_column:
         frame.become(frame.map_columns(verbs.chooses, [key, value], call), call)
-    elif frame.is_column or isinstance(key, Frame | slice) or not frame.has_names:
+    elif frame.is_column or isinstance(key, Frame | slice) or isinstance(frame, Matrix):
         whole = key if frame.is_column or isinstance(key, tuple) else (key, ALL)
-        _set(
-            _Indexer(frame, by_position=not frame.has_names and not frame.is_column),
-            call.having(whole, value),
-        )
+        _set(_Indexer(frame, by_position=isinstance(frame, Matrix)), call.having(whole, value))
     else:
         result = _with_rows_of(value, frame)
         names = open_labels([key] if isinstance(key, tuple) else key, call)

@@ -9,7 +9,7 @@ from headwater.python.calls import Call
 from headwater.python.frames import algebra, picking, reshaping, unions, verbs
 from headwater.python.frames.columns import tables_alone
 from headwater.python.frames.frame import NO_INDEX, Frame
-from headwater.python.frames.names import listed, open_label
+from headwater.python.frames.names import listed, open_label, open_labels
 from headwater.python.frames.rows import DataRow
 from headwater.python.libraries.pandas.objects import (
     PandasFrame,
@@ -21,6 +21,9 @@ from headwater.python.libraries.pandas.objects import (
     pandas_functions,
 )
 from headwater.python.library import functions
+from headwater.python.values import field_of
+
+_DEFAULT_HOW = {"merge_asof": "left", "merge_ordered": "outer"}
 
 
 @pandas_functions("merge merge_asof merge_ordered")
@@ -31,40 +34,26 @@ def _merge_function(call: Call) -> Any:
 @PandasObject.methods("merge")
 def _merge(left: PandasObject, call: Call) -> Any:
     right = as_pandas(call.arg(0, "right"), call)
-    default = {"merge_asof": "left", "merge_ordered": "outer"}.get(call.name, "inner")
-    how = call.option(1, "how", default=default)
+    how = call.option(1, "how", default=_DEFAULT_HOW.get(call.name, "inner"))
     ours, theirs = _keys(left, right, how, call)
-    merged = [
-        (a, b)
-        for a, b in zip(ours, theirs, strict=False)
-        if isinstance(a, str) and isinstance(b, str) and a == b
-    ]
-    shared = {name for name, _ in merged}
-    conditions = [
-        *left.keys([key for key in ours if key not in shared], call),
-        *right.keys([k for k in theirs if k not in shared], call),
-    ]
+    shared = [one for one, other in zip(ours, theirs, strict=False) if isinstance(one, str) and one == other]
     by_index = [bool(call.option(None, f"{side}_index")) for side in ("left", "right")]
-    conditions += [
-        each
-        for side, is_used in zip((left, right), by_index, strict=True)
-        if is_used
-        for each in side.index.fields
-    ]
-    sides = [
-        side.with_index() if shared & {each.name for each in side.index.fields} else side.rows
-        for side in (left, right)
-    ]
+    conditions, sides = [], []
+    for side, keys, is_by_index in zip((left, right), (ours, theirs), by_index, strict=True):
+        conditions += side.keys([key for key in keys if key not in shared], call)
+        conditions += side.index.fields if is_by_index else []
+        is_key_a_level = any(each.name in shared for each in side.index.fields)
+        sides.append(side.with_index() if is_key_a_level else side.rows)
     first, second = call.option(None, "suffixes", default=("_x", "_y"))
-    suffixes = (first or "", second or "")
-    rows = reshaping.join(sides[0], sides[1], call, how, merged, conditions, suffixes)
+    pairs, suffixes = [(name, name) for name in shared], (first or "", second or "")
+    rows = reshaping.join(sides[0], sides[1], call, how, pairs, conditions, suffixes)
     if indicator := call.option(None, "indicator"):
-        keys = [*conditions, *left.picks(list(shared), call), *right.picks(list(shared), call)]
-        found = Field("_merge" if indicator is True else indicator, {})
-        rows = algebra.assign(rows, [verbs.filters(found, keys, call.at)])
-    return PandasFrame(
-        rows, _joined_index(left, right, how) if all(by_index) else left.index if by_index[1] else NO_INDEX
-    )
+        column = Field("_merge" if indicator is True else indicator, {})
+        matched = [*conditions, *left.picks(shared, call), *right.picks(shared, call)]
+        rows = algebra.assign(rows, [verbs.filters(column, matched, call.at)])
+    if all(by_index):
+        return PandasFrame(rows, _joined_index(left, right, how))
+    return PandasFrame(rows, left.index if by_index[1] else NO_INDEX)
 
 
 def _keys(left: PandasObject, right: PandasObject, how: str, call: Call) -> tuple[list[Any], list[Any]]:
@@ -96,9 +85,8 @@ def _join(left: PandasFrame, call: Call) -> Any:
     given, on = call.arg(0, "other"), call.arg(1, "on")
     how = call.option(2, "how", default="left")
     suffixes = (call.option(3, "lsuffix", default=""), call.option(4, "rsuffix", default=""))
-    for right in (
-        as_pandas(each, call) for each in (members(given, call) if isinstance(given, list) else [given])
-    ):
+    for other in members(given, call) if isinstance(given, list) else [given]:
+        right = as_pandas(other, call)
         ours = left.index.fields if on is None else left.keys(on, call)
         keys = [] if on is None and left.has_index_of(right) else [*ours, *right.index.fields]
         rows = reshaping.join(left.rows, right.rows, call, how, (), keys, suffixes)
@@ -130,10 +118,14 @@ def _concat(call: Call) -> Any:
         rows = rows.reshaped(
             [f for f in rows.fields if all(picking.lookup(each.rows, f.name) for each in frames)]
         )
-    index = (
-        NO_INDEX if call.kwargs.get("ignore_index") else unions.union_by_name([each.index for each in frames])
+    index = unions.union_by_name([each.index for each in frames])
+    if keys is not None:  # they are a first level
+        outer = Field("level_0", field_of(keys, call.at).flow)
+        levels = Relation([outer, *(index.fields or [Field("level_1", {})])])
+        index = algebra.by_position(levels, open_labels(call.kwargs.get("names"), call), call)
+    return (PandasSeries if is_series else PandasFrame)(
+        rows, NO_INDEX if call.kwargs.get("ignore_index") else index
     )
-    return (PandasSeries if is_series else PandasFrame)(rows, index)
 
 
 def _side_by_side(frames: list[PandasObject], keys: Any, call: Call) -> PandasFrame:

@@ -57,6 +57,7 @@ def _series(call: Call) -> Any:
     return PolarsSeries(relation_of_columns({name: values}, call))
 
 
+@polars_functions("read_csv_batched")
 @polars_functions(" ".join(f"{verb}_{name}" for verb in ("read", "scan") for name in _FORMATS))
 def _read_file(call: Call) -> Any:
     rows = files.read(call.arg(0, "source"), call)
@@ -170,7 +171,7 @@ def _row(frame: PolarsFrame, call: Call) -> Any:
     return as_dict(row, call) if call.kwargs.get("named") else row
 
 
-PolarsFrame.methods("iter_slices collect_batches")(in_batches)
+PolarsFrame.methods("iter_slices collect_batches next_batches")(in_batches)
 
 
 @PolarsFrame.methods("to_dict")

@@ -24,7 +24,7 @@ from headwater.python.values import NO_SOURCES, External, Value, leaves
 _functions = functions.within("pyspark.sql.functions", "snowflake.snowpark.functions")
 _TITLES = {"mean": "avg({})", "countDistinct": "count(DISTINCT {})", "count_distinct": "count(DISTINCT {})"}
 _TITLES |= {"sumDistinct": "sum(DISTINCT {})", "sum_distinct": "sum(DISTINCT {})"}
-_COLUMN_KEYWORDS = {
+_COLUMN_KEYWORDS = [
     "col",
     "col1",
     "col2",
@@ -36,7 +36,8 @@ _COLUMN_KEYWORDS = {
     "timestamp",
     "str",
     "src",
-}
+    "string",
+]
 _MAP = ("key", "value")  # the members of a map that the program builds
 
 
@@ -45,10 +46,8 @@ def _function(call: Call) -> Any:
     name, verb, width = call.name, VERBS[call.name], named_columns(call.name)
     given = call.args[name in AFTER_A_CONSTANT :]
     given += [value for key, value in call.kwargs.items() if key in _COLUMN_KEYWORDS]
-    constants = [
-        *(given[width:] if width else ()),
-        *(call.kwargs[k] for k in call.kwargs.keys() - _COLUMN_KEYWORDS),
-    ]
+    constants = given[width:] if width else []
+    constants += [value for key, value in call.kwargs.items() if key not in _COLUMN_KEYWORDS]
 
     def resolve(frame: Frame) -> list[Field]:
         if name == "count" and (given == [STAR] or not either(resolved(given, frame, call)).flow):
