@@ -56,6 +56,17 @@ BREAKING = {
         {"new": "ALTER TABLE raw ALTER COLUMN phone SET NOT NULL"},
         "null_value",
     ),
+    "a COPY leaves out a NOT NULL column": (
+        {"user": "COPY raw (id) FROM '/in.csv'"},
+        {"raw": RAW.replace("text", "text NOT NULL")},
+        "null_value",
+    ),
+    "JSON becomes text": (
+        {"raw": RAW.replace("text", "jsonb"), "user": "SELECT phone ->> 'home' FROM raw"},
+        {"raw": RAW},
+        "type_mismatch",
+    ),
+    "an index names no column": ({}, {"user": "CREATE INDEX ON raw (id, fone DESC)"}, "unknown_column"),
     "a default goes": (
         {"raw": RAW.replace("text", "text NOT NULL DEFAULT ''"), "user": "INSERT INTO raw (id) VALUES (1)"},
         {"new": "ALTER TABLE raw ALTER COLUMN phone DROP DEFAULT"},
@@ -196,6 +207,13 @@ def test_new_and_old_have_the_types_of_the_triggers_table(repo, case):
     assert repo.check(raw=RAW.replace("amount int", "amount bigint")).ok
     [finding] = repo.check(raw=AS_TEXT).breaking
     assert (finding.code, [user.name for user in finding.users]) == ("type_mismatch", ["sql/t.sql"])
+
+
+def test_the_output_clause_of_t_sql_fills_a_table_too(repo):
+    repo.build("tsql", raw=RAW, other=OTHER, user="DELETE raw OUTPUT deleted.id INTO other (id) WHERE id = 1")
+    assert [each.code for each in repo.check(other=OTHER.replace("text", "text NOT NULL")).breaking] == [
+        "null_value"
+    ]
 
 
 def test_a_column_that_a_trigger_sets_needs_no_value(repo):

@@ -21,16 +21,9 @@ _COMPUTES_NOTHING = re.compile(
     r"|save\w*|insertInto|table|parquet|csv|mode|format|connect|cursor|begin|create_engine|getOrCreate|appName"
     r"|config|copy|cache|persist|lazy|collect|rename|withColumnRenamed|drop|pipe|[A-Z]\w*"
 )
-_INLINED = (
-    ast.Constant,
-    ast.JoinedStr,
-    ast.BinOp,
-    ast.BoolOp,
-    ast.Compare,
-    ast.UnaryOp,
-    ast.Lambda,
-    ast.List,
-)
+_SENDS_SQL = {"execute", "executemany", "run", "sql"}
+_CONSTANTS = (ast.Constant, ast.JoinedStr, ast.List)
+_INLINED = (*_CONSTANTS, ast.BinOp, ast.BoolOp, ast.Compare, ast.UnaryOp, ast.Lambda)
 _DEEPEST = 4  # variables that stand for expressions of other variables
 
 
@@ -80,17 +73,11 @@ class PythonLogic:
 
     def _add(self, step: Step) -> None:
         match step.node:
-            case (
-                ast.Assign(targets=[ast.Subscript() | ast.Attribute() as target], value=value)
-                | ast.AugAssign(target=ast.Subscript() | ast.Attribute() as target, value=value)
-            ) if name := _assigned_column(target):
-                rows = getattr(getattr(target, "slice", None), "elts", [])[:1]  # of `df.loc[rows, name]`
-                condition = [word for each in rows for word in self._tokens(each, step)]
-                operator = (type(step.node.op).__name__,) if isinstance(step.node, ast.AugAssign) else ()
-                self._items[name.lower()].add((*condition, *operator, *self._tokens(value, step)))
-            case ast.Assign(targets=[ast.Name(id=name)]) if self._is_inlined(name, step):
-                pass
-            case _:
+            case ast.Assign(targets=[target], value=value) if name := _assigned_column(target):
+                self._add_item(name, step, *_assigned_rows(target), value)
+            case ast.AugAssign(target=target, op=operator, value=value) if name := _assigned_column(target):
+                self._add_item(name, step, *_assigned_rows(target), operator, value)
+            case _ if not self._inlined_value(step):
                 for part in step.parts:
                     self._take_apart(part, step)
 
@@ -112,91 +99,88 @@ class PythonLogic:
                 for each in items:
                     self._take_apart(each, step)
             case ast.Dict() if columns := dict(_named_values([node])):
-                self._add_items(columns, step)
+                for name, value in columns.items():
+                    self._add_item(name, step, value)
             case _:
                 self._operate("", self._tokens(node, step))
 
     def _add_call(self, call: ast.Call, step: Step) -> None:
         name = str(getattr(call.func, "attr", None) or getattr(call.func, "id", ""))
-        keywords = {each.arg or "**": each.value for each in call.keywords}
-        arguments = [*call.args, *(keywords[each] for each in sorted(keywords))]
-        if name in _MAKES_COLUMNS or (name == "append" and arguments and isinstance(arguments[0], ast.Dict)):
-            named = dict(_named_values(call.args))
-            self._add_items(named | keywords, step)
+        keywords = {each.arg or "**": each.value for each in sorted(call.keywords, key=lambda k: k.arg or "")}
+        arguments = [*call.args, *keywords.values()]
+        is_own, is_method = name in self._steps.in_function, isinstance(call.func, ast.Attribute)
+        if name in _MAKES_COLUMNS or (name == "append" and any(_named_values(call.args))):
+            for column, value in (dict(_named_values(call.args)) | keywords).items():
+                self._add_item(column, step, value)
             for each in call.args:
-                if not any(_named_values([each])) and not (name == "select" and _is_column(each)):
+                if not (any(_named_values([each])) or (name == "select" and _is_column(each))):
                     self._operate(name, self._tokens(each, step))
         elif name in ("withColumn", "with_column") and len(call.args) == 2 and _is_column(call.args[0]):
-            self._add_items({self._tokens(call.args[0], step)[0]: call.args[1]}, step)
-        elif (
-            _COMPUTES_NOTHING.fullmatch(name)
-            or name in self._steps.in_function
-            or not isinstance(call.func, ast.Attribute)
-        ):
+            self._add_item(self._tokens(call.args[0], step)[0], step, call.args[1])
+        elif is_own or not is_method or _COMPUTES_NOTHING.fullmatch(name):
             for each in arguments:
-                if (
-                    isinstance(each, ast.Call | ast.Subscript | ast.ListComp)
-                    or name in self._steps.in_function
-                ):
+                if is_own or isinstance(each, ast.Call | ast.Subscript | ast.ListComp):
                     self._take_apart(each, step)
                 else:
                     self._tokens(each, step)  # which notes any SQL
+        elif name in _SENDS_SQL:
+            self._operate("", self._all_tokens(arguments, step))
         else:
-            tokens = [word for each in arguments for word in self._tokens(each, step)]
-            is_sent = name in ("execute", "executemany", "run", "sql")
-            self._operate("" if is_sent else name, tokens if is_sent else [*sorted(keywords), *tokens, "()"])
+            self._operations.add((name, *keywords, *self._all_tokens(arguments, step)))
 
-    def _add_items(self, columns: Mapping[str, ast.expr], step: Step) -> None:
-        for name, value in columns.items():
-            self._items[name.lower()].add(self._tokens(value, step))
+    def _add_item(self, column: str, step: Step, *nodes: ast.AST) -> None:
+        self._items[column.lower()].add(self._all_tokens(nodes, step))
 
-    def _operate(self, name: str, tokens: Iterable[str]) -> None:
-        if (words := tuple(tokens)) and set(words) != {_VARIABLE}:
-            self._operations.add((name, *words))
+    def _operate(self, name: str, tokens: Tokens) -> None:
+        """One that has only variables merely passes them on."""
+        if set(tokens) - {_VARIABLE}:
+            self._operations.add((name, *tokens))
 
-    def _is_inlined(self, name: str, step: Step) -> bool:
-        """Whether a step gives a variable its only value, and that can stand wherever the variable does."""
-        return (
-            isinstance(step.node, ast.Assign)
-            and isinstance(step.node.value, _INLINED)
-            and self._steps.is_only(name, step)
-        )
+    def _inlined_value(self, step: Step) -> ast.expr | None:
+        """What a step gives a variable as its only value, if that can stand wherever the variable does."""
+        match step.node:
+            case ast.Assign(targets=[ast.Name(id=name)], value=value) if isinstance(value, _INLINED):
+                return value if self._steps.is_only(name, step) else None
+        return None
+
+    def _all_tokens(self, nodes: Iterable[ast.AST], step: Step, depth: int = 0) -> Tokens:
+        return tuple(word for each in nodes for word in self._tokens(each, step, depth))
 
     def _tokens(self, node: ast.AST, step: Step, depth: int = 0) -> Tokens:
         """`df.a`, `df["a"]` and `col("a")` are all `a`. SQL is taken out, to be compared as SQL."""
+        head = type(node).__name__
         match node:
             case ast.Constant(value=str()) | ast.JoinedStr() if _SQL.match(text := _text_of(node)):
                 self._queries[text] = sql.Logic(text)
-                pasted = (each for each in ast.walk(node) if isinstance(each, ast.FormattedValue))
-                return (
-                    _VARIABLE,
-                    *(word for each in pasted for word in self._tokens(each.value, step, depth)),
-                )
+                pasted = (each.value for each in ast.walk(node) if isinstance(each, ast.FormattedValue))
+                return (_VARIABLE, *self._all_tokens(pasted, step, depth))
             case ast.Constant(value=constant):
                 return (" ".join(constant.split()) if isinstance(constant, str) else f"={constant!r}",)
             case ast.Name(id=name):
-                match self._steps.defining(name, step):
-                    case [Step(node=ast.Assign(value=value)) as own] if depth < _DEEPEST and self._is_inlined(
-                        name, own
-                    ):
-                        return self._tokens(value, own, depth + 1)
-                return (_VARIABLE,)
+                own = self._steps.defining(name, step)
+                value = self._inlined_value(own[0]) if len(own) == 1 and depth < _DEEPEST else None
+                return self._tokens(value, own[0], depth + 1) if value else (_VARIABLE,)
             case ast.Call(func=ast.Name(id="col") | ast.Attribute(attr="col"), args=[ast.Constant() as key]):
                 return self._tokens(key, step)
-            case ast.Call(func=ast.Name(id=name)) if name not in self._steps.in_function:
-                head: Tokens = (f"{name}(",)
             case ast.Subscript(value=ast.Name(), slice=ast.Constant(value=str(name))):
                 return (name,)
             case ast.Attribute(value=owner, attr=name):
                 return (name,) if isinstance(owner, ast.Name) else (*self._tokens(owner, step, depth), name)
             case ast.expr_context():
                 return ()
-            case _:
-                head = (
-                    f"{getattr(node, 'arg', '') if isinstance(node, ast.keyword) else type(node).__name__}(",
-                )
-        inner = (word for each in ast.iter_child_nodes(node) for word in self._tokens(each, step, depth))
-        return (*head, *inner, ")")
+            case ast.Call(func=ast.Name(id=name)) if name not in self._steps.in_function:
+                head = name
+            case ast.keyword(arg=str(name)):
+                head = name
+        return (f"{head}(", *self._all_tokens(ast.iter_child_nodes(node), step, depth), ")")
+
+
+def _assigned_rows(target: ast.expr) -> list[ast.expr]:
+    """The condition of `df.loc[rows, "a"]`."""
+    match target:
+        case ast.Subscript(slice=ast.Tuple(elts=[rows, _])):
+            return [rows]
+    return []
 
 
 def _assigned_column(target: ast.expr) -> str | None:

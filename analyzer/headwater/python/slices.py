@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+from headwater.python.folder import CODE_SUFFIXES
+
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 _MUTATING = {"add", "append", "extend", "insert", "pop", "remove", "setdefault", "sort", "update"}
@@ -117,7 +119,11 @@ class Steps:
 @lru_cache(maxsize=64)
 def _steps_of(file: str, text: str) -> list[Step]:
     try:
-        return list(_steps_in(ast.parse(text).body, file, (), ())) if file.endswith(".py") else []
+        return (
+            list(_steps_in(ast.parse(text).body, file, (), ()))
+            if file.lower().endswith(CODE_SUFFIXES)
+            else []
+        )
     except (SyntaxError, ValueError, RecursionError):
         return []
 

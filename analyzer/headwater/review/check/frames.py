@@ -9,6 +9,7 @@ from headwater.model.dataset import Dataset
 from headwater.model.edges import STAR, Edge
 from headwater.model.problems import REMEDIES, UNKNOWN_COLUMN, Problem
 from headwater.model.process import Program
+from headwater.python.folder import CODE_SUFFIXES
 from headwater.python.operands import operands
 from headwater.python.stored import analyze_program
 from headwater.sql.validation import codes
@@ -53,7 +54,7 @@ class _Frames:
         computing = (each for each in self._analysis.edges if each.role not in ("identity", "reference"))
         sources = [column for column in map(self._source, computing) if column]
         for file, text in program.texts if sources else ():
-            for operand in operands(text) if file.endswith(".py") else ():
+            for operand in operands(text) if file.lower().endswith(CODE_SUFFIXES) else ():
                 alike = (
                     [each for each in row if each.name.lower() == operand.column.lower()]
                     for row in (fetched, sources)

@@ -123,7 +123,7 @@ class _Validator:
     def _validate(self, side: _GraphSide, process: str, depth: int) -> _Validated:
         graph, found = side.graph, _Validated()
         side.results[process] = _Validated()  # for a table that is made from itself
-        keys = _Keys(chain(*graph.datasets_of(process), side.trigger_tables.get(process, ())))
+        keys = _Keys(graph, chain(*graph.datasets_of(process), side.trigger_tables.get(process, ())))
         graph.datasets(keys.all)  # in one go
         columns = partial(self._columns, side, depth=depth + 1)
         fetched: list[Column] = []
@@ -171,8 +171,8 @@ class _Validator:
 class _Keys:
     """The datasets of one process, by the names that its SQL gives them."""
 
-    def __init__(self, keys: Iterable[str]) -> None:
-        self.all = set(keys)
+    def __init__(self, graph: Graph, keys: Iterable[str]) -> None:
+        self._graph, self.all = graph, set(keys)
         self._by_name = defaultdict(set)
         for key in self.all:
             parts = Dataset.from_key(key).name.lower().split(".")
@@ -182,6 +182,8 @@ class _Keys:
     def of(self, script: Script, name: str) -> str | None:
         full_name = qualified(name, script.database, script.schema).lower()
         keys = self._by_name.get(full_name) or self._by_name[name]
+        if not keys:  # an index makes no mention of its table
+            return self._graph.find(Dataset(script.namespace, full_name))
         return min(keys) if len(keys) == 1 else None
 
 

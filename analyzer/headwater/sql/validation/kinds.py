@@ -51,9 +51,12 @@ SIGNATURES: dict[type[exp.Expr], tuple[Kind | None, Kind | None]] = {
     **dict.fromkeys(_OF_TIMES, ("timestamp", "timestamp")),
     **dict.fromkeys((exp.Date, exp.StrToDate, exp.StrToTime), (None, "timestamp")),
     **dict.fromkeys((exp.DateDiff, exp.TimestampDiff), ("timestamp", "number")),
+    **dict.fromkeys((exp.Explode, exp.ArrayToString), ("array", None)),
+    exp.ArraySize: ("array", "number"),
     exp.Concat: (None, "text"),
     exp.ArrayAgg: (None, "array"),
 }
+OF_JSON = (exp.JSONExtract, exp.JSONExtractScalar, exp.JSONBExtract, exp.JSONBExtractScalar)
 OF_A_TIME: dict[str, Kind] = {"date_trunc": "timestamp", "date_part": "number"}  # after a unit
 ON_BOTH_SIDES = (exp.Mul, exp.Div, exp.Mod, exp.Pow, exp.And, exp.Or)
 

@@ -24,12 +24,17 @@ from headwater.sql.syntax.signatures import parameters
 from headwater.sql.validation.codes import DUPLICATE_COLUMN, NULL_VALUE, REMEDIES, WRONG_ARGUMENT
 from headwater.sql.validation.kinds import kind_of
 from headwater.sql.validation.names import UNKNOWN_ROW, Row, VisibleNames, find, is_known
+from headwater.sql.validation.parts import (
+    OBJECTS,
+    assigned_value,
+    validated_part,
+    without_colons,
+    without_into,
+)
 from headwater.sql.validation.queries import Queries, renamed
 from headwater.sql.validation.routines import returned_row, unfit_names
 from headwater.sql.validation.values import NULL, RoutinesNamed
 
-_OBJECTS = ("TABLE", "VIEW", "FUNCTION", "PROCEDURE", "PROC", "TRIGGER")
-_VERBS = ("SELECT", "WITH", "INSERT", "UPDATE", "DELETE", "MERGE", "(")
 _BEFORE_CONDITION = re.compile(r"\b(?:IF|ELSE?IF|WHILE)\s*$", re.IGNORECASE)
 _ASKS_TABLE = re.compile(
     r"\btg_(?:table_name|relname)\s*(?:=|in\b)|\bcase\s+tg_(?:table_name|relname)", re.IGNORECASE
@@ -113,32 +118,40 @@ class _ScriptValidator:
         # The parser is given NULL in the place of sqlc's parameters.
         self._has_parameters = self._dialect not in TSQL and not {"@", "SQLC"}.isdisjoint(cursor.words)
         head = cursor.ahead()
-        created = head.seek(*_OBJECTS) if cursor.word == "CREATE" else ""
+        created = head.seek(*OBJECTS) if cursor.word == "CREATE" else ""
         if created in ("FUNCTION", "PROCEDURE", "PROC"):
             self._body = self._head(head, statement.end)
-            return
-        if created == "TRIGGER":
+        elif created == "TRIGGER":
             self._trigger(head, sql, statement)
-            return
-        if cursor.word in ("EXEC", "EXECUTE"):
+        elif created == "INDEX":
+            self._index(head)
+        elif cursor.word in ("EXEC", "EXECUTE"):
             self._execute(cursor)
-            return
+        elif cursor.word == "COPY":
+            self._copy(cursor)
+        else:
+            is_condition = bool(_BEFORE_CONDITION.search(sql, max(0, statement.start - 80), statement.start))
+            self._query_or_expression(cursor, is_condition, is_last=next_start >= self._body.end)
+
+    def _query_or_expression(self, cursor: Cursor, is_condition: bool, is_last: bool) -> None:
         if trigger := self._body.trigger:
-            cursor = _without_colons(cursor, trigger)
+            cursor = without_colons(cursor, trigger.rows)
             self._row_columns(cursor, trigger)
         names = VisibleNames(tables={**trigger.rows} if trigger else {}, star=[*self._body.parameters])
-        if trigger and _BEFORE_CONDITION.search(sql, max(0, statement.start - 80), statement.start):
+        if trigger and is_condition:
             self._values.require("boolean", self._expression(cursor), names)
             return
-        if trigger and (value := _assigned_value(cursor.ahead())):
+        if trigger and (value := assigned_value(cursor.ahead())):
             self._values.of(self._expression(value), names)  # a variable converts whatever it is given
             return
         # A function gives what it returns or, in plain SQL, what its last query does.
-        is_last = cursor.word in ("SELECT", "WITH") and next_start >= self._body.end
+        is_last &= cursor.word in ("SELECT", "WITH")
         is_result = (cursor.word, cursor.peek(1)) == ("RETURN", "(") or (
             is_last and "INTO" not in cursor.words
         )
-        if part := _validated_part(_without_into(cursor) if self._body.end else cursor):
+        if self._dialect in TSQL and (output := cursor.ahead()).seek("OUTPUT") and output.seek("INTO"):
+            self._listed_columns(output)
+        if part := validated_part(without_into(cursor) if self._body.end else cursor):
             tree = parse(part, self._dialect)
             row = self._statement(tree, names)
             if is_result and self._body.result and row and (is_last or not cursor.peek(1)):
@@ -156,7 +169,7 @@ class _ScriptValidator:
         """NEW and OLD are rows of its table: in its WHEN, and in its own body or its function's."""
         if not head.seek("ON"):
             return
-        table = ".".join(written_table(head.name(), rules_for(self._dialect))).lower()
+        table = self._dotted_name(head)
         trigger = _Trigger(
             table, dict.fromkeys(row_names(head.ahead(), rules_for(self._dialect)), self._named(table))
         )
@@ -168,7 +181,7 @@ class _ScriptValidator:
             self._row_columns(condition, trigger)
             self._values.require("boolean", self._expression(condition), VisibleNames(tables=trigger.rows))
         if head.seek("EXECUTE") and head.take_any("FUNCTION", "PROCEDURE"):
-            name = ".".join(written_table(head.name(), rules_for(self._dialect)))
+            name = self._dotted_name(head)
             for function in self._routines(last_word(name)):
                 # One that asks for its table's name may do otherwise for each table.
                 is_shared = _ASKS_TABLE.search(function.sql)
@@ -191,19 +204,54 @@ class _ScriptValidator:
             row, token = trigger.rows.get(word.lower(), UNKNOWN_ROW), cursor.tokens[place + 2]
             is_named = cursor.words[place + 1] == "." and token.text != "*"
             if is_named and is_known(row) and not find(row, token.text):
-                message = f"Column {token.text} is not in {trigger.table}."
-                problem = Problem(codes.UNKNOWN_COLUMN, message, codes.REMEDIES[codes.UNKNOWN_COLUMN])
-                line = self._line + token.line - 1
-                self.found.problems.append(
-                    replace(problem, line=line, tables=(trigger.table,), columns=(token.text,))
-                )
+                self._unknown_column(token.text, trigger.table, token.line)
+
+    def _index(self, head: Cursor) -> None:
+        """Only its plain columns."""
+        if not head.seek("ON") or head.word == "TABLE":
+            return
+        head.take("ONLY")
+        row = self._named(table := self._dotted_name(head))
+        head.until({"("})
+        for item in head.bracket().items():
+            if (
+                item
+                and item.peek(1) in ("", "ASC", "DESC")
+                and is_known(row)
+                and not find(row, item.token.text)
+            ):
+                self._unknown_column(item.token.text, table, item.token.line)
+
+    def _copy(self, cursor: Cursor) -> None:
+        """`COPY table (columns) FROM` leaves the other columns out, as an INSERT does."""
+        cursor.skip()
+        cursor.take("INTO")
+        if cursor.word != "(" and cursor.ahead().seek("FROM", "TO") == "FROM":
+            self._listed_columns(cursor)
+
+    def _listed_columns(self, cursor: Cursor) -> None:
+        """`table (columns)`, where their values are not known."""
+        table = self._named(self._dotted_name(cursor))
+        if listed := [each.token.text for each in cursor.bracket().items()]:
+            self._fill(exp.Null(), table, listed, UNKNOWN_ROW)
+
+    def _dotted_name(self, cursor: Cursor) -> str:
+        return ".".join(written_table(cursor.name(), rules_for(self._dialect))).lower()
+
+    def _unknown_column(self, name: str, table: str, line: int) -> None:
+        message, remedy = f"Column {name} is not in {table}.", codes.REMEDIES[codes.UNKNOWN_COLUMN]
+        self.found.problems.append(
+            Problem(
+                codes.UNKNOWN_COLUMN, message, remedy, self._line + line - 1, tables=(table,), columns=(name,)
+            )
+        )
 
     def _execute(self, cursor: Cursor) -> None:
         """T-SQL's `EXEC [@status =] name @a = 1, ...`."""
         cursor.skip()
         if cursor.word == "@":
             cursor.seek("=")
-        name = ".".join(written_table(cursor.name(), rules_for(self._dialect)))
+        name = self._dotted_name(cursor)
         arguments = list(cursor.until({"WITH"}).items())
         named = [each.name() for each in arguments if (each.word, each.peek(2)) == ("@", "=")]
         match [each for each in self._routines(last_word(name)) if is_same_name(name, each.name)]:
@@ -322,71 +370,6 @@ class _ScriptValidator:
         problem = Problem(code, message, REMEDIES[code], line, columns=tuple(columns))
         if problem not in self.found.problems[-20:]:
             self.found.problems.append(problem)
-
-
-def _validated_part(cursor: Cursor) -> Cursor | None:
-    """The query or the DML of a statement, which may stand inside a routine's own syntax."""
-    if cursor.word in _VERBS:
-        return _without_output(cursor)
-    if cursor.take_any("PERFORM", "CALL"):
-        return cursor.between(["SELECT"], [])
-    if cursor.word == "CREATE":
-        return _definition(cursor)
-    if "SELECT" not in cursor.words or cursor.word in ("GRANT", "REVOKE", "DENY"):
-        return None
-    cursor.index = min(cursor.words.index(word) for word in ("SELECT", "WITH") if word in cursor.words)
-    return cursor.until({")"})
-
-
-def _without_into(cursor: Cursor) -> Cursor:
-    """Without the variables that a routine's query fills."""
-    rest = cursor.ahead()
-    head = rest.until({"INTO"})
-    if not (cursor.word == "SELECT" and rest.take("INTO")):
-        return cursor
-    rest.take("STRICT")
-    while rest.name() and rest.take(","):
-        pass
-    return Cursor([*head.tokens, *rest.ahead().tokens], cursor.text)
-
-
-def _without_output(cursor: Cursor) -> Cursor:
-    """Without T-SQL's OUTPUT clause, which the parser takes only in part."""
-    rest = cursor.ahead()
-    head = rest.until({"OUTPUT"})
-    if not rest or rest.peek(1) not in ("INSERTED", "DELETED", "$ACTION"):
-        return cursor
-    rest.until({"VALUES", "SELECT", "FROM", "WHERE", "DEFAULT", "EXEC"})
-    return Cursor([*head.tokens, *rest.ahead().tokens], cursor.text)
-
-
-def _without_colons(cursor: Cursor, trigger: _Trigger) -> Cursor:
-    """With Oracle's `:NEW` as `NEW`."""
-    pairs = zip(cursor.tokens, cursor.words, [*cursor.words[1:], ""], strict=True)
-    kept = [token for token, word, after in pairs if word != ":" or after.lower() not in trigger.rows]
-    return Cursor(kept, cursor.text)
-
-
-def _assigned_value(cursor: Cursor) -> Cursor | None:
-    """The right side of `NEW.a := value` or `SET a = value`."""
-    cursor.take("SET")
-    target = cursor.until({":=", "="})
-    is_name = len(target.words) == 1 or (len(target.words) == 3 and target.peek(1) == ".")
-    return cursor.until({","}) if is_name and cursor.take_any(":=", "=") else None
-
-
-def _definition(cursor: Cursor) -> Cursor | None:
-    """CREATE TABLE name (columns) AS query, without the options that each database adds."""
-    if cursor.seek(*_OBJECTS) not in ("TABLE", "VIEW"):
-        return None
-    cursor.take("IF", "NOT", "EXISTS")
-    start = cursor.index
-    cursor.name()
-    cursor.bracket()
-    head = cursor.tokens[start : cursor.index]
-    if not (cursor.seek("AS") and cursor.at_query()):
-        return None
-    return Cursor([*head, *cursor.tokens[cursor.index - 1 :]], cursor.text).between(["CREATE", "TABLE"], [])
 
 
 def _table_of(node: exp.Expr) -> exp.Expr:

@@ -139,6 +139,8 @@ class Values:
                 "", "text" if "text" in (kind_of(each.type) for each in arguments.values()) else None
             )
         takes, gives = kinds.SIGNATURES.get(type(node), (None, None))
+        if isinstance(node, kinds.OF_JSON) and self._dialect in POSTGRES:  # the others also take it as text
+            takes = "json"
         operands = [*arguments.values()] if isinstance(node, kinds.ON_BOTH_SIDES) else [first]
         for operand in operands if takes else ():
             self._require(takes or "text", node, operand)

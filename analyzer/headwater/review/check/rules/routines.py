@@ -36,7 +36,11 @@ def unanswered_calls(proposal: Proposal, users: Users) -> Iterator[Finding]:
 def _code_for(changes: RoutineChanges, use: RoutineUse, call: RoutineCall) -> str | None:
     """A DROP needs no known definition to take a routine away. A script may call what it then drops."""
     old, new = (
-        [each for each in named(use.namespace, last_word(call.name)) if is_same_name(each.name, call.name)]
+        [
+            each
+            for each in named(use.namespace, last_word(call.name))
+            if each.is_callable and is_same_name(each.name, call.name)
+        ]
         for named in (changes.old, changes.new)
     )
     if any(each.accepts(call.arguments) for each in new):
