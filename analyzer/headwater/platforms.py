@@ -55,6 +55,7 @@ _JDBC_FIELDS = {
     "currentschema": "search_path",
 }
 _JDBC_FIELDS |= {"schema": "schema", "conncatalog": "catalog", "connschema": "schema"}
+_ODBC_OPTION = re.compile(r"([^=;]+)=(\{[^}]*\}|[^;]*)")
 _HOST = re.compile(r"(?:tcp:)?(?P<host>[\w.-]+)(?:[:,](?P<port>\d+))?/?")
 _SEARCH_PATH = re.compile(r"""search_path=(?:"?\$user"?,)?"?([^\s,"]+)""")
 
@@ -111,8 +112,16 @@ def describe_url(url: str, id: str = "") -> Connection:
     kind, path = scheme_of(parts.scheme.partition("+")[0]), unquote(parts.path[1:])
     if kind in ("duckdb", "sqlite"):
         return describe_file(kind, path)
-    login = unquote(parts.username or "")
-    return describe_address(id, kind, parts.hostname, parts.port, login, path, dict(parse_qsl(parts.query)))
+    login, options = unquote(parts.username or ""), dict(parse_qsl(parts.query))
+    if "odbc_connect" in options:
+        return describe_odbc(options["odbc_connect"], id)
+    return describe_address(id, kind, parts.hostname, parts.port, login, path, options)
+
+
+def describe_odbc(text: str, id: str = "") -> Connection:
+    """A connection string, such as `Driver={ODBC Driver 18 for SQL Server};Server=db;Database=shop`."""
+    fields = {name.strip().lower(): value.strip("{} ") for name, value in _ODBC_OPTION.findall(text)}
+    return describe(id, "odbc", {**fields, "login": fields.get("uid")})
 
 
 def describe_address(
@@ -131,7 +140,9 @@ def describe_address(
     elif kind in ("trino", "presto") and "catalog" not in options:
         fields |= {"catalog": first, "schema": second}
     elif kind == "bigquery":
-        fields["project"] = host
+        fields |= {"project": host, "dataset": first}
+    elif kind == "awsathena" and host and host.startswith("athena."):
+        fields["region_name"] = host.split(".")[1]
     return describe(id, kind, {**fields, **options})
 
 
@@ -223,7 +234,7 @@ def _snowflake(given: Mapping[str, Any]) -> _Place:
 
 
 def _bigquery(given: Mapping[str, Any]) -> _Place:
-    return _Place(None, given.get("project"))
+    return _Place(None, given.get("project"), given.get("dataset"))
 
 
 def _athena(given: Mapping[str, Any]) -> _Place:

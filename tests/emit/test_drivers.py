@@ -405,10 +405,13 @@ class OtherCursor:
     """Of a driver that is built on another, and whose cursors do not tell their connection."""
 
     def __init__(self, inner):
-        self.execute_inner = inner.execute
+        self.inner = inner
 
     def execute(self, operation):
-        self.execute_inner(operation)
+        self.inner.execute(operation)
+
+    def commit(self):
+        self.inner.connection.commit()
 
 
 class OtherConnection:
@@ -440,3 +443,13 @@ def test_any_driver_is_seen_once_it_is_named(recording, dialect, written):
             end()
     assert seen.writes.keys() == written
     assert {each.connection.namespace for each in seen.observed.statements} == {"other://db"}
+
+
+def test_a_cursor_may_commit_for_its_connection(recording):
+    connection = OtherConnection()
+    with recording() as seen:
+        dbapi.observe(Recorder.current, connection, DatabaseAddress(Connection("c", "other://db")))
+        cursor = connection.cursor()
+        cursor.execute(copy_to("a"))
+        cursor.commit()
+    assert seen.writes.keys() == {"a"}

@@ -2,7 +2,9 @@ from dataclasses import astuple
 
 import pytest
 
-from headwater.platforms import describe
+from headwater.model.dataset import Dataset
+from headwater.model.naming.resolver import Naming
+from headwater.platforms import describe, describe_url
 
 REDSHIFT = "sales.abc123.eu-west-1.redshift.amazonaws.com"
 FABRIC = "datawarehouse.fabric.microsoft.com"
@@ -120,3 +122,35 @@ MSSQL = ("mssql://db:1433", "shop", "dbo", "tsql")
 )
 def test_a_connection_is_named_as_openlineage_names_it(conn_type, fields, expected):
     assert astuple(describe("main", conn_type, fields))[1:] == expected
+
+
+@pytest.mark.parametrize(
+    ("url", "name", "key"),
+    [
+        ("bigquery://acme", "raw.t", "bigquery/acme.raw.t"),
+        ("bigquery://acme/raw", "t", "bigquery/acme.raw.t"),
+        (
+            "mssql+pyodbc:///?odbc_connect=Server%3Dtcp:db,1433%3BDatabase%3Dshop",
+            "t",
+            "mssql://db/shop.dbo.t",
+        ),
+        (
+            "awsathena+rest://@athena.eu-west-1.amazonaws.com:443/raw",
+            "t",
+            "awsathena://athena.eu-west-1.amazonaws.com/raw.t",
+        ),
+    ],
+)
+def test_a_url_leads_to_the_table_that_other_tools_name(url, name, key):
+    place, naming = describe_url(url), Naming()
+    found = naming.resolve(Dataset(place.namespace, place.qualify(name)))
+    assert found.identity == naming.resolve(Dataset.from_key(key)).identity
+
+
+def test_azures_spellings_of_a_blob_are_one_dataset():
+    spellings = (
+        "wasbs://in@shop.blob.core.windows.net/a",
+        "wasb://in@shop/a",
+        "azure://shop.blob.core.windows.net/in/a",
+    )
+    assert len({Naming().resolve(Dataset.from_uri(each)).identity for each in spellings}) == 1

@@ -255,6 +255,8 @@ class _AnyDriver(Driver):
     def install(self, connection_type: type, *cursor_types: type) -> None:
         super().install(connection_type)
         after(connection_type, "cursor", self._made_cursor, whole=True)
+        for name in ("begin", "start_transaction"):
+            after(connection_type, name, self._began)
         if callable(getattr(connection_type, "autocommit", None)):
             after(connection_type, "autocommit", self._set_autocommit)
 
@@ -282,10 +284,27 @@ class _AnyDriver(Driver):
         if len(self._sessions) >= _MOST_CURSORS:
             del self._sessions[next(iter(self._sessions))]
         self._sessions[id(call.result)] = session
-        self.observe_statements(type(call.result))
+        self._observe_cursors(type(call.result))
         if session and not hasattr(type(call.result), "execute"):
             what = f"the driver {type(call.result).__module__}"
             call.recorder.note(UnseenWork.on(what, session.address.connection))
+
+    def _observe_cursors(self, kind: type) -> None:
+        """pyodbc's can end their connection's transaction, and do so as they leave a `with`."""
+        self.observe_statements(kind)
+        after(kind, "commit", partial(self._ended_by_cursor, DriverSession.commit))
+        after(kind, "rollback", partial(self._ended_by_cursor, DriverSession.rollback))
+        if kind.__module__ == "pyodbc":
+            after(kind, "__exit__", partial(self._ended_by_cursor, DriverSession.commit))
+
+    def _ended_by_cursor(self, end: Callable[[DriverSession], None], call: ObservedCall) -> None:
+        """The first argument of `__exit__` is the type of an error."""
+        if call.argument(1) is None and (session := self.session_of(call.recorder, call.args[0])):
+            end(session)
+
+    def _began(self, call: ObservedCall) -> None:
+        if session := call.recorder.sessions.find(call.args[0]):
+            session.has_begun = True
 
     def _set_autocommit(self, call: ObservedCall) -> None:
         if session := call.recorder.sessions.find(call.args[0]):
@@ -299,25 +318,26 @@ def install_by_arguments(platform: str, module: ModuleType) -> None:
     """Observe a driver's connections that no hook or engine has named, by the arguments of its `connect`."""
 
     def connected(call: ObservedCall) -> None:
-        given = call.kwargs
-        fields = {
-            **given,
-            "login": given.get("user"),
-            "host": call.argument(None, "host", "server", "server_hostname"),
-        }
-        if platform in ("mysql", "mssql"):  # which Airflow calls the schema
-            fields["schema"] = call.argument(None, "database", "db")
         connection = call.result if call.result is not None else call.args[0]
-        is_named = fields["host"] or given.get("account")
-        address = (
-            DatabaseAddress(platforms.describe("", platform, fields))
-            if is_named
-            else DatabaseAddress.unknown(module.__name__)
+        observe(
+            call.recorder, connection, _address_in(call, platform) or DatabaseAddress.unknown(module.__name__)
         )
-        observe(call.recorder, connection, address)
 
     connect = vars(module).get("connect")
     if isinstance(connect, type):
         after(connect, "__init__", connected)
     else:
         after(module, "connect", connected)
+
+
+def _address_in(call: ObservedCall, platform: str) -> DatabaseAddress | None:
+    """None unless the arguments of `connect` name a server."""
+    if platform == "odbc" and isinstance(text := call.argument(0), str) and "server=" in text.lower():
+        return DatabaseAddress(platforms.describe_odbc(text))
+    host = call.argument(None, "host", "server", "server_hostname")
+    fields = {**call.kwargs, "login": call.kwargs.get("user"), "host": host}
+    if platform in ("mysql", "mssql"):  # whose database Airflow calls the schema
+        fields["schema"] = call.argument(None, "database", "db")
+    return (
+        DatabaseAddress(platforms.describe("", platform, fields)) if host or fields.get("account") else None
+    )

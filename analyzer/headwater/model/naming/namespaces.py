@@ -6,6 +6,7 @@ _SYNONYMS = {
     "abfs": "abfss",
     "athena": "awsathena",
     "azure-synapse": "mssql",
+    "clickhousedb": "clickhouse",
     "fabric": "fabric-warehouse",
     "gcs": "gs",
     "mariadb": "mysql",
@@ -29,6 +30,7 @@ PORTS = {
     "redshift": 5439,
     "teradata": 1025,
 }
+_AZURE_DOMAINS = {"abfss": ".dfs.core.windows.net", "wasbs": ".blob.core.windows.net"}
 _USUAL_SCHEMAS = {"postgres": "public", "redshift": "public", "mssql": "dbo", "fabric-warehouse": "dbo"}
 
 _PORT = re.compile(r"[:,](\d+)$")
@@ -86,6 +88,8 @@ def standard(scheme: str, authority: str) -> str:
         return vendor
     if scheme == "snowflake":
         return f"snowflake://{_snowflake_account(host)}"
+    if scheme in _AZURE_DOMAINS and "@" in host and "." not in host:  # as Airflow's providers shorten it
+        host += _AZURE_DOMAINS[scheme]
     port = None if port == 443 and scheme in ("databricks", "unitycatalog") else port or PORTS.get(scheme)
     return f"{scheme}://{host}:{port}" if port else f"{scheme}://{host}"
 

@@ -14,6 +14,7 @@ from headwater.model.naming.namespaces import athena_of
 from headwater.model.naming.spellings import clean, identity, namespace_identity
 
 _REMEMBERED = 500_000
+_WITH_CATALOGS = ("athena", "bigquery", "databricks", "presto", "snowflake", "trino")  # and maybe no schema
 _ANY_DAY = "20000101"
 
 
@@ -28,6 +29,8 @@ class Connection:
     dialect: str | None = None
 
     def qualify(self, name: str) -> str:
+        if self.database and self.dialect in _WITH_CATALOGS and name.count(".") == 1 and name[0] != "@":
+            return f"{self.database}.{name}"
         return qualified(name, self.database, self.schema)
 
 

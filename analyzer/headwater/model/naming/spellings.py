@@ -26,6 +26,11 @@ def clean(dataset: Dataset) -> tuple[Dataset, str | None]:
         namespace, name = Dataset.from_uri(name, namespace)
     elif prefix.strip("/") and not name.startswith(prefix.strip("/") + "."):
         name = f"{prefix.rstrip('/')}/{name.lstrip('/')}"
+    if namespace.startswith("azure://") and namespace.endswith(
+        ".blob.core.windows.net"
+    ):  # as Snowflake has it
+        container, _, name = name.lstrip("/").partition("/")
+        namespace = f"wasbs://{container}@{namespace.removeprefix('azure://')}"
     platform = namespace.partition(":")[0]
     if platform in _DATABASES:
         name, partition = _table_name(name, platform)
