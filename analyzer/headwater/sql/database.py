@@ -126,3 +126,8 @@ def _tokens(dialect: str) -> re.Pattern[str]:
 def is_statement(text: str) -> bool:
     """Whether a text starts as SQL that reads or writes a table does."""
     return bool(_STATEMENT.match(text, 0, 4000))
+
+
+def is_surely_statement(text: str) -> bool:
+    """A sentence may start as a statement does, but has neither its capitals nor its signs."""
+    return is_statement(text) and bool(re.search(r"\b(?:FROM|INTO|TABLE|SET)\b|[*=]|\w[_.(]\w", text))

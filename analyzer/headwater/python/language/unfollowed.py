@@ -13,7 +13,7 @@ from headwater.python.language.functions import Function
 from headwater.python.libraries.databases import Client
 from headwater.python.library import is_library, outside
 from headwater.python.values import Data, External, Value, combined, leaves
-from headwater.sql.database import is_statement
+from headwater.sql.database import is_surely_statement
 
 _DESCRIBED = {"__getitem__": "This indexing", "__setitem__": "This assignment", "__iter__": "This loop"}
 _DESCRIBED |= {"__call__": "This call", "__sql__": "This statement"}
@@ -77,19 +77,13 @@ def _without_data(receiver: Any, call: Call) -> Any:
         return functions[0]
     for function in functions:
         function.call_blindly(call)
-    if any(_is_sql(each) for each in leaves(call.given)):
+    if any(isinstance(each, str) and is_surely_statement(each) for each in leaves(call.given)):
         call.activity.doubt(OPAQUE_PYTHON, _message(call, "it is given SQL"), call.at, remedy=DECLARE)
     elif is_discarded and call.run.pipeline.current and not functions and _is_of_unknown_package(call.path):
         call.activity.doubt(
             OPAQUE_PYTHON, _message(call, "it is not in the project"), call.at, remedy=DECLARE
         )
     return outside(call)
-
-
-def _is_sql(value: Any) -> bool:
-    """Prose may start as SQL does, but has neither its capitals nor its signs."""
-    is_like_sql = isinstance(value, str) and is_statement(value)
-    return is_like_sql and bool(re.search(r"\b(?:FROM|INTO|TABLE|SET)\b|[*=]|\w[_.(]\w", value))
 
 
 def _is_of_unknown_package(path: str) -> bool:

@@ -24,14 +24,11 @@ from headwater.python.table_names import STAMP
 from headwater.python.values import UNKNOWN_PART, External, Value, field_of, is_known, text_from
 from headwater.sql import Outline
 from headwater.sql.database import Bindings
+from headwater.sql.text.drivers import filled_through
 from headwater.sql.text.slots import Slots
 
 ROWS = "_rows_"  # the name under which SQL that is made here sees the program's rows
 
-# A statement whose list of columns is that of its rows, whose names are not known.
-_BY_OWN_NAMES = re.compile(
-    rf"\s*(?:insert\s+(?:\w+\s+)*?into|copy)\s+([^\s(]+)\s*\(\W*{ANY_NAME}\W*?\)", re.I
-)
 _CATALOG = ("information_schema", "pg_", "sqlite_master")
 _RUN_SHOWS_IT = "Build with the events of the task's runs, which hold the SQL as it ran."
 
@@ -103,9 +100,10 @@ def run_sql(endpoint: Endpoint, sql: Any, call: Call, bindings: Bindings | None 
     if not activity.is_muted:
         activity.sent.append(Sent(endpoint, sql, call.at))
     rows = bindings.stdin or bindings.relations.get(ROWS) or getattr(bindings.parameters, "rows", None)
-    if rows and ANY_NAME in sql and (target := _BY_OWN_NAMES.match(sql)):
-        is_merge = re.search(r"(?i)\bon\s+(?:conflict|duplicate)\b", sql)
-        write_table(endpoint, text_from(target[1], sql), rows, "merge" if is_merge else "insert", call)
+    if rows and ANY_NAME in sql and (filled := filled_through(sql, ANY_NAME)):  # it lists the rows' own names
+        write_table(
+            endpoint, text_from(filled.table, sql), rows, "merge" if filled.is_upsert else "insert", call
+        )
         return unknown_rows()
     changes = _analyzed(endpoint, sql, bindings, call)
     has_values = any(each.flow for each in (*bindings.parameters.values(), *bindings.words.values()))

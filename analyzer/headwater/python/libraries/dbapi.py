@@ -28,6 +28,7 @@ from headwater.python.values import (
     text_from,
 )
 from headwater.sql.database import Bindings, is_statement
+from headwater.sql.text.drivers import with_values_from
 
 _DRIVERS = {
     "postgres": "psycopg2.connect psycopg.connect psycopg.Connection.connect psycopg.AsyncConnection.connect"
@@ -175,7 +176,7 @@ def _execute_values(call: Call) -> Any:
     connection, sql = connection_of(call.arg(0, "cur"), call), strings.pasted(call.arg(1, "sql"), call)
     rows, template = relation_of(call.arg(2, "argslist"), call), call.arg(3, "template")
     if template is None and rows.stars:
-        filled = text_from(re.sub(r"(?i)values\s*%s", f"SELECT * FROM {ROWS}", sql, count=1), sql)
+        filled = text_from(with_values_from(sql, ROWS), sql)
         return connection.send(filled, Bindings(relations={ROWS: rows}), call).elements(call)
     row = strings.pasted(template or f"({', '.join(['%s'] * len(rows.fields))})", call)
     filled = text_from(sql.replace("%s", row, 1), sql, row)

@@ -18,6 +18,7 @@ from headwater.python.library import functions
 from headwater.python.values import External, Methods, Value, field_of, is_known, text_from
 from headwater.shell import Command, Psql, commands
 from headwater.sql.database import Bindings, is_statement
+from headwater.sql.text.drivers import as_psql_sends
 
 _MOVE_NO_DATA = """cd ls pwd date sleep mkdir rmdir rm touch chmod chown set unset test [ [[ true false exit
 source . which whoami df du find wc trap pip pip3 git hostname ln stat tree printenv kill ps read wait local
@@ -232,12 +233,8 @@ def _psql(run: _Invocation) -> Any:
     rows = unknown_rows()
     for sql in scripts or [run.piped]:
         if isinstance(sql, str):
-            sql = text_from(re.sub(r"(?i)^\s*\\+(copy\b.*\bp?std(?:in|out)\b)", r"\1", sql), sql)
-            for name, given in psql.variables.items():
-                value = run.text(given)
-                for before, after in ((f":'{name}'", f"'{value}'"), (f':"{name}"', f'"{value}"')):
-                    sql = call.method(sql, "replace", before, after)
-                sql = text_from(value.join(re.split(rf"(?<![:\w]):{re.escape(name)}\b", sql)), sql)
+            variables = {name: run.text(each) for name, each in psql.variables.items()}
+            sql = text_from(as_psql_sends(sql, variables), sql)
         copied = run.standard_input() if isinstance(sql, str) and "stdin" in sql.lower() else None
         bindings = Bindings(stdin=copied.rows if isinstance(copied, Serialized) else None)
         rows = databases.run_sql(endpoint, sql, call, bindings)
