@@ -47,7 +47,7 @@ Path = str | os.PathLike[str]
 When = int | str | date | View | None
 
 
-class Queries:
+class StoreQueries:
     """The questions that a `Store` answers. None of them writes to it."""
 
     def __init__(

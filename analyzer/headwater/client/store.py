@@ -1,4 +1,4 @@
-"""`Store`: the answers of `Queries`, and all that changes a store."""
+"""`Store`: the answers of `StoreQueries`, and all that changes a store."""
 
 import os
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
@@ -12,7 +12,7 @@ from headwater.catalog.edits import Edit
 from headwater.catalog.records import ColumnRecord, Record
 from headwater.catalog.snapshot import Catalog
 from headwater.client import versions
-from headwater.client.queries import Path, Queries, as_list
+from headwater.client.queries import Path, StoreQueries, as_list
 from headwater.client.results import Rows
 from headwater.model.dataset import Dataset
 from headwater.model.errors import InputError
@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from headwater.store.vacuum import VacuumReport
 
 
-class Store(Queries):
+class Store(StoreQueries):
     """A store of lineage, as `headwater.open` gives it.
 
     It caches what it has read, sees new versions and events by itself, and is safe between threads.

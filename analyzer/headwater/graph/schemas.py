@@ -30,12 +30,12 @@ class Claim(NamedTuple):
         return self.migration.series if self.migration else self.process
 
 
-class Schema(NamedTuple):
+class EffectiveSchema(NamedTuple):
     columns: tuple[Column, ...]
     authority: str
 
 
-def effective(claims: Sequence[Claim]) -> Schema | None:
+def effective(claims: Sequence[Claim]) -> EffectiveSchema | None:
     """The best-vouched claim, with the ALTERs that it cannot have seen applied in order.
 
     Among equals a writer beats a reader, a file beats a run, and the later run or file name wins.
@@ -56,7 +56,7 @@ def effective(claims: Sequence[Claim]) -> Schema | None:
         if (claim.authority == "proposed" or is_unseen) and not is_included:
             for alteration in json.loads(claim.alterations or ""):
                 columns = Alteration(**alteration).applied_to(columns)
-    return Schema(columns, best.authority)
+    return EffectiveSchema(columns, best.authority)
 
 
 def _weight(claim: Claim) -> tuple[object, ...]:
