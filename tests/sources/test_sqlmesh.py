@@ -47,9 +47,17 @@ def test_models_fill_and_describe_their_tables(tmp_path):
 
 
 def test_a_macro_that_writes_sql_is_reported(tmp_path):
-    sql = "MODEL (name a.b);\nSELECT x,\n@EACH([1, 2], n -> y = n) FROM t"
+    sql = "MODEL (name a.b);\nSELECT x,\n@PIVOT(y, [1, 2]) FROM t"
     store = built(project_with(tmp_path, {"m.sql": sql}), ".")
     assert lineage(store, "a.b", "x") == {"t.x > a.b.x"}
-    assert [(each.code, each.line, "@EACH" in each.message) for each in store.view().problems()] == [
+    assert [(each.code, each.line, "@PIVOT" in each.message) for each in store.view().problems()] == [
         ("unknown_value", 3, True)
     ]
+
+
+def test_built_in_macros_are_followed_through_both_branches(tmp_path):
+    sql = "MODEL (name a.b);\nSELECT @EACH(['p'], n -> sum(@{n}_all) AS is_@n), @IF(@g, y, z) AS x FROM t"
+    store = built(project_with(tmp_path, {"m.sql": sql}), ".")
+    assert lineage(store, "a.b", "is_p") == {"t.p_all > a.b.is_p"}
+    assert lineage(store, "a.b", "x") == {"t.y > a.b.x", "t.z > a.b.x"}
+    assert not store.view().problems()

@@ -55,6 +55,7 @@ class Context:
         self.routines: list[Routine] = []  # that it calls
         self.called: list[Change] = []  # what the routines that it calls, and its dynamic SQL, have done
         self.called_by_row: list[tuple[list[Change], Flow]] = []  # and what shapes the rows that call them
+        self.selected_into: set[str] = set()  # the names in `SELECT name INTO name`
         self.aliases: set[str] = set()  # of the items of FROM, anywhere in the statement so far
         self.named: Flow = {}
         self.changes: list[Change] = []
@@ -111,7 +112,7 @@ class Context:
         """Note a step of a migration, unless its table lasts only for the session."""
         if (
             self.session.is_migration
-            and not self.session.definition
+            and all(frame.invocation for frame in self.session.frames)
             and not (table and (table.temporary or table.nameless))
         ):
             statement = self.session.places.statement_at(self.at)

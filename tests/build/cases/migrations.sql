@@ -430,3 +430,51 @@ CREATE OR REPLACE TABLE d.p.n CLONE d.p.t; ALTER TABLE d.p.n ADD COLUMN b int, c
 GRANT SELECT ON d.p.t TO ROLE r
 --> d.p.t (a, c)
 --> d.p.t.a <- d.p.s.a
+
+-- case [snowflake]: a task is dropped
+-- file: migrations/V1__a.sql
+CREATE TABLE s(a int); CREATE TABLE t(x int, y int); CREATE TASK k AS INSERT INTO t(x) SELECT a FROM s;
+  CREATE TASK j AS INSERT INTO t(y) SELECT a FROM s;
+-- file: migrations/V2__a.sql
+DROP TASK k;
+--> t.y <- s.a
+
+-- case [snowflake]: a task is given a new statement
+-- file: migrations/V1__a.sql
+CREATE TABLE s(a int); CREATE TABLE t(x int, y int); CREATE TASK k AS INSERT INTO t(x) SELECT a FROM s;
+-- file: migrations/V2__a.sql
+ALTER TASK k MODIFY AS INSERT INTO t(y) SELECT a FROM s;
+--> t.y <- s.a
+
+-- case [snowflake]: a task's statement is no step of the migration
+-- file: migrations/V1__a.sql
+CREATE TABLE s(a int); CREATE TABLE t AS SELECT a FROM s;
+-- file: migrations/V2__a.sql
+CREATE TASK k AS DROP TABLE t;
+--> t.a <- s.a
+--> t (a)
+
+-- case [postgres]: Liquibase: a property of the changelog
+-- file: db/changelog/master.yaml
+databaseChangeLog:
+  - property: {name: sch, value: app}
+  - includeAll: {path: changes, relativeToChangelogFile: true}
+-- file: db/changelog/changes/01.sql
+--liquibase formatted sql
+--changeset a:1 splitStatements:false runOnChange:true
+--preconditions onFail:MARK_RAN
+--precondition-sql-check expectedResult:0 SELECT count(*) FROM x
+CREATE TABLE ${sch}.s(a int);
+--changeset a:2
+CREATE VIEW v AS SELECT * FROM ${sch}.s;
+--> v.a <- app.s.a
+
+-- case [postgres]: Diesel: a function adds a trigger
+-- file: migrations/00000000000000_diesel_initial_setup/up.sql
+CREATE OR REPLACE FUNCTION manage(_tbl regclass) RETURNS VOID AS $$ BEGIN EXECUTE format('CREATE TRIGGER u BEFORE UPDATE ON %s FOR EACH ROW EXECUTE PROCEDURE touch()', _tbl);
+  END; $$ LANGUAGE plpgsql;
+CREATE OR REPLACE FUNCTION touch() RETURNS trigger AS $$ BEGIN IF (NEW IS DISTINCT FROM OLD AND NEW.updated_at IS NOT DISTINCT FROM OLD.updated_at) THEN NEW.updated_at := current_timestamp;
+  END IF; RETURN NEW; END; $$ LANGUAGE plpgsql;
+-- file: migrations/2020-01-01-000000_a/up.sql
+CREATE TABLE s(a int, updated_at timestamp); SELECT manage('s');
+--> s (a, updated_at)

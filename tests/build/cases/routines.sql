@@ -127,3 +127,12 @@ CREATE RULE logged AS ON INSERT TO t DO ALSO INSERT INTO log (x) VALUES (NEW.a);
 -- file: migrations/2_a.sql
 DROP TABLE archive.t;
 --> log.x <- t.a
+
+-- case [postgres]: a family is no wildcard
+-- file: a.sql
+CREATE TABLE inrix.raw(a int); CREATE TABLE inrix.raw_other(a int);
+  INSERT INTO inrix.raw_other SELECT z FROM q;
+CREATE FUNCTION f(yyyymm text) RETURNS void AS $$ BEGIN EXECUTE format('INSERT INTO t(x) SELECT a FROM inrix.%I', 'raw'||yyyymm);
+  END $$ LANGUAGE plpgsql;
+--> t.x <- inrix.raw*.a
+--> inrix.raw_other.a <- q.z

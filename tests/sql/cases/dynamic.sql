@@ -498,3 +498,27 @@ CREATE PROCEDURE p("D" VARCHAR) RETURNS VARCHAR LANGUAGE JAVASCRIPT AS 'var cmd 
 --> t: insert
 --> t.x <- s.a
 --> t <- s.d filter
+
+-- case [postgres]: one element is used twice in a text
+DO $$ DECLARE n text;
+  BEGIN FOREACH n IN ARRAY ARRAY['a','b'] LOOP EXECUTE format('INSERT INTO %I(x) SELECT x FROM %I', n||'_h', n);
+  END LOOP; END $$
+--> a_h: insert
+--> b_h: insert
+--> a_h.x <- a.x
+--> b_h.x <- b.x
+
+-- case [postgres]: one index into two arrays
+DO $$ DECLARE s text[] := ARRAY['a','b']; d text[] := ARRAY['p','q'];
+  BEGIN FOR i IN 1..2 LOOP EXECUTE format('INSERT INTO %I(x) SELECT x FROM %I', d[i], s[i]); END LOOP;
+  END $$
+--> p: insert
+--> q: insert
+--> p.x <- a.x
+--> q.x <- b.x
+
+-- case [postgres]: elements by their numbers
+DO $$ DECLARE s text[] := ARRAY['a','b'];
+  BEGIN EXECUTE format('INSERT INTO %I(x) SELECT x FROM %I', s[2], s[1]); END $$
+--> b: insert
+--> b.x <- a.x

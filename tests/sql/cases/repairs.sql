@@ -152,3 +152,9 @@ SELECT a NOTNULL::bool AS has, sqlc.embed(u) FROM s, u;
 -- case [exasol]: TABLE before a table's name
 SELECT a FROM TABLE s;
 --> ?.a <- s.a
+
+-- case [tsql]: methods that change a column in place
+UPDATE t SET doc.modify('replace value of (/a)[1] with sql:column("b")'), z.WRITE(c,0,1)
+--> t: update
+--> t.doc <- t.doc transformation
+--> t.z <- t.c transformation, t.z transformation

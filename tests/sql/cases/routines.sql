@@ -346,3 +346,18 @@ INSERT INTO t (x) SELECT f(b) FROM u;
 --> t: insert
 --> t.x <- s.a aggregation
 --> t <- u.b reference
+
+-- case [trino]: a function with a block in WITH
+WITH FUNCTION f(x int, y int) RETURNS int BEGIN DECLARE r int; SET r=x; RETURN r; END SELECT f(a,b) z FROM s
+--> ?.z <- s.a transformation
+--> ? <- s.b reference
+
+-- case [databricks]: a procedure of Iceberg's that copies a table
+CALL cat.system.rewrite_data_files(table=>'db.t'); CALL cat.system.snapshot('db.s','db.t')
+--> problems: opaque_call
+
+-- case [duckdb]: a macro is called as a method
+CREATE MACRO f(a) AS a+1; INSERT INTO t BY NAME SELECT f(p) x, q.f() y FROM s
+--> t: insert
+--> t.x <- s.p transformation
+--> t.y <- s.q transformation

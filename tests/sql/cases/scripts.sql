@@ -544,3 +544,30 @@ UPDATE t SET x=y WHERE k=1 ELSE INSERT INTO t(k,x) VALUES (1,2);
 --> t: merge
 --> t.x <- t.y
 --> t <- t.k filter, t.k reference, t.y reference
+
+-- case [tsql]: ENABLE TRIGGER ends the statement before it
+INSERT t(x) SELECT a FROM s
+ENABLE TRIGGER tr ON t
+DISABLE TRIGGER ALL ON u
+RECONFIGURE
+--> t: insert
+--> t.x <- s.a
+
+-- case [tsql]: a label ends the statement before it
+INSERT t(x) SELECT a FROM s WHERE b=1
+fin:
+INSERT u(x) SELECT a FROM s
+--> t: insert
+--> u: insert
+--> t.x <- s.a
+--> u.x <- s.a
+--> t <- s.b filter
+
+-- case [oracle]: options of views, and a materialized view's log
+CREATE OR REPLACE FORCE EDITIONABLE VIEW "HR"."V" ("X") DEFAULT COLLATION "USING_NLS_COMP" BEQUEATH DEFINER AS SELECT a FROM s WITH READ ONLY;
+CREATE MATERIALIZED VIEW m BUILD IMMEDIATE REFRESH FAST ON COMMIT ENABLE QUERY REWRITE AS SELECT a FROM s;
+  CREATE MATERIALIZED VIEW LOG ON s WITH ROWID;
+--> hr.v: ddl (x)
+--> m: create (a)
+--> hr.v.x <- s.a
+--> m.a <- s.a

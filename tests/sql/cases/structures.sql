@@ -548,3 +548,18 @@ CREATE TABLE t ENGINE=Memory AS SELECT n.x AS x, tupleElement(p,'y') y FROM s AR
 --> t.x <- s.nest:x transformation
 --> t.y <- s.p:y transformation
 --> t <- s.nest join
+
+-- case [postgres]: json_populate_record has the fields of its type
+-- schema: u(a, b) s(j)
+INSERT INTO u SELECT r.* FROM s, jsonb_populate_record(NULL::u, s.j) r
+--> u: insert
+--> u.a <- s.j transformation
+--> u.b <- s.j transformation
+--> u <- s.j join
+
+-- case [snowflake]: FLATTEN of an object that the query builds
+CREATE TABLE t AS SELECT f.key k, f.value v FROM s, LATERAL FLATTEN(OBJECT_CONSTRUCT('a',s.a,'b',s.b)) f
+--> t: create (k, v)
+--> t.k <- s.a transformation, s.b transformation
+--> t.v <- s.a transformation, s.b transformation
+--> t <- s.a join, s.b join

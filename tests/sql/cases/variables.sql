@@ -157,3 +157,37 @@ REPLACE PROCEDURE d.p(IN k INTEGER, OUT n INTEGER) DYNAMIC RESULT SETS 1 BEGIN D
 --> d.t: insert
 --> d.t.x <- d.s.a aggregation
 --> d.t.y <- d.s.b
+
+-- case [snowflake]: a bare name in a statement is a column, though a variable has it
+BEGIN LET id INT := (SELECT max(k) FROM c); INSERT INTO t(x,y) SELECT id, :id FROM s; END;
+--> t: insert
+--> t.x <- s.id
+--> t.y <- c.k aggregation
+
+-- case [oracle]: columns are selected into variables of their names
+DECLARE TYPE n IS TABLE OF s.a%TYPE; a n; b n; BEGIN SELECT a,b BULK COLLECT INTO a,b FROM s;
+  FORALL i IN a.FIRST..a.LAST UPDATE t SET x=b(i) WHERE k=a(i) RETURNING k BULK COLLECT INTO a; END;
+--> t: update
+--> ?.a <- t.k
+--> t.x <- s.b
+--> ? <- s.a filter, s.b reference, t.k filter
+--> t <- s.a filter, t.k filter
+
+-- case [mysql]: a variable carries the row before
+SET @p := NULL; INSERT INTO t(prev,cur) SELECT @p, @p := a FROM s
+--> t: insert
+--> t.prev <- s.a
+--> t.cur <- s.a transformation
+
+-- case [postgres]: a cursor reads a variable that is set after its declaration
+DO $$ DECLARE k int; c CURSOR FOR SELECT a, k AS kk FROM s; r record; BEGIN SELECT m INTO k FROM cfg;
+  FOR r IN c LOOP INSERT INTO t(x,y) VALUES (r.a,r.kk); END LOOP; END $$
+--> t: insert
+--> t.x <- s.a
+--> t.y <- cfg.m
+
+-- case [snowflake]: a cursor over a result set
+DECLARE rs RESULTSET; q STRING DEFAULT 'SELECT a FROM s'; BEGIN rs := (EXECUTE IMMEDIATE :q);
+  LET c CURSOR FOR rs; FOR r IN c DO LET v := r.a; INSERT INTO t(x) VALUES (:v); END FOR; END;
+--> t: insert
+--> t.x <- s.a

@@ -62,6 +62,7 @@ def _add_writes(file: ReplayedFile, tables: Mapping[str, KnownTable]) -> None:
         usual: Operation = "insert" if holds_rows and table in fed else "ddl"
         blank = ResolvedMention(name, Mention(name.dataset, "output", authority="defined"))
         write, operation = written.get(table, (blank, usual))
+        operation = usual if operation == "drop" else operation  # only a routine's body drops it
         if not table.gone and (holds_rows or is_own or table in fed or write.alterations):
             mention = replace(write.mention, columns=table.schema if is_own else None)
             mention = replace(mention, subtype=table.subtype) if is_own else mention

@@ -19,6 +19,7 @@ _ASSIGNED = re.compile(
 )
 _LONGEST_LOOP = 100_000  # characters
 _ARRAY_LITERAL = re.compile(r'\{([\w\s.,"]+)\}')
+_LITERAL_INDEX = re.compile(r"(?:[A-Z_]+\()?(\d{1,9})\)?")
 _STRIPPED = "?"  # what a value becomes in SQL that is stored without its literals
 
 
@@ -68,10 +69,15 @@ def _one_of(elements: list[list[Constant]], context: Context) -> list[Constant]:
 def _element(array: Variable, index: Cursor, context: Context) -> list[Constant]:
     """Any of an array's texts. The same index picks the same place in every array."""
     branches = context.session.indexes.setdefault(index.written(), alternatives(MAX_TEXTS + 1))
+    literal = _LITERAL_INDEX.fullmatch("".join(index.words))
+    is_from_one = context.rules.is_postgres or context.rules.name == "duckdb" or "ORDINAL" in index.word
     texts = []
     for text, conditions in current(array, context):
         places = [len(each.earlier) for each, is_taken in conditions.items() if is_taken and not each.outer]
-        texts.append(Constant(text, branches[places[0]].conditions() if len(places) == 1 else {}))
+        if len(places) != 1:
+            texts.append(Constant(text, {}))
+        elif not literal or int(literal[1]) == places[0] + is_from_one:
+            texts.append(Constant(text, branches[places[0]].conditions()))
     return texts
 
 

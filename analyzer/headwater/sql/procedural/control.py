@@ -53,13 +53,13 @@ def _block(cursor: Cursor, script: "SqlInterpreter") -> bool:
         script.begin_block()
     elif cursor.take("END"):
         if script.rules.is_tsql or cursor.word not in _AFTER_END:
-            script.end_block()
+            script.end_block(script.start + cursor.token.start if cursor.word == "SELECT" else None)
             if not script.rules.is_tsql or cursor.take_any("TRY", "CATCH"):
                 script.guards.allow_jump()
         else:
             script.guards.close()
         if not script.rules.is_tsql:
-            cursor.rest()
+            cursor.until({"SELECT"})  # which may follow a function that a WITH defines
     elif script.is_bracketed and cursor.take(")"):
         script.end_block()
     elif cursor.word in ("BEFORE", "AFTER", "INSTEAD") and script.depth and cursor.seek("IS"):

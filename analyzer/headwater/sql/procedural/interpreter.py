@@ -228,13 +228,13 @@ class SqlInterpreter:
         outer, self._outer_variables, now = self._outer_variables, {}, self.session.variables
         self._hidden[self.depth] = {name: each for name, each in outer.items() if now.get(name) is not each}
 
-    def end_block(self) -> None:
+    def end_block(self, end: int | None = None) -> None:
         self.guards.close_within(self.depth)
         self.session.variables.update(self._hidden.pop(self.depth, {}))
         ends_routine = bool(self._frames) and self.depth <= self._frames[-1].depth + 1
         self.depth = max(self.depth - 1, self._frames[-1].depth if self._frames else 0)
         if ends_routine and not self.rules.is_tsql:  # there, a routine runs to the end of its batch
-            self.end_routine()
+            self.end_routine(end)
 
     def end_routine(self, end: int | None = None) -> None:
         """The innermost routine's definition ends here in the text, or else with the current piece."""

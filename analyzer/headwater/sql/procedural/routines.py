@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from headwater.flow.relations import PASTED, Relation
@@ -51,6 +52,13 @@ def kind_at(cursor: Cursor, script: "SqlInterpreter") -> str:
     if is_in_with(cursor):
         cursor.skip()
         return cursor.take_any("FUNCTION") or "PROCEDURE"
+    if (
+        cursor.peek(1) == "TASK"
+        and ("MODIFY", "AS") in pairwise(cursor.words)
+        and cursor.take("ALTER", "TASK")
+    ):
+        cursor.take("IF", "EXISTS")
+        return "TASK"
     if cursor.word not in ("CREATE", "REPLACE") and not (cursor.word == "ALTER" and script.rules.is_tsql):
         return ""
     head = cursor.part(cursor.index, cursor.index + _LONGEST_HEAD)

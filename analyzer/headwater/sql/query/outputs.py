@@ -6,6 +6,7 @@ from sqlglot import exp
 
 from headwater.flow.relations import UNNAMED, Field, Relation, either, members_of
 from headwater.model.edges import STAR
+from headwater.sql.dialects import MYSQL
 from headwater.sql.limits import check_width
 from headwater.sql.query import expressions, functions, stars, values
 from headwater.sql.query.scope import NOTHING, QueryScope
@@ -35,6 +36,8 @@ def projection(items: list[exp.Expr], scope: QueryScope) -> Relation:
     if rules.aliases_everywhere:
         scope.alias_order = "first"
         _define_aliases(items, scope)
+    if rules.name in MYSQL and ":=" in scope.context.text:
+        _assign_variables(items, scope)
     fields: list[Field] = []
     behind: list[Field] = []
     for item in items:
@@ -51,6 +54,18 @@ def projection(items: list[exp.Expr], scope: QueryScope) -> Relation:
         else:
             fields += _several(item, scope) or [_single(item, scope, len(fields))]
     return Relation(fields, behind=behind[:_MOST_BEHIND])
+
+
+def _assign_variables(items: list[exp.Expr], scope: QueryScope) -> None:
+    """MySQL's `@name := value` gives the variable that value for the whole list, by way of the row before."""
+    context = scope.context
+    for item in items:
+        for each in item.dfs(lambda node: isinstance(node, exp.Query)):
+            if isinstance(each, exp.PropertyEQ) and isinstance(each.this, exp.Parameter):
+                name = f"@{each.this.name.lower()}"
+                context.assign(name, values.value_of(each.expression, scope), {}, replaces=False)
+                for query in context.session.variables[name].queries:
+                    query.passed_on = True
 
 
 def _single(item: exp.Expr, scope: QueryScope, position: int) -> Field:

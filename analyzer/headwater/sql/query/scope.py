@@ -122,11 +122,19 @@ class QueryScope:
             if scope.aliases.get(name) or any(each.relation.stars for each in scope.bindings):
                 break
             scope = scope.parent
-        if (variable := self.context.session.variables.get(name.lower())) and variable is not BLOCK:
+        variable = self.context.session.variables.get(name.lower())
+        if variable and variable is not BLOCK and not (scope and self._means_column(name)):
             return self.context.value_of(variable)
         if name.lower() in self.rules.pseudo_columns or UNKNOWN in name:
             return NOTHING
         return (scope and scope._unknown(name, at)) or self._missing(self._nearest_bindings(), name, at)
+
+    def _means_column(self, name: str) -> bool:
+        """Whether a variable's name is here that of a column, in a table whose columns are not known."""
+        frames = self.context.session.frames
+        if self.rules.name == "snowflake" and not (frames and frames[-1].kind == "FUNCTION"):
+            return not name.startswith("_")  # a statement writes `:name`, except for what is bound to it
+        return name.lower() in self.context.selected_into
 
     def known(self, name: str, at: int) -> Field | None:
         """The column or alias of this very query that is certain to be meant."""

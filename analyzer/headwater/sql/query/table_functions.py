@@ -4,10 +4,11 @@ import re
 
 from sqlglot import exp
 
-from headwater.flow.relations import Field, Relation, raised, table_names
+from headwater.flow.relations import Field, Relation, is_json, raised, table_names
 from headwater.model.edges import STAR
 from headwater.model.problems import OPAQUE_CALL
 from headwater.sql.errors import NotUnderstoodError
+from headwater.sql.procedural import types
 from headwater.sql.query import (
     arrays,
     crosstab,
@@ -172,7 +173,8 @@ def _made_from(call: exp.Expr, function: str, given: list[Relation], scope: Quer
         array = next(
             (each for each in arguments if not isinstance(each, exp.Literal | exp.Boolean)), arguments[0]
         )
-        return values.value_of(array, scope)
+        value = values.value_of(array, scope)
+        return Field("", value.flow) if is_json(value) else value  # its rows may be an object's entries
     flow = expressions.flow_of(arguments, scope, "transformation")
     for each in given:
         flow.update(each.row(at).flow)
@@ -180,7 +182,10 @@ def _made_from(call: exp.Expr, function: str, given: list[Relation], scope: Quer
 
 
 def _declared_columns(call: exp.Expr, scope: QueryScope) -> list[str]:
-    """The columns that JSON_TABLE, XMLTABLE and OPENJSON list."""
+    """The columns that JSON_TABLE, XMLTABLE and OPENJSON list, or those of json_populate_record's type."""
+    kind = next(iter(call.expressions), None)
+    if "_populate_record" in _function_name(call) and isinstance(kind, exp.Cast):
+        return list(types.fields_of(scope.context.tokenized(kind.to.sql()), scope.context))
     definitions = call.find_all(exp.JSONColumnDef, exp.OpenJSONColumnDef, exp.ColumnDef, bfs=False)
     return [name_of(each.this, scope.rules) for each in definitions if each.this]
 

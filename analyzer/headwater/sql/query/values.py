@@ -81,8 +81,9 @@ def _dot(node: exp.Expr, scope: QueryScope) -> Field:
         else:
             struct = value_of(left, scope)
         return struct.member(name_of(right, scope.rules), scope.place(node))
-    if isinstance(right, exp.Anonymous) and scope.context.session.library.named(right.name.lower()):
-        return _called(right, scope)
+    is_defined = isinstance(right, exp.Anonymous) and scope.context.session.library.named(right.name.lower())
+    if is_defined and (result := calls.value_of(right, scope)):
+        return result
     # A function in a schema, or a method of the value on the left.
     flow = expressions.flow_of(
         right, scope, "aggregation" if expressions.is_aggregate(node) else "transformation"

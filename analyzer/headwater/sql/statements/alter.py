@@ -7,7 +7,7 @@ from headwater.flow.relations import Table
 from headwater.model.analysis import Alteration, Column
 from headwater.sql.context import Context
 from headwater.sql.dialects import GENERIC, HIVE, MYSQL, TRINO, TSQL
-from headwater.sql.statements import create, definitions, dispatch, dml, moves, partitions, reading, targets
+from headwater.sql.statements import create, definitions, dml, moves, partitions, reading, targets
 from headwater.sql.syntax.cursor import Cursor
 from headwater.sql.syntax.keywords import words
 from headwater.sql.syntax.names import split_name, written_column, written_table
@@ -39,9 +39,7 @@ def alter(cursor: Cursor, context: Context) -> None:
     if cursor.word == "SCHEMA" and "TRANSFER" in cursor.words:
         moves.transfer(cursor, context)
         return
-    if cursor.word == "TASK" and cursor.seek("MODIFY") and cursor.take("AS"):
-        dispatch.run(cursor.rest(), context)
-        return
+
     if cursor.word in moves.ROUTINES:
         moves.move_routine(cursor, context)
         return

@@ -20,13 +20,15 @@ _TSQL_HOUSEKEEPING = re.compile(
     r"|refresh(?:view|sqlmodule)|update(?:stats|extendedproperty)|(?:get|release)applock|settriggerorder"
     r"|set_session_context|tableoption|spaceused|who2?)"
 )
-_RUN_ANYTHING = {
-    "xp_cmdshell",
-    "sp_msforeachtable",
-    "sp_msforeachdb",
+# Built in, and yet they may move any data: SQL Server's, then Iceberg's.
+_MOVE_DATA = {
     "sp_execute_external_script",
+    "sp_msforeachdb",
+    "sp_msforeachtable",
     "sp_start_job",
+    "xp_cmdshell",
 }
+_MOVE_DATA |= {"add_files", "create_changelog_view", "snapshot"}
 # The built-in procedures that run SQL, each with the place and the name of the parameter that holds it.
 _RUN_TEXTS = {
     "dbc.sysexecsql": (0, ""),
@@ -145,7 +147,7 @@ def _undefined(parts: list[str], arguments: list[Argument], context: Context) ->
     elif last_two in ("dbms_mview.refresh", "bq.refresh_materialized_view"):
         for view in filter(None, _only_text(_texts(arguments, 0, "list")).split(",")):
             moves.refresh_view(context.tables.find(written_table(view.strip(), context.rules)), context)
-    elif own_name in _RUN_ANYTHING or not is_built_in:
+    elif own_name in _MOVE_DATA or not is_built_in:
         message = f"What the procedure {name} reads and writes is not known here."
         context.problem(OPAQUE_CALL, message, context.at)
 

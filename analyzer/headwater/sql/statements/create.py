@@ -29,6 +29,8 @@ def create(cursor: Cursor, context: Context) -> None:
         raise NotUnderstoodError("Expected TABLE, VIEW or another known kind of object after CREATE.")
     if "SEMANTIC" in modifiers or kind == "SEMANTIC VIEW":
         semantic.view(cursor, context)
+    elif kind == "VIEW" and cursor.take("LOG", "ON"):  # Oracle's, which only speeds up a refresh
+        return
     elif kind == "VIEW":
         table(cursor, modifiers, "materialized_view" if "MATERIALIZED" in modifiers else "view", context)
     elif kind in ("SYNONYM", "STREAM"):

@@ -19,7 +19,8 @@ def declare(cursor: Cursor, context: Context) -> None:
     session.variables[name] = Variable(NOTHING)
     if not cursor.seek("FOR", "IS"):
         return
-    query, hidden = cursor.verbatim(), {each: session.variables.get(each) for each in parameters}
+    query = cursor.verbatim() if cursor.at_query() else ""
+    hidden = {each: session.variables.get(each) for each in parameters}
     session.variables |= dict.fromkeys(parameters, Variable(NOTHING))
     hold_rows(name, cursor, context)
     for parameter, outer in hidden.items():

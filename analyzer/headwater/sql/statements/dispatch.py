@@ -126,7 +126,9 @@ def _select_into(query: Cursor, destination: Cursor, context: Context) -> None:
         return
     destination.take("STRICT")
     names = [variables.name_of(item) for item in destination.items()]
-    with variables.keeping_texts(dict(zip(names, _selected(query), strict=False)), context):
+    assigned = dict(zip(names, _selected(query), strict=False))
+    context.selected_into = {name for name, item in assigned.items() if item.words == [name.upper()]}
+    with variables.keeping_texts(assigned, context):
         rows = reading.query(query, context)
         variables.into(names, rows, context, context.rules.name not in MYSQL or dml.is_one_row(rows))
 

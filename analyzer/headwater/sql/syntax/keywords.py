@@ -24,7 +24,7 @@ HARMLESS = words("""
 # No query or other statement can stand in them outside brackets.
 WITHOUT_QUERY = words("ANALYZE BEGIN~TRANSACTION COMMIT DROP PRINT RENAME SET START TRUNCATE USE VACUUM")
 # They may move rows, and are not followed.
-UNTRACED = words("FLASHBACK HANDLER MAP REDUCE RESTORE SOURCE UNDROP")
+UNTRACED = words("FLASHBACK HANDLER MAP RECEIVE REDUCE RESTORE SEND SOURCE UNDROP")
 
 # What CREATE can make: things that have rows, things that have code, and the rest.
 DATASET_KINDS = words("DICTIONARY MODEL STAGE STREAM SYNONYM TABLE VIEW")

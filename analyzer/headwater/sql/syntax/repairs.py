@@ -120,6 +120,10 @@ _MISREAD = {
     ),
     "DESCRIPTOR": _Rule(rf"(\( |=> )TABLE ({_NAME})(?:PARTITION_BY {_WORD})?(?=, )", "1 ( SELECT * FROM 2 )"),
     "FILE": _Rule(r"(FILE )(?=\( )", "name", ("clickhouse",)),
+    **dict.fromkeys(
+        ("MODIFY", "WRITE"),  # T-SQL's methods that change a column in place
+        _Rule(rf"((?:SET|,) )({_NAME})\. (?:MODIFY|WRITE) \( ", "1 2 = changed ( 2 ,", ("tsql",)),
+    ),
     "NOLOCK": _Rule(r"(?<!WITH )\( NOLOCK \) "),
     "EMBED": _Rule(rf"SQLC \. EMBED \( ({_WORD})\) ", "1 . *"),
     "SQLC": _Rule(rf"SQLC \. (?:N?ARG|SLICE) \( {_WORD}\) ", "NULL"),

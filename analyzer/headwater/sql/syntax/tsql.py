@@ -4,6 +4,7 @@ from headwater.sql.syntax.cursor import Cursor
 from headwater.sql.syntax.keywords import DML_VERBS, TSQL_STARTS
 
 _BEFORE_QUERY = {"UNION", "ALL", "EXCEPT", "INTERSECT", "AS", "FOR"}
+_STOPS = TSQL_STARTS | {":", "DISABLE", "ENABLE", "RECONFIGURE"}
 
 
 def next_statement(cursor: Cursor) -> Cursor:
@@ -11,7 +12,10 @@ def next_statement(cursor: Cursor) -> Cursor:
     start, verb = cursor.index, cursor.word
     cursor.skip()
     while True:
-        passed = cursor.until(TSQL_STARTS)
+        passed = cursor.until(_STOPS)
+        if cursor.word == ":" and _is_label(cursor) and cursor.index > start + 1:
+            cursor.index -= 1
+            return cursor.part(start, cursor.index)
         if verb == "INSERT" and (
             "VALUES" in passed.words or (passed.words[-1:] == [")"] and "SELECT" in passed.words)
         ):
@@ -30,6 +34,12 @@ def _continues(verb: str, cursor: Cursor) -> bool:
     word, before, after = cursor.word, cursor.peek(-1), cursor.peek(1)
     if before == "@" or (verb in ("GRANT", "DENY", "REVOKE") and before in (verb, ",", "WITH")):
         return True
+    if word in (":", "DISABLE", "ENABLE"):
+        return (
+            word == ":"
+            or after != "TRIGGER"
+            or (verb == "ALTER" and "ON" not in map(cursor.peek, range(3, 6)))
+        )
     if word == "WITH":
         return before in ("AS", "RETURN", "FOR") or not _starts_cte(cursor.ahead())
     if word == "SELECT":
@@ -54,6 +64,13 @@ def _continues(verb: str, cursor: Cursor) -> bool:
     if word in ("DROP", "ALTER"):
         return before == "OR" or (verb == "ALTER" and after in ("COLUMN", "CONSTRAINT", "MEMBER", "PERIOD"))
     return (word == "FETCH" and before in ("ROW", "ROWS")) or (word == "ROLLBACK" and before == "WITH")
+
+
+def _is_label(cursor: Cursor) -> bool:
+    """Whether the colon here follows a word at the start of a line."""
+    name = cursor.tokens[cursor.index - 1]
+    is_first = cursor.index > 1 and cursor.tokens[cursor.index - 2].line < name.line
+    return is_first and cursor.peek(-1).isidentifier() and cursor.peek(1) in TSQL_STARTS
 
 
 def _starts_cte(cursor: Cursor) -> bool:

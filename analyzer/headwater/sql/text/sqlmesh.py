@@ -11,6 +11,11 @@ from headwater.sql.text.words import literal_spans
 _BLOCK = re.compile(r"\s*(?P<kind>model|audit|metric)\s*\(", re.IGNORECASE)
 _MACRO = re.compile(r"@(?:\{(?P<braced>\w+)\}|(?<![\w@]@)(?P<name>[a-z_]\w*)(?P<call>\()?)", re.IGNORECASE)
 _JINJA = re.compile(r"\bJINJA_(?:(?:QUERY|STATEMENT)_BEGIN\s*;|END\b)", re.IGNORECASE)
+_BEFORE_TABLE = re.compile(r"\b(?:from|join)\s+\Z", re.IGNORECASE)
+_ALIASED = re.compile(
+    r"\bas\s+\w+\s*(?:,|\Z)|(?:\A|,)\s*(?:select|insert|update|alter|grant)\b", re.IGNORECASE
+)
+_LAMBDA = re.compile(r"(\w+)\s*->\s*(.*)", re.DOTALL)
 # Macros that only compute a value from their arguments, as a function would.
 _FUNCTIONS = {"generate_surrogate_key", "safe_add", "safe_sub", "safe_div", "haversine_distance"}
 
@@ -59,35 +64,68 @@ def without_macros(sql: str, variables: Mapping[str, object]) -> tuple[str, list
     """The SQL as far as it can be known without running Python, and the other macros with their lines.
 
     A variable in a name is its value. Anywhere else it is a constant, unless `@DEF` made it an expression.
+
+    >>> without_macros("SELECT @EACH([a, b], c -> sum(@c) AS all_@c) FROM t", {})
+    ('SELECT sum(a) AS all_a, sum(b) AS all_b FROM t', [])
     """
     values = {name.lower(): str(each) for name, each in variables.items()}
     code, slots, unknown, done = _masked(sql, " "), Slots(sql), [], 0
     parts: list[str] = []
     defined: dict[str, str] = {}
     while found := _MACRO.search(code, done):
-        name, end = (found["braced"] or found["name"]).lower(), found.end()
+        name, end, slot = (found["braced"] or found["name"]).lower(), found.end(), slots.at(*found.span())
+        line = sql.count("\n", 0, found.start()) + 1
         if found["call"] and name in _FUNCTIONS:
             text = f"{name}("
         elif found["call"]:
             end = (_closing(code, end) or len(sql) - 1) + 1
-            first, *others = [*items(sql[found.end() : end - 1]), ""]
-            if name == "def":
-                defined[first.lower()], text = without_macros(others[0], variables)[0], ""
-            elif name == "var":
-                text = "''"
+            arguments = list(items(f"({sql[found.end() : end - 1]})"))
+            is_table = bool(_BEFORE_TABLE.search(code, max(0, found.start() - 40), found.start()))
+            if name == "def" and len(arguments) > 1:
+                defined[arguments[0].lower()], text = without_macros(arguments[1], variables)[0], ""
+            elif (expanded := _expanded(name, arguments, defined, is_table)) is not None:
+                text, inner = without_macros(" ".join(expanded.split("\n")), variables)
+                unknown += ((macro, line) for macro, _ in inner)
             else:
-                is_statement = code[: found.start()].rstrip()[-1:] in ("", ";") and code[end:].lstrip()[
-                    :1
-                ] in ("", ";")
-                text = "" if is_statement else f"{UNKNOWN}{name}__"
-                unknown.append((f"@{found['name']}", sql.count("\n", 0, found.start()) + 1))
-        elif found["braced"] or name == "this_model" or slots.at(found.start(), end) in ("table", "name"):
+                around = code[: found.start()].rstrip()[-1:], code[end:].lstrip()[:1]
+                text = "" if {*around} <= {"", ";"} else f"{UNKNOWN}{name}__"  # a statement is left out
+                unknown.append((f"@{found['name']}", line))
+        elif found["braced"] or name == "this_model" or slot in ("table", "name"):
             text = defined.get(name, "").strip("'") or values.get(name, f"{UNKNOWN}{name}__")
         else:
             text = f"({defined[name]})" if name in defined else "''"
         parts += (sql[done : found.start()], text, "\n" * sql.count("\n", found.start(), end))
         done = end
     return "".join(parts) + sql[done:], unknown
+
+
+def _expanded(name: str, arguments: list[str], defined: Mapping[str, str], is_table: bool) -> str | None:
+    """What a built-in macro prints, where its arguments show it. Both branches of an `@IF` count."""
+    match name, arguments:
+        case "var", _:
+            return "''"
+        case (("and" | "or"), _):
+            return f" {name} ".join(f"({each})" for each in arguments)
+        case "if", [_, then]:
+            return then
+        case "if", [_, then, otherwise] if not is_table and not _ALIASED.search(f"{then},{otherwise}"):
+            return f"CASE WHEN true THEN {then} ELSE {otherwise} END"
+        case "each", [listed, function] if found := _LAMBDA.fullmatch(function):
+            listed = defined.get(listed.lower().removeprefix("@"), listed)
+            use = re.compile(rf"@\{{{found[1]}\}}|@{found[1]}\b|(?<![\w.']){found[1]}\b(?!')", re.IGNORECASE)
+            printed = (_with_item(use, found[2], each) for each in items(listed))
+            return ", ".join(printed) if listed.startswith("[") else None
+    return None
+
+
+def _with_item(use: re.Pattern[str], body: str, item: str) -> str:
+    """Inside a name, a string goes without its quotes."""
+
+    def printed(found: re.Match[str]) -> str:
+        is_in_name = "{" in found[0] or body[found.start() - 1 : found.start()].replace("_", "a").isalnum()
+        return item.strip("'") if is_in_name else item
+
+    return use.sub(printed, body)
 
 
 def _masked(sql: str, filler: str | None) -> str:
