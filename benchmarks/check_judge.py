@@ -16,8 +16,8 @@ from collections import Counter
 from pathlib import Path
 
 from benchmarks import measure
+from tests.support.check_judge import connect, judge
 from tests.support.programs import running_postgres
-from tests.support.random_projects import connect, judge
 
 _PER_PROJECT = 10
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from tests.support.random_projects import connect, judge
+from tests.support.check_judge import connect, judge
 
 
 def test_it_stops_what_the_database_refuses_and_passes_what_is_harmless(postgres, tmp_path):

@@ -216,10 +216,20 @@ def test_the_output_clause_of_t_sql_fills_a_table_too(repo):
     ]
 
 
-def test_a_column_that_a_trigger_sets_needs_no_value(repo):
-    trigger = FUNCTION.format("NEW.id := 1") + RUNS_F.replace("UPDATE", "INSERT")
+@pytest.mark.parametrize(
+    ("body", "fills"),
+    [
+        ("-- Why.\nNEW.id := 1", True),
+        ('NEW."id" = coalesce(NEW.id, 1)', True),
+        ("SELECT 1 INTO NEW.id", True),
+        ("NEW.id := abs(NEW.id)", False),
+        ("IF NEW.id = 1 THEN NEW.amount := 1; END IF", False),
+    ],
+)
+def test_a_column_that_a_trigger_fills_needs_no_value(repo, body, fills):
+    trigger = FUNCTION.format(body) + RUNS_F.replace("UPDATE", "INSERT")
     repo.build(raw=RAW.replace("id int", "id int NOT NULL"), t=trigger)
-    assert repo.check(user="INSERT INTO raw (phone) VALUES ('1')").ok
+    assert repo.check(user="INSERT INTO raw (phone) VALUES ('1')").ok == fills
 
 
 @pytest.mark.parametrize(

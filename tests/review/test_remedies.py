@@ -137,7 +137,7 @@ OF_TASKS = [
     ("unobserved", "Declare", {"unseen": [{"what": "psql"}]}, DECLARED),
     ("dynamic_sql", "declare", {"sql": DYNAMIC}, DECLARED),
     ("opaque_call", "declare", {"sql": "CALL p()"}, DECLARED),
-    ("unsupported", "Declare", {"sql": "FLASHBACK a"}, DECLARED),
+    ("unsupported", "declare", {"sql": "FLASHBACK a"}, DECLARED),
     (
         "datasets_only",
         "its code",

@@ -1,6 +1,5 @@
 """Validates code without a change and with it, to find what fails though all its names still resolve."""
 
-import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -22,8 +21,6 @@ from headwater.review.check.proposal import Proposal
 
 # A view's types come from its query. Those upstream of a change are worked out only this far.
 _DEEPEST, _MOST_UPSTREAM = 20, 60
-_RUNS = re.compile(r'\bexecute\s+(?:function|procedure)\s+[^(]*?(\w+)"?\s*\(', re.IGNORECASE)
-_SETS_NEW = re.compile(r'\bnew\.["`]?(\w+)["`]?\s*:?=|\binto\s+:?new\.["`]?(\w+)', re.IGNORECASE)
 
 
 def new_problems(proposal: Proposal) -> Iterator[Problem]:
@@ -60,22 +57,14 @@ class _GraphSide:
                 self.trigger_tables[use.process].add(key)
 
     def with_trigger_defaults(self, key: str, columns: Sequence[Column]) -> Sequence[Column]:
-        """A column that a trigger sets on each INSERT is like one with a default."""
+        """A column that a trigger fills on each INSERT is like one with a default."""
         if not self.trigger_tables:
             return columns
-        namespace, texts = Dataset.from_key(self.graph.identify(key)).namespace, []
-        for trigger in self.standing(namespace, last_part(key), "triggers_on"):
-            if "insert" in trigger.events:
-                functions = (
-                    f for word in _RUNS.findall(trigger.sql) for f in self.standing(namespace, word.lower())
-                )
-                texts += [trigger.sql, *(each.sql for each in functions)]
-        text = "\n".join(texts)
-        filled = {(assigned or selected).lower() for assigned, selected in _SETS_NEW.findall(text)}
-        is_diverted = "instead of" in " ".join(text.lower().split())
-        return [
-            replace(c, has_default=True) if is_diverted or c.name.lower() in filled else c for c in columns
-        ]
+        from headwater.sql.validation.routines import with_trigger_defaults  # it loads the parser
+
+        namespace = Dataset.from_key(self.graph.identify(key)).namespace
+        triggers = self.standing(namespace, last_part(key), "triggers_on")
+        return with_trigger_defaults(columns, triggers, partial(self.standing, namespace))
 
 
 class _Validator:
