@@ -380,3 +380,19 @@ def load(name, turns):
 load("a", 1), load("b", 1000), load("c", 1)"""
     store = built_dag(tmp_path, code)
     assert (edges(store), problems(store)) == ({"t>a", "t>c"}, ["opaque_python"])
+
+
+@pytest.mark.parametrize("has_namesake", [False, True])
+def test_a_parameter_names_an_asset_of_another_file_by_the_end_of_its_key(tmp_path, has_namesake):
+    head = "import dagster as dg, pandas as pd\n@dg.asset"
+    people = "\ndef people():\n    return pd.read_sql('SELECT email FROM crm', db)"
+    files = {
+        "defs/raw.py": f"{head}(key_prefix='raw'){people}",
+        "defs/mails.py": f"{head}\ndef mails(people):\n    return people[['email']]",
+    }
+    store = built(
+        project_with(tmp_path, files | ({"defs/plain.py": head + people} if has_namesake else {})), "defs"
+    )
+    found = store.view().graph.edges().to_pylist()
+    sources = {each["source"] for each in found if each["target"] == "dagster/mails"}
+    assert sources == {"dagster/people" if has_namesake else "dagster/raw/people"}

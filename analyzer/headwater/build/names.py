@@ -95,8 +95,10 @@ def _symlinks(process: Process) -> Iterator[Row]:
     latest = {m.dataset: m.symlinks for each in sightings for m in each.capture.mentions if m.symlinks}
     # An asset is one table: the last that it was stored in, by production if ever.
     mentions = sorted((m for s in sightings for m in s.capture.mentions), key=lambda m: not m.in_development)
-    homes = {other: each.dataset for each in mentions for other in each.symlinks}
+    homes = {other: each.dataset for each in mentions for other in each.symlinks if other != each.dataset}
     for dataset, others in sorted(latest.items()):
-        for other in (o for o in others if o.namespace != ASSET_NAMESPACE or homes[o] == dataset):
+        for other in (
+            o for o in others if o.namespace != ASSET_NAMESPACE or homes.get(o, dataset) == dataset
+        ):
             cells = number_for(process.key), *dataset, *other
             yield dict(zip(tables.STATE["symlinks"].names, cells, strict=True))

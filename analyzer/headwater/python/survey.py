@@ -18,6 +18,7 @@ from headwater.python.files import SETTINGS_SUFFIXES, ProgramFile
 from headwater.python.folder import Folder
 from headwater.python.limits import MAX_FILE_STEPS, MAX_LATE_STEPS, MAX_STORED_CHARACTERS
 from headwater.python.orchestrators.airflow.assets import declared_by
+from headwater.python.orchestrators.dagster import assets_of
 from headwater.python.orchestrators.tasks import Task
 from headwater.python.places import Written
 from headwater.python.program import ProgramReader
@@ -102,6 +103,8 @@ def _parts(
         yield Part(None, Capture(programs=(_for(ALL_TASKS, program, in_python.values()),)))
     for task, activity in activities.items():
         capture = declared_by(task) if task else Capture()
+        if task and task in busy:
+            capture = replace(capture, mentions=(*capture.mentions, *assets_of(task)))
         if task in in_python:
             own = _for(task.name if task else None, program, [activity])
             capture = capture if is_too_large else replace(capture, programs=(own,))

@@ -10,8 +10,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from headwater.flow.relations import Field, Relation, Table
-from headwater.model.dataset import ASSET_NAMESPACE, ASSETS_JOB
+from headwater.model.dataset import ASSET_NAMESPACE, ASSETS_JOB, Dataset
 from headwater.model.naming.assets import assets_by_parameter
+from headwater.model.process import Mention
 from headwater.python.activity import Endpoint, unknown_rows, without_columns
 from headwater.python.alternatives import options_of
 from headwater.python.calls import Call
@@ -30,7 +31,18 @@ from headwater.python.libraries.spark.objects import SparkFrame
 from headwater.python.libraries.standard import Callback
 from headwater.python.library import by_prefix, functions, outside
 from headwater.python.orchestrators.tasks import Task, TaskOutput, delivered, handed_on
-from headwater.python.values import Cells, Each, External, Items, Value, any_one, data, field_of, leaves
+from headwater.python.values import (
+    Cells,
+    Each,
+    External,
+    Items,
+    Value,
+    any_one,
+    data,
+    field_of,
+    is_known,
+    leaves,
+)
 
 ASSETS = Endpoint(ASSET_NAMESPACE)
 _NOT_ASSETS = ("Resource", "Config", "Client", "Context")
@@ -106,6 +118,12 @@ def _result(call: Call) -> _Returned:
 by_prefix("dagster")(outside)
 
 
+def assets_of(task: Task) -> tuple[Mention, ...]:
+    """Each is a symlink of itself. That tells the store's naming of it, for parameters in other files."""
+    assets = (Dataset(ASSET_NAMESPACE, key) for key in task.asset_keys if is_known(key))
+    return tuple(Mention(each, symlinks=(each,)) for each in assets)
+
+
 def _table(path: list[str], call: Call, anew: bool = False) -> Table:
     return call.activity.table(ASSETS, f'"{"/".join(path)}"', call.at, anew)
 
@@ -169,9 +187,7 @@ def _is_provided(parameter: ast.arg, function: Function) -> bool:
 
 def _called(name: str, call: Call) -> list[str]:
     """The asset that a parameter loads, of those in the file and in the modules that it imports."""
-    keys = (
-        key for task in call.run.pipeline.all_tasks.values() for key in task.outlets if isinstance(key, str)
-    )
+    keys = (key for task in call.run.pipeline.all_tasks.values() for key in task.asset_keys)
     return assets_by_parameter(keys).get(name, name).split("/")
 
 
@@ -215,7 +231,7 @@ def _decorator(decorate: Any) -> Any:
 
 def _add(dag_id: str, task_id: str, work: Any, call: Call, assets: Iterable[_Spec] = ()) -> Task:
     task = Task(
-        dag_id, task_id, call, work, ASSET_NAMESPACE, outlets=["/".join(each.path) for each in assets]
+        dag_id, task_id, call, work, ASSET_NAMESPACE, asset_keys=["/".join(each.path) for each in assets]
     )
     return call.run.pipeline.add(task, "{}_{}", 2)
 
@@ -355,7 +371,7 @@ def _graph_asset(function: Function, options: dict[str, Any], call: Call) -> _Sp
         last = list(tasks.values())[-1]
         work = last.work
         last.work = lambda later: _store(spec.path, _results(work(later))[0].value, [], later)
-        last.outlets = ["/".join(spec.path)]
+        last.asset_keys = ["/".join(spec.path)]
     return spec
 
 

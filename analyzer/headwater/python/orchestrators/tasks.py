@@ -26,6 +26,7 @@ class Task:
     alternatives: list["Task"] = field(default_factory=list)  # as other branches of the code define it
     inlets: list[Any] = field(default_factory=list)  # what its author declares that it reads
     outlets: list[Any] = field(default_factory=list)
+    asset_keys: list[str] = field(default_factory=list)  # of the Dagster assets that it makes
     context: Any = None  # what the orchestrator gives it while it runs
 
     @property
