@@ -249,10 +249,7 @@ def _apply(frame: PandasFrame, call: Call) -> Any:
     if isinstance(function, str):
         return call.method(frame, function, **call.kwargs)
     if isinstance(function, dict):
-        results = {name: call.apply(each, frame.column(name, call)) for name, each in function.items()}
-        return frame.frame(
-            [frame.aligned(each, call).named(open_label(name)) for name, each in results.items()]
-        )
+        return frame.frame([_transformed(frame, name, each, call) for name, each in function.items()])
     if is_by_columns(call, 1):
         return apply_to_rows(frame, function, call)
     args, keywords = call.elements(call.kwargs.get("args")), other_keywords(call, "axis func args raw")
@@ -262,6 +259,12 @@ def _apply(frame: PandasFrame, call: Call) -> Any:
         for own, result in zip(frame.rows.fields, results, strict=True)
     ]
     return frame.frame(fields) if any(isinstance(each, Frame) for each in results) else PandasRow(fields)
+
+
+def _transformed(frame: PandasFrame, name: Any, function: Any, call: Call) -> Field:
+    column = frame.column(name, call)
+    result = call.method(column, function) if isinstance(function, str) else call.apply(function, column)
+    return frame.aligned(result, call).named(open_label(name))
 
 
 @PandasObject.methods("map_partitions")
