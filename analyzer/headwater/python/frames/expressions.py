@@ -12,7 +12,7 @@ from headwater.python.calls import Call
 from headwater.python.frames import algebra, picking, unions, verbs
 from headwater.python.frames.columns import any_of, placed, star_of
 from headwater.python.frames.frame import Frame, for_any_row, within_row
-from headwater.python.frames.names import HiddenName, Selection, is_open, listed, open_label
+from headwater.python.frames.names import ColumnSelection, HiddenName, is_open, listed, open_label
 from headwater.python.frames.rows import DataRow, fields_of, relation_of
 from headwater.python.values import NO_SOURCES, Data, Each, External, Value, any_one, field_of, leaves
 
@@ -22,7 +22,7 @@ LITERAL = "literal"  # the name of a constant
 _UNKNOWN_FUNCTION = re.compile(r"(?:polars|pyspark\.sql\.functions)\.[a-z]\w*\(\)")
 
 
-class Expression(Selection):
+class Expression(ColumnSelection):
     truth = None
     precedence = 9
 

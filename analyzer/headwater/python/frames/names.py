@@ -55,7 +55,7 @@ def possible(value: Any, test: Any = None) -> Any:
         return Each(possible(value.value), value.shaping) if isinstance(value.value, HiddenName) else value
     if isinstance(test, ColumnTest) and not test.is_negated:
         return if_present(value)
-    return value.possibly() if isinstance(value, Selection) else _marked(value, is_possible=True)
+    return value.possibly() if isinstance(value, ColumnSelection) else _marked(value, is_possible=True)
 
 
 def if_present(value: Any) -> Any:
@@ -81,7 +81,7 @@ def _marked(value: Any, **marks: bool) -> Any:
     return found
 
 
-class Selection(Value):
+class ColumnSelection(Value):
     """What stands for some columns."""
 
     def possibly(self) -> Self:
@@ -106,7 +106,7 @@ class ColumnTest(External):
         return False if all(name in each.excluded for each in hidden) else cls(tables, name)
 
 
-class HiddenName(Selection):
+class HiddenName(ColumnSelection):
     """The name of any column that a star stands for.
 
     In a loop, a name that the code compares it with is set apart, and gets a turn of its own: see `cases`.

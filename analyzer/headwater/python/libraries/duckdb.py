@@ -8,7 +8,7 @@ from headwater.python.calls import Call
 from headwater.python.frames import picking, unions, verbs
 from headwater.python.frames.expressions import Case, Expression, alias, columns_in, resolved, shaped_by
 from headwater.python.frames.frame import Frame, column_names, shape, shows, unchanged
-from headwater.python.frames.names import is_wholly_unknown, names_of
+from headwater.python.frames.names import is_wholly_unknown, names_of, open_labels
 from headwater.python.frames.rows import all_rows, columns_as_lists, one_row, relation_of
 from headwater.python.libraries import databases, dbapi, files
 from headwater.python.libraries.arrow import ArrowTable
@@ -134,7 +134,10 @@ _Query.methods("limit offset head sample execute materialize")(unchanged)
 _Query.methods("show preview explain describe close sql_query")(shows)
 _Query.properties("types dtypes description type")(shows)
 _Query.properties("shape")(shape)
-_Query.methods("fetchall fetchmany")(lambda query, call: all_rows(query.rows, call))
+_Query.methods("fetchall fetchmany iter_rows")(lambda query, call: all_rows(query.rows, call))
+_Query.methods("to_dicts")(lambda query, call: all_rows(query.rows, call, as_dicts=True))
+_Query.methods("drop")(lambda query, call: query.dropped(open_labels(list(leaves(call.args)), call)))
+_Query.methods("rename")(lambda query, call: query.renamed(call.arg(0, default={}) | call.kwargs, call))
 _Query.methods("fetchone")(lambda query, call: one_row(query.rows, call))
 _Query.methods("__getitem__")(lambda query, call: query.with_fields(query.picks(call.args[0], call)))
 _Query.properties("columns")(column_names)

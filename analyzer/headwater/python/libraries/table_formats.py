@@ -51,18 +51,18 @@ class _IcebergTable(Value):
         self.name = name
 
 
-class _Catalog(Value):
+class _IcebergCatalog(Value):
     pass
 
 
 functions("pyiceberg.load_catalog pyiceberg.SqlCatalog pyiceberg.RestCatalog pyiceberg.GlueCatalog")(
-    lambda call: _Catalog()
+    lambda call: _IcebergCatalog()
 )
-_Catalog.methods("create_namespace create_namespace_if_not_exists table_exists")(shows)
+_IcebergCatalog.methods("create_namespace create_namespace_if_not_exists table_exists")(shows)
 
 
-@_Catalog.methods("load_table create_table create_table_if_not_exists")
-def _table(catalog: _Catalog, call: Call) -> _IcebergTable:
+@_IcebergCatalog.methods("load_table create_table create_table_if_not_exists")
+def _table(catalog: _IcebergCatalog, call: Call) -> _IcebergTable:
     return _IcebergTable(call.method(".", "join", listed(call.arg(0, "identifier"), call)))
 
 

@@ -18,7 +18,7 @@ from headwater.python.frames.rows import (
     relation_of_columns,
 )
 from headwater.python.language import operators
-from headwater.python.libraries.pandas.names import Names
+from headwater.python.libraries.pandas.names import ColumnIndex
 from headwater.python.libraries.pandas.objects import (
     Matrix,
     PandasFrame,
@@ -54,14 +54,14 @@ def _frame(call: Call) -> Any:
 @pandas_functions("Series Index GeoSeries")
 def _series(call: Call) -> Any:
     given, labels = call.arg(0, "data"), call.arg(1, "index")
-    if isinstance(given, Names | PandasRow):
+    if isinstance(given, ColumnIndex | PandasRow):
         return given
     if call.name == "Index" and isinstance(given, list) and not combined([given], call.at).flow:
-        return Names(given)
+        return ColumnIndex(given)
     if isinstance(given, dict) and is_known(list(given)):
         return PandasRow(fields_of(given, call))
     is_row = isinstance(given, list | tuple) and Each not in map(type, given)
-    if is_row and isinstance(labels, list | Names | None):
+    if is_row and isinstance(labels, list | ColumnIndex | None):
         row = Relation(fields_of(given, call))
         return PandasRow(algebra.by_position(row, open_labels(labels, call), call).fields)
     if isinstance(given, dict):

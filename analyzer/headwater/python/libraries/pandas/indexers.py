@@ -18,7 +18,7 @@ from headwater.python.frames.names import (
     open_labels,
 )
 from headwater.python.frames.rows import DataRow, fields_of, relation_of
-from headwater.python.libraries.pandas.names import Names, NameTest
+from headwater.python.libraries.pandas.names import ColumnIndex, NameTest
 from headwater.python.libraries.pandas.objects import (
     Matrix,
     PandasFrame,
@@ -54,7 +54,7 @@ class _Indexer(FrameView):
 
     def names(self, key: Any, call: Call) -> list[str]:
         """The columns that a key means. Where their positions are not known, it may mean any."""
-        names = Names(names_of(self.frame.rows))
+        names = ColumnIndex(names_of(self.frame.rows))
         is_mask = (
             isinstance(key, list) and all(isinstance(each, bool | Each) for each in key) and self.by_position
         )

@@ -21,7 +21,7 @@ from headwater.python.values import External, Items, Value, is_known, truth
 _PATTERN_TESTS = {"contains": "re.search", "match": "re.match", "fullmatch": "re.fullmatch"}
 
 
-class Names(Value):
+class ColumnIndex(Value):
     truth = None
     precedence = 2
 
@@ -31,23 +31,27 @@ class Names(Value):
     def elements(self, call: Call) -> list[Any]:
         return list(self.names)
 
-    def changed(self, change: Callable[[Any], Any]) -> "Names":
-        return Names(changed_names(self.names, change))
+    def changed(self, change: Callable[[Any], Any]) -> "ColumnIndex":
+        return ColumnIndex(changed_names(self.names, change))
 
-    def kept(self, mask: Any) -> "Names":
+    def kept(self, mask: Any) -> "ColumnIndex":
         """The names that a mask keeps. One that comes from the data may keep any."""
         if isinstance(mask, NameTest):
-            return Names(kept_names(self.names, mask.test))
+            return ColumnIndex(kept_names(self.names, mask.test))
         if isinstance(mask, list) and len(mask) == len(self.names) and is_known(mask):
-            return Names(name for name, is_kept in zip(self.names, mask, strict=True) if is_kept)
-        return Names(map(possible, self.names))
+            return ColumnIndex(name for name, is_kept in zip(self.names, mask, strict=True) if is_kept)
+        return ColumnIndex(map(possible, self.names))
 
     def other_attribute(self, call: Call) -> Any:
         return External(f"?{call.name}")
 
     def other_method(self, call: Call) -> Any:
         found = call.run.invoke(self.names, call)
-        return Names(found) if isinstance(found, list) and call.name not in ("tolist", "to_list") else found
+        return (
+            ColumnIndex(found)
+            if isinstance(found, list) and call.name not in ("tolist", "to_list")
+            else found
+        )
 
     def operator(self, call: Call) -> Any:
         def operated(name: Any) -> Any:
@@ -81,7 +85,7 @@ class NameTest(Value):
 class _Strings(Value):
     """`columns.str`, whose methods are those of every name."""
 
-    def __init__(self, names: Names) -> None:
+    def __init__(self, names: ColumnIndex) -> None:
         self.names = names
 
     def other_method(self, call: Call) -> Any:
@@ -109,13 +113,13 @@ class _Types(Value):
         self.names = names
 
     def other_attribute(self, call: Call) -> Any:
-        return Names(self.names) if call.name == "index" else inert(call.name)
+        return ColumnIndex(self.names) if call.name == "index" else inert(call.name)
 
     def other_method(self, call: Call) -> Any:
         if call.name in ("items", "iteritems"):
             return names_and_types(self.names)
         if call.name == "__getitem__" and isinstance(call.args[0], NameTest):
-            return _Types(Names(self.names).kept(call.args[0]).names)
+            return _Types(ColumnIndex(self.names).kept(call.args[0]).names)
         return inert(f"{call.name}()")
 
     def operator(self, call: Call) -> Any:
@@ -125,67 +129,73 @@ class _Types(Value):
 @PandasFrame.properties("columns")
 @PandasFrame.methods("keys")
 @PandasRow.properties("index")
-def _columns(frame: PandasFrame | PandasRow, call: Call) -> Names:
-    return Names(names_of(frame.rows), frame if isinstance(frame, PandasFrame) else None)
+def _columns(frame: PandasFrame | PandasRow, call: Call) -> ColumnIndex:
+    return ColumnIndex(names_of(frame.rows), frame if isinstance(frame, PandasFrame) else None)
 
 
 PandasFrame.properties("dtypes")(lambda frame, call: _Types(names_of(frame.rows)))
 PandasSeries.properties("name")(lambda series, call: name_in_code(series.value))
-Names.properties("str")(lambda names, call: _Strings(names))
-Names.properties("values array")(lambda names, call: names)
-Names.methods("to_flat_index astype unique copy ravel to_numpy to_series rename")(lambda names, call: names)
-Names.methods("__names__")(lambda names, call: names.names)
-Names.methods("__len__")(lambda names, call: call.apply(External("builtins.len"), names.names))
-Names.methods("get_loc")(lambda names, call: call.method(names.names, "index", call.args[0]))
-Names.methods("map apply")(lambda names, call: names.changed(lambda name: call.apply(call.args[0], name)))
+ColumnIndex.properties("str")(lambda names, call: _Strings(names))
+ColumnIndex.properties("values array")(lambda names, call: names)
+ColumnIndex.methods("to_flat_index astype unique copy ravel to_numpy to_series rename")(
+    lambda names, call: names
+)
+ColumnIndex.methods("__names__")(lambda names, call: names.names)
+ColumnIndex.methods("__len__")(lambda names, call: call.apply(External("builtins.len"), names.names))
+ColumnIndex.methods("get_loc")(lambda names, call: call.method(names.names, "index", call.args[0]))
+ColumnIndex.methods("map apply")(
+    lambda names, call: names.changed(lambda name: call.apply(call.args[0], name))
+)
 
 
-@Names.methods("__getitem__")
-def _get(names: Names, call: Call) -> Any:
+@ColumnIndex.methods("__getitem__")
+def _get(names: ColumnIndex, call: Call) -> Any:
     key = call.args[0]
     if isinstance(key, NameTest | PandasRow):
         return names.kept(key)
     if isinstance(key, list):
-        return Names(call.method(names.names, "__getitem__", each) for each in key)
+        return ColumnIndex(call.method(names.names, "__getitem__", each) for each in key)
     return names.other_method(call)
 
 
-@Names.methods("__setitem__")
-def _set(names: Names, call: Call) -> None:
+@ColumnIndex.methods("__setitem__")
+def _set(names: ColumnIndex, call: Call) -> None:
     """As in `columns.values[0] = "id"`, which renames in place."""
     if frame := names.owner:
         old = call.method(names, "__getitem__", call.args[0])
         frame.become(frame.renamed({old: call.args[1]}, call), call)
 
 
-@Names.methods("isin")
-def _is_in(names: Names, call: Call) -> NameTest:
+@ColumnIndex.methods("isin")
+def _is_in(names: ColumnIndex, call: Call) -> NameTest:
     wanted = listed(call.args[0], call)
     return NameTest(lambda name: operate(call.having(name, wanted).named("in")))
 
 
-@Names.methods("duplicated")
-def _duplicated(names: Names, call: Call) -> NameTest:
+@ColumnIndex.methods("duplicated")
+def _duplicated(names: ColumnIndex, call: Call) -> NameTest:
     """A name picks its first column, so to keep every name is to drop the later ones."""
     return NameTest(lambda name: False)
 
 
-@Names.methods("drop difference intersection")
-def _set_operation(names: Names, call: Call) -> Names:
+@ColumnIndex.methods("drop difference intersection")
+def _set_operation(names: ColumnIndex, call: Call) -> ColumnIndex:
     among = _is_in(names, call)
     found = names.kept(
         among if call.name == "intersection" else among.operator(call.having(among).named("~"))
     )
-    return Names(sorted(found.names)) if call.name == "difference" and is_known(found.names) else found
+    return ColumnIndex(sorted(found.names)) if call.name == "difference" and is_known(found.names) else found
 
 
-@Names.methods("union append")
-def _union(names: Names, call: Call) -> Names:
-    return Names([*names.names, *(each for each in listed(call.args[0], call) if each not in names.names)])
+@ColumnIndex.methods("union append")
+def _union(names: ColumnIndex, call: Call) -> ColumnIndex:
+    return ColumnIndex(
+        [*names.names, *(each for each in listed(call.args[0], call) if each not in names.names)]
+    )
 
 
-@Names.methods("droplevel get_level_values")
-def _level(names: Names, call: Call) -> Any:
+@ColumnIndex.methods("droplevel get_level_values")
+def _level(names: ColumnIndex, call: Call) -> Any:
     level = call.option(0, "level", default=0)
     kept = level if call.name == "get_level_values" else 1 - level
     return names.changed(lambda name: name[kept] if isinstance(name, tuple) else name)

@@ -181,7 +181,7 @@ def _fill(frame: SparkFrame, call: Call) -> Any:
     )
 
 
-class _Namespace(FrameView):
+class _FrameFunctions(FrameView):
     """`na` and `stat`, whose methods the frame has too."""
 
     def other_method(self, call: Call) -> Any:
@@ -189,7 +189,7 @@ class _Namespace(FrameView):
         return self.frame.invoke(call.named(name))
 
 
-SparkFrame.properties("na stat")(lambda frame, call: _Namespace(frame))
+SparkFrame.properties("na stat")(lambda frame, call: _FrameFunctions(frame))
 
 
 @SparkFrame.methods("approxQuantile corr cov")

@@ -16,7 +16,7 @@ from headwater.python.library import functions
 _pipelines = functions.within("dlt", "pyspark.pipelines")
 
 
-class _Query(Callback):
+class _Definition(Callback):
     """A decorated function, under the name that it was defined with."""
 
     def __init__(self, handler: Any, name: str) -> None:
@@ -38,7 +38,7 @@ def _define(call: Call) -> Any:
             )
         return function
 
-    if isinstance(call.arg(0), Function | _Query):
+    if isinstance(call.arg(0), Function | _Definition):
         return decorate(call)
     call.kwargs.setdefault("name", call.arg(0))
     return Callback(decorate)
@@ -49,14 +49,14 @@ def _drop_unexpected(call: Call) -> Any:
     given = call.given[-1]
     conditions = list(given.values()) if isinstance(given, dict) else [given]
 
-    def decorate(later: Call) -> _Query:
+    def decorate(later: Call) -> _Definition:
         def query(running: Call) -> Any:
             frame = running.apply(later.args[0])
             for condition in conditions:
                 frame = call.method(frame, "filter", condition)
             return frame
 
-        return _Query(query, later.args[0].name)
+        return _Definition(query, later.args[0].name)
 
     return Callback(decorate)
 

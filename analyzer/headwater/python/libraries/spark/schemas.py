@@ -17,7 +17,7 @@ _types("ArrayType")(lambda call: call.arg(0, "elementType"))  # the fields of it
 by_prefix("pyspark.sql.types snowflake.snowpark.types")(lambda call: External(f"{call.path}()"))
 
 
-class _Row(DataRow):
+class _SparkRow(DataRow):
     """One that is made of names alone can be called, to make rows of those names."""
 
     def __init__(self, values: Any, call: Call) -> None:
@@ -25,8 +25,10 @@ class _Row(DataRow):
         self.values = values
 
 
-_types("Row")(lambda call: _Row(call.kwargs or call.args, call))
-_Row.methods("__call__")(lambda row, call: _Row(dict(zip(row.values, call.args, strict=False)), call))
+_types("Row")(lambda call: _SparkRow(call.kwargs or call.args, call))
+_SparkRow.methods("__call__")(
+    lambda row, call: _SparkRow(dict(zip(row.values, call.args, strict=False)), call)
+)
 
 
 def schema_names(schema: Any, call: Call) -> list[str]:
