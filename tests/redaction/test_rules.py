@@ -41,6 +41,10 @@ def test_a_secret_is_masked_once_and_lines_stay(redact, text):
         "SELECT * FROM OPENROWSET(BULK 'a.csv', FORMAT = 'CSV') AS t",
         "SELECT a FROM t -- rows identified by the nightly job",
         "SELECT * FROM s3('https://example.com/a.csv', 'CSV')",
+        "PRAGMA foreign_keys = ON; PRAGMA table_info('key')",
+        "SELECT machine m, login l, password p FROM t WHERE kind IN ('token', 'cookie')",
+        "INSERT INTO logins (name, password) VALUES ('app', hash); SELECT ('a', 'b')",
+        "COPY t FROM PROGRAM 'mongoexport -d shop && mkdir -p out; unzip -p a.zip'",
         "SELECT a FROM t@remote WHERE email = 'bob@example.com' AND at > '10:30'",
     ],
 )

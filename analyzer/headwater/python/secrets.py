@@ -9,6 +9,7 @@ from headwater.model.redaction import (
     MASK,
     is_secret_name,
     may_hold_secret,
+    secret_arguments,
     without_credentials,
     without_secrets,
 )
@@ -22,10 +23,28 @@ _COMMENT = re.compile(r"#[^\r\n]*")
 _OF_COLUMNS = re.compile(
     r"renam|agg|assign|astype|select|col(?:umn)?s?(?:_|\b)|mapping|fields|dtype|schema", re.I
 )
-_TAKES_DEFAULT = {"get", "getenv", "setdefault", "set", "option", "config", "add_argument"}
+# Calls that take a name and then its value, and those that only wrap or recode a value.
+_TAKES_DEFAULT = re.compile(
+    r"get(?:env)?|(?:set|put)(?:default|env|_?property|_?conf|_?header)?|add_(?:argument|header)|option|config|conf|header",
+    re.IGNORECASE,
+)
+_WRAPS = re.compile(r"\w*(?:en|de)code|Secret\w+|Field|Param|str|bytes|fromhex|quote(?:_plus)?|strip|format")
 _TAKES_LOGIN = re.compile(r"auth|login|credential", re.IGNORECASE)
+_TAKES_KEY = re.compile(
+    r"(?:set|add)_?(?:password|key)|Fernet|SecretStr|Github|(?:hmac|AES)\.new|jwt\.(?:en|de)code"
+)
+# The place of the password among the arguments of calls that take it by position.
+_PASSWORD_PLACES = {
+    **dict.fromkeys(("cx_Oracle.connect", "oracledb.connect"), 1),
+    **dict.fromkeys(("pymysql.connect", "MySQLdb.connect", "pymssql.connect", "jaydebeapi.connect"), 2),
+    **dict.fromkeys(("FTP", "FTP_TLS", "ftplib.FTP", "ftplib.FTP_TLS"), 2),
+}
+_ORACLE_LOGIN = re.compile(r"^(\w+/)[^@\s]+(?=@)")
 # A name that marks a login, or an escape that may spell anything.
-_MAY_HIDE = re.compile(r"auth|login|\bpass\s*[=:\"']|\\[xuUN0-7\n]", re.IGNORECASE)
+_MAY_HIDE = re.compile(
+    r"auth|login|oracle|ftp|fernet|github|(?:jwt|aes)\.|mssql|jaydebeapi|_?key\(|\bpass\s*[=:\"']|\\[xuUN0-7\n]",
+    re.IGNORECASE,
+)
 _SEAM = re.compile(r"""["']\s*[rbfu]{0,2}["']""")  # of two literals that are one string
 _HOOK = re.compile(r"\bhook\b|(?<![bB])Hook\b|hooks(?=\.\w+ import)")  # Airflow's, which are no webhooks
 
@@ -37,9 +56,9 @@ def without_secret_strings(file: ProgramFile) -> str:
     text, pieces, end = file.text, [], 0
     if file.tree and not _is_suspect(text):
         return text
-    for node, is_secret in sorted(_strings(file.tree), key=lambda each: (each[0].lineno, each[0].col_offset)):
+    for node, shown in sorted(_strings(file.tree), key=lambda each: (each[0].lineno, each[0].col_offset)):
         start, stop = file.bounds(node)
-        pieces += [_without_comments_secrets(text[end:start]), _masked(node, text[start:stop], is_secret)]
+        pieces += [_without_comments_secrets(text[end:start]), _masked(node, text[start:stop], shown)]
         end = stop
     return "".join([*pieces, _without_comments_secrets(text[end:])])
 
@@ -54,13 +73,13 @@ def _without_comments_secrets(code: str) -> str:
     return _COMMENT.sub(lambda found: without_credentials(found[0]), code) if "#" in code else code
 
 
-def _masked(node: _String, literal: str, is_secret: bool) -> str:
+def _masked(node: _String, literal: str, shown: str | None) -> str:
     """A string as it is written. Where its own form cannot be kept, its lines at least are."""
     breaks, value = literal.count("\n"), _value(node)
-    safe = MASK if is_secret and value else _safe(value)
+    safe = shown if shown and value else _safe(value)
     if safe == value:
         return literal
-    if not is_secret and (found := _LITERAL.fullmatch(literal)):
+    if not shown and (found := _LITERAL.fullmatch(literal)):
         changed = f"{found['opening']}{_safe(found['text'])}{found['quote']}"
         with suppress(SyntaxError, ValueError):
             now = _value(ast.parse(f"({changed})", mode="eval").body)
@@ -82,20 +101,36 @@ def _value(node: ast.AST) -> str:
     return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
 
 
-def _strings(tree: ast.AST) -> Iterator[tuple[_String, bool]]:
-    """Each string, and whether the code gives it a secret's name."""
+def _strings(tree: ast.AST) -> Iterator[tuple[_String, str | None]]:
+    """Each string, and what to show in its place if the code around it marks it as a secret."""
     waiting: list[tuple[ast.AST, bool, bool]] = [(tree, False, False)]
+    in_part: dict[ast.AST, str] = {}
     while waiting:
         node, is_secret, of_columns = waiting.pop()
         if isinstance(node, ast.Constant):
             if isinstance(node.value, str | bytes):
-                yield node, is_secret
+                yield node, MASK if is_secret else in_part.get(node)
         elif isinstance(node, ast.JoinedStr):
-            yield node, is_secret and any(isinstance(each, ast.Constant) for each in node.values)
+            has_text = any(isinstance(each, ast.Constant) for each in node.values)
+            yield node, MASK if is_secret and has_text else None
         else:
+            in_part |= _secret_in_part(node)
             of_columns = _is_of_columns(node) or (of_columns and not isinstance(node, ast.stmt))
             secrets = [] if of_columns else _secret_parts(node, is_secret)
             waiting += [(each, each in secrets, of_columns) for each in ast.iter_child_nodes(node)]
+
+
+def _secret_in_part(node: ast.AST) -> dict[ast.AST, str]:
+    """What to show for the words of a command, and for Oracle's `user/password@host`."""
+    match node:
+        case ast.List(elts=words) | ast.Tuple(elts=words):
+            texts = [_value(each) if isinstance(each, _String) else MASK for each in words]
+            return {words[place]: shown for place, shown in secret_arguments(texts).items()}
+        case ast.Call(args=[ast.Constant(value=str(login)) as first, *_]) if (
+            "connect" in _name(node.func).lower()
+        ):
+            return {first: _ORACLE_LOGIN.sub(rf"\1{MASK}", login)} if _ORACLE_LOGIN.match(login) else {}
+    return {}
 
 
 def _is_of_columns(node: ast.AST) -> bool:
@@ -108,6 +143,17 @@ def _is_of_columns(node: ast.AST) -> bool:
 def _secret_parts(node: ast.AST, is_secret: bool) -> list[ast.AST | None]:
     """Those of a node's children that are given a secret's name."""
     match node:
+        case ast.Assign(targets=[ast.Tuple(elts=targets)], value=ast.Tuple()):
+            return [node.value] if any(map(_is_secret, targets)) else []
+        case (
+            ast.Compare(left=ast.Name() | ast.Attribute() as target, comparators=[value])
+            | ast.NamedExpr(target=target, value=value)
+        ):
+            return [value] if _is_secret(target) and isinstance(value, ast.Constant) else []
+        case ast.Tuple(elts=[ast.Constant(value=str(name)), value]) if not is_secret:
+            return (
+                [value] if is_secret_name(name) and re.search(r"[.-]", name) else []
+            )  # a setting or a header
         case ast.Assign(targets=[target, *_], value=value) | ast.AnnAssign(target=target, value=value):
             return [value] if _is_secret(target) else []
         case ast.keyword(arg=name, value=value):
@@ -118,11 +164,30 @@ def _secret_parts(node: ast.AST, is_secret: bool) -> list[ast.AST | None]:
             pairs = [*zip([*node.posonlyargs, *node.args][::-1], node.defaults[::-1], strict=False)]
             given = [*pairs, *zip(node.kwonlyargs, node.kw_defaults, strict=True)]
             return [value for each, value in given if is_secret_name(each.arg)]
-        case ast.Call(func=function, args=[first, *others]):
-            has_default = _name(function) in _TAKES_DEFAULT and _is_secret(first)
-            return [*others, *node.keywords] if has_default or _TAKES_LOGIN.search(_name(function)) else []
+        case ast.Call():
+            return [*_secret_arguments(node, is_secret)]
+        case ast.Attribute(value=value) if is_secret:
+            return [value]
         case ast.Tuple() | ast.List() | ast.BoolOp() | ast.BinOp() | ast.IfExp() if is_secret:
             return list(ast.iter_child_nodes(node))
+    return []
+
+
+def _secret_arguments(call: ast.Call, is_secret: bool) -> list[ast.AST]:
+    name, arguments = _name(call.func), call.args
+    dotted = f"{_name(call.func.value)}.{name}" if isinstance(call.func, ast.Attribute) else name
+    if is_secret and _WRAPS.fullmatch(name):
+        if isinstance(call.func, ast.Attribute) and isinstance(call.func.value, _String | ast.Call):
+            return [call.func]
+        return [*arguments[:1], *(each for each in call.keywords if each.arg == "default")]
+    if place := _PASSWORD_PLACES.get(dotted):
+        return [*arguments[place : place + 1]]
+    if _TAKES_KEY.fullmatch(name) or _TAKES_KEY.fullmatch(dotted):
+        return [*arguments]
+    if arguments and (
+        _TAKES_LOGIN.search(name) or (_TAKES_DEFAULT.fullmatch(name) and _is_secret(arguments[0]))
+    ):
+        return [*(arguments[1:] or arguments[: "login" in name.lower()]), *call.keywords]
     return []
 
 

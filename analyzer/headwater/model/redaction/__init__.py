@@ -6,13 +6,19 @@ Each function gives the same text when it is applied again.
 from headwater.model.redaction.fields import redacted
 from headwater.model.redaction.names import MASK, is_secret_name
 from headwater.model.redaction.sql import may_hold_secret, without_secrets
-from headwater.model.redaction.text import without_credentials, without_login, without_row_values
+from headwater.model.redaction.text import (
+    secret_arguments,
+    without_credentials,
+    without_login,
+    without_row_values,
+)
 
 __all__ = [
     "MASK",
     "is_secret_name",
     "may_hold_secret",
     "redacted",
+    "secret_arguments",
     "without_credentials",
     "without_login",
     "without_row_values",

@@ -5,7 +5,7 @@ from typing import Any
 
 from headwater.model.redaction.names import MASK, is_secret_name
 from headwater.model.redaction.sql import without_secrets
-from headwater.model.redaction.text import without_credentials, without_query_secrets
+from headwater.model.redaction.text import secret_arguments, without_credentials, without_query_secrets
 
 _HOLD_SQL = frozenset({"sql", "query"})
 _HOLD_NAMES = frozenset({"name", "field"})  # where `token=x` is a partition or an expression
@@ -57,10 +57,14 @@ def _labels_secret(field: tuple[str, Any]) -> bool:
 
 def _redacted_list(items: list[Any], name: str) -> list[Any]:
     """It may be a command's arguments, in which an option's value follows its name."""
-    return [
+    copy = [
         MASK if isinstance(before, str) and before[:1] == "-" and _is_secret(before) else redacted(each, name)
         for before, each in zip([None, *items], items, strict=False)
     ]
+    if len(copy) > 1 and all(isinstance(each, str) for each in copy):
+        for place, shown in secret_arguments(copy).items():
+            copy[place] = shown
+    return copy
 
 
 def _redacted_text(text: str, name: str) -> str:

@@ -1,9 +1,10 @@
 """Credentials in SQL of any dialect. Lines keep their numbers, and the SQL keeps its lineage."""
 
 import re
+from collections.abc import Container
 from dataclasses import dataclass
 
-from headwater.model.redaction.names import MASK, SECRET_NAME, may_name_secret
+from headwater.model.redaction.names import MASK, SECRET_NAME, is_secret_name, may_name_secret
 from headwater.model.redaction.text import may_hold_credential, without_credentials
 
 # A backslash escapes a quote unless that quote looks like the end of a value. Text between dollars is
@@ -21,9 +22,23 @@ _ASKS_FOR_SECRET = re.compile(
     rf"(?:{SECRET_NAME}(?:(?:\.[\w.-]+)?['\"`]?{_TYPE}\s*(?:=>?|:=?|\bdefault\b|\bto\b)|['\"`](?=\s)"
     r"|(?:\s+as)?(?=[\sen]|$))"
     rf"|\bset(?:_config)?\s*\(\s*['\"][\w.-]*{SECRET_NAME}['\"]\s*,"
+    rf"|(?:\bvalues\s*\(|\)\s*,\s*\(|_header\s*\(|(?:_object|_construct)\s*\((?:[^()]*,)?)"
+    rf"\s*'[\w.-]*{SECRET_NAME}'\s*,"
     r"|identified\s+(?:with\s+\S+\s+)?(?:by|as)(?:\s+values|\s+'[^']*'\s+replace)?|password\s*\(|password\s+for\s+\S+\s*=)\s*[en]?$",
     re.IGNORECASE,
 )
+# Keys that only their statement marks. They may have any quotes, or none.
+_KEY = re.compile(
+    r"(\bpragma\s+(?:\w+\.)?(?:hex|text)?(?:re)?key\s*[=(]\s*"
+    r"|\battach\s[^;]{1,500}?\sas\s+\S+\s+key\s+"
+    r"|\bsymmetric\s+key\s[^;]{1,500}?\bkey_source\s*=\s*n?"
+    r"|\bconn(?:ect)?\s+\w+/(?=\")"
+    r"|\bconnect\s+to\s+\S+\s+user\s+\S+\s+using\s+)"
+    rf"(x?(?:{_STRING})|[^\s;)'\"]+)",
+    re.IGNORECASE,
+)
+_KEY_WORDS = ("pragma", "attach", "key_source", "conn ", "connect ")
+_PASSWORD_HASH = re.compile(r"(\bpassword\s*=\s*)0x[0-9a-f]+", re.IGNORECASE)
 _TAKES_DOUBLE_QUOTES = re.compile(
     r"(?:create|alter|modify)\s+(?:or\s+replace\s+)?(?:user|role|login|stage)\b[^;]*$"
     r"|\b(?:options|\w*properties|credentials?)\s*=?\s*\([^()]*$|:\s*$|:setvar\s+\w+\s+$",
@@ -49,28 +64,21 @@ _LOGIN_WORDS = ("identified", "logon", "conn ", "connect ", "password")
 # Calls that take credentials by position: the arguments, from 0, whose strings are masked.
 _ALL = range(100)
 _SECRET_ARGUMENTS = {
-    r"\w*(?:en|de)crypt\w*|crypt|\w*hmac\w*|pwdcompare|create_credential|create_secret|keyset_\w+": _ALL,
-    r"sp_add(?:linkedsrv)?login|sp_password": _ALL[1:],
+    r"\w*(?:en|de)crypt\w*|crypt|\w*hmac\w*|pwdcompare": _ALL,
+    r"create_\w*credentials?|create_secret|add_parquet_key|keyset_\w+": _ALL,
+    r"sp_add(?:linkedsrv)?login|sp_password|set_authentication|set_wallet": _ALL[1:],
     r"s3|gcs|s3queue|iceberg|deltalake|hudi": range(1, 3),
     r"s3cluster": range(2, 4),
     r"mysql|postgresql|materialized(?:mysql|postgresql)|mongodb|remote(?:secure)?|azureblobstorage": range(
         3, 5
     ),
 }
-_CALL_WORDS = [
-    "crypt",
-    "hmac",
-    "pwdcompare",
-    "credential",
-    "_secret",
-    "keyset_",
-    "sp_add",
-    "sp_password",
-    "openrowset",
-]
+_CALL_WORDS = ["crypt", "hmac", "pwdcompare", "credential", "_secret", "keyset_", "sp_add", "sp_password"]
+_CALL_WORDS += ["openrowset", "parquet_key", "set_authentication", "set_wallet"]
 _CALL_WORDS += ["://", "mysql", "postgresql", "mongodb", "remote", "azureblob"]
 _CALL_PART = re.compile(
-    rf"(?P<string>{_STRING}|\b0x[0-9a-f]+)|{_COMMENT}|(?P<call>\b\w++\s*+\(|\(|\bsp_\w++)"
+    rf"(?P<string>{_STRING}|\b0x[0-9a-f]+)|{_COMMENT}"
+    r"|\((?P<columns>[\w\s,\"`\[\]]++)\)\s*+values\b|(?P<call>\b\w++\s*+\((?![\w\s,\"`\[\]]++\)\s*+values\b)|\(|\bsp_\w++)"
     r"|[,);]|\b(?:select|insert|update|create|exec|execute|go)\b",
     re.IGNORECASE | re.DOTALL,
 )
@@ -93,10 +101,12 @@ def without_secrets(sql: str, depth: int = 0) -> str:
     if not may_hold_secret(sql):
         return sql
     lower = sql.lower()
-    if any(word in lower for word in _CALL_WORDS):
+    if any(word in lower for word in _KEY_WORDS):
+        sql = _KEY.sub(lambda found: found[1] + _masked_key(found[2]), sql)
+    if any(word in lower for word in _CALL_WORDS) or ("values" in lower and may_name_secret(lower)):
         sql = _OPENROWSET.sub(rf"\1{MASK}", _mask_arguments(sql))
     if any(word in lower for word in _LOGIN_WORDS):
-        sql = _BARE_PASSWORD.sub(r"\1masked", sql)
+        sql = _BARE_PASSWORD.sub(r"\1masked", _PASSWORD_HASH.sub(r"\g<1>0x00", sql))
     if may_name_secret(lower):
         sql = _IN_DOLLARS.sub(rf"\1{MASK}", _BARE_SETTING.sub(r"\1masked", sql))
     return _PIECE.sub(lambda piece: _mask_piece(piece, depth), sql)
@@ -105,7 +115,9 @@ def without_secrets(sql: str, depth: int = 0) -> str:
 def may_hold_secret(sql: str) -> bool:
     """False only if neither `without_secrets` nor `without_credentials` would change it."""
     lower = sql.lower()
-    return may_hold_credential(sql) or any(map(lower.__contains__, (*_LOGIN_WORDS, *_CALL_WORDS)))
+    return may_hold_credential(sql) or any(
+        map(lower.__contains__, (*_LOGIN_WORDS, *_CALL_WORDS, *_KEY_WORDS))
+    )
 
 
 def _mask_piece(found: re.Match[str], depth: int) -> str:
@@ -151,12 +163,17 @@ def _masked_string(string: str) -> str:
     return "0x00" if string[0] == "0" else string[0] + MASK + "\n" * string.count("\n") + string[0]
 
 
+def _masked_key(key: str) -> str:
+    return _masked_string(key[key.index(key[-1]) :]) if key[-1] in "'\"" else "masked"
+
+
 @dataclass(slots=True)
 class _Call:
-    secret_arguments: range
+    secret_arguments: Container[int]
     has_brackets: bool = True  # T-SQL's procedures have none
     in_secret: bool = False  # it is itself within a key, as in unhex('...')
     argument: int = 0
+    secret_columns: Container[int] = ()  # of the rows of the INSERT that is being read in it
 
     @property
     def takes_secret(self) -> bool:
@@ -173,6 +190,11 @@ def _mask_arguments(sql: str) -> str:
         elif found["string"]:
             is_name = part[0] == '"' or sql[max(0, found.start() - 4) : found.start()].rstrip().endswith(">")
             return _masked_string(part) if inner.takes_secret and not is_name else part
+        elif found["columns"]:
+            names = (each.strip('"`[] \t\r\n') for each in found["columns"].split(","))
+            inner.secret_columns = {place for place, name in enumerate(names) if is_secret_name(name)}
+        elif part == "(" and inner.secret_columns:
+            calls.append(_Call(inner.secret_columns))
         elif found["call"]:
             name = part.rstrip("( \t\r\n").lower()
             secret = next(
@@ -185,8 +207,9 @@ def _mask_arguments(sql: str) -> str:
             )
         elif part == ",":
             inner.argument += 1
-        elif part[0] not in "-/" and len(calls) > 1:
-            if part == ")" or not inner.has_brackets:
+        elif part[0] not in "-/":
+            inner.secret_columns = ()
+            if len(calls) > 1 and (part == ")" or not inner.has_brackets):
                 calls.pop()
             elif part.lower() == "select":  # a key that is read from a table is lineage, not a secret
                 inner.in_secret = False

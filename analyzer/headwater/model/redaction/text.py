@@ -1,7 +1,9 @@
 """Credentials in any text: a URI, a connection string, a command line, a header, a printed dict."""
 
 import re
+from collections.abc import Sequence
 
+from headwater.model.redaction.commands import ARGUMENT, command_patterns, may_hold_command
 from headwater.model.redaction.names import MASK, SECRET_NAME, may_name_secret
 
 
@@ -39,21 +41,9 @@ _UNQUOTED = re.compile(
 )
 _IN_XML = re.compile(rf"({SECRET_NAME}(?:</name>\s{{0,99}}<value)?>)[^<>\n]+(?=</)", re.IGNORECASE)
 _URL_ENCODED = re.compile(rf"({SECRET_NAME}%3D)(?:(?!%26)[^\s&'\"])+", re.IGNORECASE)
-_ARGUMENT = r"(?:'[^'\n]*'|\"[^\"\n]*\"|[^\s'\"]+)"
 _OPTION = re.compile(
-    rf"((?<![\w-])--?[\w.-]{{0,50}}?{SECRET_NAME}(?:[ \t]+|['\"], ?['\"]))(?!-){_ARGUMENT}", re.IGNORECASE
+    rf"((?<![\w-])--?[\w.-]{{0,50}}?{SECRET_NAME}(?:[ \t]+|['\"], ?['\"]))(?!-){ARGUMENT}", re.IGNORECASE
 )
-_SHORT_OPTION = re.compile(
-    r"(\b(?:curl|wget|lftp)\b[^\n|]{0,500}?\s(?:-[uU]\s*|--(?:proxy-)?user[ =])"
-    r"|\b(?:mysql|mariadb)\w*\s(?:[^\n|]{0,500}?\s)?-p"
-    r"|\b(?:sshpass|beeline|mongo\w*|login)\s(?:[^\n|]{0,500}?\s)??-p\s*"
-    r"|(?:\b(?:sqlcmd|bcp|isql|osql)|:[cC]onnect)\s[^\n|]{0,500}?-P\s*"
-    r"|\bredis-cli\s(?:[^\n|]{0,500}?\s)?-a\s+"
-    r"|\b(?:sqlplus|sqlldr|expdp|impdp)\s+(?:-\w+\s+)?(?:userid=)?\w+/"
-    rf"){_ARGUMENT}"
-)
-_PROGRAMS = ["curl", "wget", "lftp", "mysql", "mariadb", "sshpass", "beeline", "mongo", "login", "sqlcmd"]
-_PROGRAMS += ["bcp", "isql", "osql", ":connect", "redis-cli", "sqlplus", "sqlldr", "pdp "]
 _HEADER = re.compile(r"(\bbearer\s+|\bcookie:\s*)(?=[^\s'\"]*\d|[^\s'\"]{16})[^\s'\"\\]+", re.IGNORECASE)
 # Whoever knows a webhook's path can post to it.
 _WEBHOOK = re.compile(
@@ -66,10 +56,13 @@ _WEBHOOK_WORDS = ("hook", "telegram", "/services/t")
 _ISSUED = re.compile(
     r"(?<![\w-])(?:A[KS]IA[A-Z0-9]{16}|gh[pousr]_\w{30,}|github_pat_\w{30,}|glpat-[\w-]{20,}|xox[a-z]-[\w-]{10,}"
     r"|sk-[\w-]{32,}|[sr]k_live_\w{16,}|AIza[\w-]{35}|ya29\.[\w.-]{20,}|dapi[0-9a-f]{32}|eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*)"
+    r"|(?<![\w-])(?:(?:hf|npm|whsec|shpat|glsa|dbt[cu]|sk_test|dop_v1)_(?=[a-zA-Z]*\d)[a-zA-Z0-9]{30}[\w-]*"
+    r"|(?:pypi-AgE|GOCSPX-|xapp-\d-|hvs\.)[\w-]{20,}|SG\.[\w-]{20,}\.[\w-]{20,})"
     r"|(?<=PRIVATE KEY-----)[\w\s+/=\\:,]{16,}"
 )
 _ISSUERS = ["AKIA", "ASIA", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "xox", "sk-"]
-_ISSUERS += ["k_live_", "AIza", "ya29.", "dapi", "eyJ", "PRIVATE KEY"]
+_ISSUERS += ["k_live_", "AIza", "ya29.", "dapi", "eyJ", "PRIVATE KEY", "hf_", "npm_", "whsec_", "shpat_"]
+_ISSUERS += ["glsa_", "dbtc_", "dbtu_", "sk_test_", "dop_v1_", "pypi-", "GOCSPX-", "xapp-", "hvs.", "SG."]
 # The ways in which databases and their drivers quote rows and statements in an error.
 _ROW_VALUES = re.compile(
     r"(\[parameters: |\[SQL: |\bLINE \d+: |Failing row contains "
@@ -97,8 +90,8 @@ def without_credentials(text: str, is_sql: bool = False) -> str:
         text = _masked(_URL_ENCODED, _masked(_IN_XML, _masked(_OPTION, text)))
         if not is_sql:
             text = _masked(_UNQUOTED, _masked(_QUOTED, text))
-    if any(program in lower for program in _PROGRAMS):
-        text = _masked(_SHORT_OPTION, text)
+    for pattern in command_patterns(lower):
+        text = _masked(pattern, text)
     if "bearer" in lower or "cookie" in lower:
         text = _masked(_HEADER, text)
     if any(word in lower for word in _WEBHOOK_WORDS):
@@ -106,12 +99,23 @@ def without_credentials(text: str, is_sql: bool = False) -> str:
     return _masked(_ISSUED, text) if has_issued_token(text) else text
 
 
+def secret_arguments(words: Sequence[str]) -> dict[int, str]:
+    """By place, what to show for the words of a command that only their neighbours mark as secret."""
+    if not any(word.startswith("-") for word in words[1:]):
+        return {}
+    plain = [re.sub(r"[\s'\"|;&]", "_", without_credentials(word)) or "_" for word in words]
+    masked = without_credentials(" ".join(plain)).split(" ")
+    pairs = enumerate(zip(plain, masked, strict=False))
+    return {place: shown for place, (word, shown) in pairs if shown != word}
+
+
 def may_hold_credential(text: str) -> bool:
     """False only if `without_credentials` would change nothing."""
     lower = text.lower()
     return (
         may_name_secret(lower)
-        or any(word in lower for word in ("://", "bearer", *_WEBHOOK_WORDS, ":thin:", ":oci:", *_PROGRAMS))
+        or any(word in lower for word in ("://", "bearer", *_WEBHOOK_WORDS, ":thin:", ":oci:"))
+        or may_hold_command(lower)
         or ("@" in text and bool(_LOGIN_WITH_NO_SCHEME.search(text)))
         or has_issued_token(text)
     )
