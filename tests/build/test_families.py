@@ -152,3 +152,71 @@ def test_the_start_of_a_run_on_a_new_member_derives_nothing(store):
     store.build()
     store.add_events([run(3, "a", "orders_20260103", type="START")])
     assert (store.build().analyzed, edges(store)) == (0, {"a>orders_*"})
+
+
+def numbered(numbers, sql="CREATE TABLE batch_{n} AS SELECT x FROM raw", first=0):
+    return [run(10 * at, sql=sql.format(n=n, old=n - 1)) for at, n in enumerate(numbers, first)]
+
+
+@pytest.mark.parametrize(
+    ("numbers", "sql"),
+    [
+        (range(8, 13), "CREATE TABLE batch_{n} AS SELECT x FROM raw"),
+        (range(8, 13), "CREATE TABLE batch_{n} AS SELECT x FROM raw; DROP TABLE batch_{old}"),
+        ([4711 * n % 997 for n in range(1, 21)], "CREATE TABLE batch_{n} AS SELECT x FROM raw"),
+    ],
+    ids=["rising", "dropping the last", "in no order"],
+)
+def test_a_counter_forms_a_family_once_enough_runs_have_shown_it(store, numbers, sql):
+    *earlier, last = numbered(numbers, sql)
+    store.add_events([*earlier, run(1, sql=f"CREATE TABLE r AS SELECT x FROM batch_{numbers[0]}", job="r")])
+    store.build()
+    assert "batch_*" not in names(store)
+    store.add_events([last])
+    for _ in range(2):
+        assert edges(store) == {"raw>batch_*", "batch_*>r"}
+        assert store.lineage(f"{DB}/batch_99999").root == store.lineage("batch_*").root
+        store.build()
+    assert names(store) == ["batch_*", "r", "raw"]
+
+
+def test_the_rows_of_a_counting_task_do_not_grow_with_its_runs(store):
+    sizes = []
+    for first in (0, 30, 60):
+        store.add_events(numbered(range(first, first + 20), first=first))
+        store.build()
+        store.add_events(numbered([first + 20], first=first + 20))
+        store.build()
+        sizes.append({name: len(table.rows()) for name, table in store.view().graph.state.tables.items()})
+    assert sizes[1] == sizes[2]
+
+
+@pytest.mark.parametrize(
+    "events",
+    [
+        numbered(range(2, 9), "CREATE TABLE orders_v{n} AS SELECT x FROM raw"),
+        numbered(range(2020, 2027), "CREATE TABLE sales_{n} AS SELECT x FROM raw"),
+        numbered(range(7), "CREATE TABLE tenant_{n}.orders AS SELECT x FROM raw"),
+        numbered(range(7), "INSERT INTO report SELECT x FROM region_{n}"),
+        numbered([1, 2, 3, 1, 2, 3, 4, 5, 6, 7, 8]),
+        numbered([7, 3, 9, 4, 12, 1, 5]),
+        numbered(
+            range(1, 8), "INSERT INTO shard_0 SELECT x FROM raw; INSERT INTO shard_{n} SELECT x FROM raw"
+        ),
+        [
+            run(10 * day + n, sql=f"INSERT INTO shard_{n} SELECT x FROM raw", dagRunId=f"d{day}", mapIndex=n)
+            for day in range(6)
+            for n in range(7)
+        ],
+    ],
+    ids=["versions", "years", "schemas", "only read", "in turn", "tenants", "one in every run", "mapped"],
+)
+def test_numbers_that_count_no_runs_form_no_family(store, events):
+    store.add_events(events)
+    store.build()
+    assert not [name for name in names(store) if "*" in name]
+
+
+def test_a_shard_is_no_part_of_a_dated_family(store):
+    store.add_events([*daily([0, 1]), run(50, sql="CREATE TABLE orders_1 AS SELECT x FROM raw", job="s")])
+    assert edges(store) == {"raw>orders_*", "raw>orders_1"}

@@ -48,6 +48,11 @@ def learn_source_connections(changes: ChangeSet) -> None:
         learn_connection(changes, connection)
 
 
+def learn_counted_families(changes: ChangeSet, keys: set[str]) -> None:
+    if not keys <= (known := changes.state.naming.learned.counted_families):
+        changes.configure("counted_families", sorted(known | keys))
+
+
 def learn_from_rows(changes: ChangeSet, derived: Collection[ProcessRows]) -> None:
     """Families, Glue catalogs and tables that differ only in case, as newly derived rows show them."""
     namespaces = {row["namespace"] for each in derived for row in each.dependencies}

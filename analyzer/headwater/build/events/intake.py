@@ -16,7 +16,7 @@ from headwater.build.events.history import RunKey, stored_events, stored_runs
 from headwater.build.events.ingest import Reject
 from headwater.build.events.skipped_tasks import skip_notices
 from headwater.build.events.timeline import Timeline, fold
-from headwater.build.names import learn_connection
+from headwater.build.names import learn_connection, learn_counted_families
 from headwater.emit.tables import lacks_tables, with_tables
 from headwater.model.digests import number_for
 from headwater.model.process import Capture, Process
@@ -126,6 +126,8 @@ def _fold(changes: ChangeSet, updates: list[_NewRun]) -> None:
     for key, job in by_job.items():
         _fold_job(changes.entries[key], job, late.get(key))
     _learn_connections(changes, updates)
+    timelines = filter(None, (changes.entries[key].timeline for key in by_job))
+    learn_counted_families(changes, {key for each in timelines for key in each.counters.families})
 
 
 def _fold_job(entry: ProcessEntry, updates: list[_NewRun], every_run: list[Run] | None) -> None:

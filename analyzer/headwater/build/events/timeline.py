@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from headwater.build.events.counters import Counters
 from headwater.model.naming.families import in_family, varying
 from headwater.model.process import Capture, Mention, Process, Sighting
 from headwater.model.runs import Run
@@ -30,6 +31,7 @@ class Timeline:
     shares: dict[int, MappedInstance] = field(default_factory=dict)
     last: Run | None = None
     intended: tuple[Mention, ...] = ()  # what that run names, unless it has succeeded
+    counters: Counters = field(default_factory=Counters)
 
     def can_take(self, runs: Sequence[tuple[Run, Run | None]]) -> bool:
         """False if these runs change what was already folded, so that all must be folded again.
@@ -119,6 +121,8 @@ def _apply(run: Run, timeline: Timeline, sighting: Sighting) -> None:
     if sighting.run_id and (new := varying(sighting.stamped, run.stamped) - set(sighting.families)):
         sighting.families = tuple(sorted({*sighting.families, *new}))
     sighting.stamped = run.stamped
+    if run.wrote:
+        timeline.counters.note(_dag_run(run), sighting.capture)
     sighting.last_seen, sighting.run_id, sighting.sample = run.time, run.id, run.sample
     sighting.expired = sighting.redundant = False
     if run.wrote and (wrote_at := run.time if run.state in ("complete", "running") else run.alive_at):

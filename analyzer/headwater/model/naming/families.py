@@ -1,11 +1,15 @@
 """Names that differ only in a stamp: a date or a generated id. `orders_20260131` is of the family `orders_*`.
 
 A stamp alone proves nothing. A family exists once a process is seen to write such names run after run.
+A counter, as in `batch_17`, proves even less, and takes more runs.
 """
 
 import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import product
+from typing import NamedTuple
+
+from headwater.model.dataset import Dataset
 
 DAY = r"(?:19|20)\d\d[-_]?(?:0[1-9]|1[0-2])[-_]?(?:0[1-9]|[12]\d|3[01])"
 _TIME = r"(?:[T_-]?\d\d(?:[_-]?\d\d){0,2}(?:_?\d{3,6})?Z?)?"
@@ -23,6 +27,12 @@ _STAMP = re.compile(
 _WORD = re.compile(r"((?<![\w-])[\w-]{6,255}+(?![\w-]))")
 _STARS = re.compile(r"\*(?:[-_]*\*)+")
 _NARROWED = re.compile(r"(?<![\d])\d[\d_]*\*$")
+# The last number in a name, unless it is a year, a version or a part of a word.
+_COUNTER = re.compile(
+    r"(?:(?<=[_-])|(?<=[a-z]{3}))(?<![^a-z]v_)(?<!ver)(?<!rev)(?<!ver_)(?<!rev_)(?<!version)(?<!version_)"
+    r"(?!(?:19|20)\d\d(?!\d))\d{1,9}(?=(?:[_./-]\D*)?$)",
+    re.IGNORECASE,
+)
 _MOST_WORDS = 4  # with a stamp, in one name
 
 
@@ -35,6 +45,29 @@ def family_of(word: str) -> str:
     ('visits_*', 'visits_*')
     """
     return _STARS.sub("*", _STAMP.sub("*", word))
+
+
+class NumberedName(NamedTuple):
+    family: str  # the name, with `*` for the number
+    number: int
+
+
+def counter_in(dataset: Dataset) -> NumberedName | None:
+    """The number that may count runs. That of a database or a schema never does.
+
+    >>> [counter_in(Dataset("db", name)) for name in ("tmp_17_x", "orders_v2", "sales_2026", "tenant_1.t")]
+    [NumberedName(family='tmp_*_x', number=17), None, None, None]
+    """
+    name = dataset.name
+    found = _COUNTER.search(name)
+    if (
+        not found
+        or "*" in name
+        or stamped_words(name)
+        or (not dataset.is_path and "." in name[found.end() :])
+    ):
+        return None
+    return NumberedName(f"{name[: found.start()]}*{name[found.end() :]}", int(found[0]))
 
 
 def stamped_words(text: str) -> list[str]:

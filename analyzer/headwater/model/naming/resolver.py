@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from headwater.model.dataset import ASSET_NAMESPACE, Dataset
 from headwater.model.naming.assets import assets_by_parameter
-from headwater.model.naming.families import possible_families, stamped_words
+from headwater.model.naming.families import counter_in, possible_families, stamped_words
 from headwater.model.naming.namespaces import athena_of
 from headwater.model.naming.spellings import clean, identity, namespace_identity
 
@@ -58,6 +58,8 @@ class Learned(NamedTuple):
         frozenset()
     )  # the tables beside which SQL has made one quoted in the other case
 
+    counted_families: frozenset[str] = frozenset()  # the keys of those whose names have a counter
+
     @classmethod
     def of(cls, settings: Mapping[str, Any]) -> "Learned":
         return cls(*(frozenset(settings.get(name, ())) for name in cls._fields))
@@ -97,6 +99,10 @@ class Naming:
                 named.append((alias, target))
             else:
                 self._namespaces[namespace_identity(alias.namespace)] = target.namespace
+        self._counted: set[str] = set()
+        self._counted = {
+            self._by_rule(Dataset.from_key(key)).identity for key in self.learned.counted_families
+        }
         self._link(named, symlinks)
 
     def resolve(self, dataset: Dataset) -> Resolved:
@@ -119,7 +125,7 @@ class Naming:
         if is_quoted and identity(dataset) in self.learned.case_twins:
             return _case_twin(dataset)
         plain = Resolved(self._identity(dataset), dataset, partition)
-        return self._by_pattern(dataset) or self._by_family(dataset) or plain
+        return self._by_pattern(dataset) or self._by_family(dataset) or self._by_counter(dataset) or plain
 
     def _identity(self, dataset: Dataset) -> str:
         """Athena names no account, so a Glue table is Athena's only while its region has one catalog."""
@@ -150,6 +156,14 @@ class Naming:
             if self._identity(family := dataset._replace(name=name)) in self.learned.families:
                 stamps = ",".join(stamped_words(dataset.name))
                 return Resolved(self._identity(family), family, stamps or None, is_member=bool(stamps))
+        return None
+
+    def _by_counter(self, dataset: Dataset) -> Resolved | None:
+        """Only a family that has counted takes numbers: `orders_1` is no part of a dated `orders_*`."""
+        if self._counted and (counter := counter_in(dataset)):
+            family = dataset._replace(name=counter.family)
+            if (found := self._identity(family)) in self._counted:
+                return Resolved(found, family, str(counter.number), is_member=True)
         return None
 
     def _link(
