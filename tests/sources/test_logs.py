@@ -13,7 +13,9 @@ from headwater.model.dataset import Dataset
 from headwater.model.errors import InputError
 from headwater.model.times import SECOND, to_micros
 from headwater.sources import records
+from headwater.sources.logs.executions import Executions
 from tests.support.sources import built, lineage, problems, project_with, read, script
+from tests.support.stores import edges
 
 NOON = to_micros(datetime(2026, 3, 4, 12, tzinfo=UTC))
 
@@ -59,7 +61,7 @@ def test_executions_fold_into_shapes_with_counts_users_and_times(log):
             snowflake("SELECT  a FROM t WHERE email = '';", 1),
             snowflake("SELECT secret FROM t", EXECUTION_STATUS="FAIL"),
             snowflake("SELECT later FROM t", EXECUTION_STATUS="RUNNING"),
-            *map(snowflake, ["SELECT 1", "COMMIT", "SHOW TABLES", "ALTER SESSION SET x = 1", "BEGIN", ""]),
+            *map(snowflake, ["SELECT 1", "COMMIT", "SHOW TABLES", "ALTER SESSION SET x = 1", "BEGIN"]),
             snowflake("SELECT * FROM shop.information_schema.tables t JOIN pg_class c ON t.a = c.a"),
         ]
     )
@@ -191,7 +193,7 @@ def test_bigquery(log, tmp_path):
         job("4", steps[0], parent_job_id="6", statement_type="CREATE_TABLE_AS_SELECT"),
         job("5", steps[1], parent_job_id="6", statement_type="INSERT"),
         job("6", f"BEGIN {'; '.join(steps)}; END", statement_type="SCRIPT"),
-        job("7", None, statement_type=None),
+        job("7", None, statement_type=None, job_type="EXTRACT"),
     ]
     queries, faults = log(rows, "jobs.json")
     assert {sql: script(each).target for sql, each in queries.items()} == {
@@ -416,3 +418,61 @@ def test_a_line_with_no_end_is_refused(tmp_path, monkeypatch):
     project = project_with(tmp_path, {"log.csv.gz": gzip.compress(b"query,user\n" + b"x" * 10**6)})
     with pytest.raises(InputError, match="a line of more than 1,000 characters"):
         built(project, "log.csv.gz")
+
+
+FAILS = "INSERT INTO broken SELECT x FROM s"
+
+
+@pytest.mark.parametrize(
+    ("dialect", "session", "kept"),
+    [
+        ("postgres", "BEGIN, a, SELECT x FROM r, ROLLBACK, b", "r b"),
+        ("postgres", "a, ROLLBACK, BEGIN, b, COMMIT, ROLLBACK, BEGIN, c", "a b c"),
+        ("postgres", "BEGIN, a, SAVEPOINT p, b, ROLLBACK TO SAVEPOINT p, c, END", "a c"),
+        ("postgres", f"BEGIN, a, {FAILS}, COMMIT, b, {FAILS}, c", "b c"),
+        ("postgres", f"BEGIN, a, SAVEPOINT p, {FAILS}, ROLLBACK TO p, COMMIT", "a"),
+        ("postgres", "BEGIN, DROP TABLE d, ABORT", ""),
+        ("postgres", "BEGIN; INSERT INTO a SELECT x FROM s; ROLLBACK, b", "b"),
+        ("redshift", f"BEGIN, a, {FAILS}", ""),
+        ("snowflake", f"BEGIN, a, {FAILS}, COMMIT", "a"),
+        ("snowflake", "BEGIN, a, DROP TABLE d, b, ROLLBACK", "a d b"),
+        ("snowflake", "BEGIN, TRUNCATE TABLE d, a, ROLLBACK", ""),
+        ("mysql", "SET autocommit=0, a, ROLLBACK, b, COMMIT, SET autocommit=1, c, ROLLBACK", "b c"),
+        ("tsql", "BEGIN TRAN, a, COMMIT TRAN load, ROLLBACK", "a"),
+    ],
+)
+def test_writes_that_were_rolled_back_are_left_out(log, dialect, session, kept):
+    texts = [
+        f"INSERT INTO {each} SELECT x FROM s" if len(each) == 1 else each for each in session.split(", ")
+    ]
+    rows = [{"sql": sql, "session_id": 1, "status": "failed" if sql == FAILS else "ok"} for sql in texts]
+    rows.insert(2, {"sql": "INSERT INTO z SELECT x FROM s", "session_id": 2})
+    queries, faults = log(rows, settings=f'dialect = "{dialect}"')
+    tables = {word for sql in queries for word in sql.split() if len(word) == 1} - {"x", "s"}
+    assert (tables, faults) == ({*kept.split(), "z"}, [])
+
+
+def test_a_transactions_id_shows_what_was_rolled_back_where_no_begin_is_logged(log):
+    a, b = (f"INSERT INTO {table} SELECT x FROM s" for table in "ab")
+    ran = [(a, 7), ("COMMIT", 7), (b, 0), (a, 8), ("DELETE FROM c", 8), ("ROLLBACK", 8), ("ROLLBACK", 0)]
+    queries, _ = log([snowflake(sql, n, TRANSACTION_ID=id) for n, (sql, id) in enumerate(ran)][::-1])
+    assert {sql: each.attributes["count"] for sql, each in queries.items()} == {a: 1, b: 1}
+    assert queries[a].sightings[0].wrote_at == NOON
+
+
+def test_a_blank_query_is_reported_and_an_empty_row_is_not(log):
+    queries, faults = log([snowflake("SELECT a FROM t"), snowflake(" "), dict.fromkeys(snowflake(""), "")])
+    assert (len(queries), len(faults)) == (1, 1)
+
+
+def test_a_log_is_read_again_only_if_it_or_its_settings_have_changed(tmp_path, monkeypatch):
+    reads, add = [], Executions.add
+    monkeypatch.setattr(Executions, "add", lambda *given: (reads.append(given[4]), add(*given)))
+    rows = [snowflake("INSERT INTO a SELECT x FROM s")]
+    project = project_with(tmp_path, {"logs/1.csv": as_csv(rows)}, '[[sources]]\npath = "logs"')
+    first = edges(built(project))
+    assert (edges(built(project)), len(reads)) == (first, 1)
+    (tmp_path / "logs/1.csv").write_text(as_csv([*rows, snowflake("INSERT INTO b SELECT x FROM s")]))
+    assert (edges(built(project)) > first, len(reads)) == (True, 2)
+    built(project_with(tmp_path, {}, '[[sources]]\npath = "logs"\nnamespace = "snowflake://acme"'))
+    assert len(reads) == 3

@@ -12,6 +12,7 @@ from headwater.sql.text.outline import Outline
 from headwater.sql.text.run_values import without_run_values
 from headwater.sql.text.slots import Slots
 from headwater.sql.text.sqlmesh import model_file
+from headwater.sql.text.steps import SqlStep, autocommit_set_by, commits_definitions, steps
 from headwater.sql.text.words import (
     code_of,
     may_select_star,
@@ -29,14 +30,18 @@ __all__ = [
     "Logic",
     "Outline",
     "Slots",
+    "SqlStep",
     "analyze",
+    "autocommit_set_by",
     "code_of",
+    "commits_definitions",
     "dialect_name",
     "includes",
     "may_select_star",
     "model_file",
     "shape",
     "share_state",
+    "steps",
     "tokens",
     "validate",
     "with_constants",

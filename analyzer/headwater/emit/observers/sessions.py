@@ -8,11 +8,10 @@ from dataclasses import dataclass, field, replace
 from headwater.emit.observers.forks import ForkJournal
 from headwater.emit.observers.statements import DatabaseAddress, StatementLog, StatementShape, StatementShapes
 from headwater.model.naming.resolver import Connection
-from headwater.sql.text.steps import Effect, RowsInsert, SqlStep, calls_routine
+from headwater.sql.text.steps import Effect, RowsInsert, SqlStep, calls_routine, commits_definitions
 
 # The program has had their results, whatever becomes of the transaction.
 _OUTLIVING: tuple[Effect, ...] = ("setting", "read", "temporary")
-_COMMITTING_DEFINITIONS = ("mysql", "oracle", "snowflake")
 _BATCH = 16_000  # characters of a loop's statements that may wait to be counted
 _SECONDS_TO_LOCATE = 3  # in a forked process, which has no deadline of its own
 
@@ -135,7 +134,7 @@ class DriverSession:
             self._savepoints[-1].statements.add(shape, rows)
             if shape.effect in _OUTLIVING:
                 self._sessions.tell_parent([shape])
-        if step.kind == "definition" and self.address.connection.dialect in _COMMITTING_DEFINITIONS:
+        if step.kind == "definition" and commits_definitions(self.address.connection.dialect):
             self.commit()
 
     def _shape(self, step: SqlStep, file: str | None) -> StatementShape | None:

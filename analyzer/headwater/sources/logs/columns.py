@@ -14,6 +14,7 @@ FIELDS: dict[str, tuple[str, ...]] = {
     "id": ("job_id", "statement_id", "query_id"),
     "session": ("session_id", "session_info.session_id", "session"),
     "script": ("parent_job_id",),
+    "transaction": ("transaction_id", "xid"),
     "type": ("statement_type",),
     "status": ("execution_status", "state", "status", "success"),
     "error": ("error_result.reason", "error_result", "error_code", "error_message", "error"),

@@ -1,19 +1,28 @@
 """A log in memory: each shape of query once, and a few numbers for each execution."""
 
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import groupby
 from typing import Any, NamedTuple
+
+import numpy as np
+import numpy.typing as npt
 
 from headwater.model.problems import Problem
 from headwater.sources.cells import moment, text_of, whole_number
 from headwater.sources.logs.columns import HIDDEN, succeeded
 from headwater.sources.logs.presets import Preset
 from headwater.sources.records import Fault, Values
-from headwater.sql import shape, without_literals
+from headwater.sql import autocommit_set_by, shape, without_literals
 
 NO_TIME = 0
-NO_SESSION = 0
+NO_ID = 0  # of a session or a transaction
+FAILURE = "\0"  # stands for the shape of any failed statement that may have aborted a transaction
+
+_ABORTING_DIALECTS = ("postgres", "redshift", "duckdb", "bigquery")
+_NO_TRANSACTION = (None, "", 0, "0", -1, "-1")
+_SHORT = 50  # characters of a query, below which it may be blank or set autocommit
 
 
 class Query(NamedTuple):
@@ -35,15 +44,16 @@ class Sample(NamedTuple):
 
 
 class Executions:
-    """Successful executions, as columns. Queries and users are numbered in the order of their first use."""
+    """Executions, as columns. Queries and users are numbered in the order of their first use."""
 
     def __init__(self, time_format: str | None) -> None:
         self.queries: dict[Query, int] = {}
         self.samples: list[Sample] = []
         self.users: dict[str | None, int] = {}
         self.query, self.user = array("i"), array("i")
-        self.time, self.session, self.calls = array("q"), array("q"), array("q")
-        self.failed = self.blank = 0
+        self.time, self.calls = array("q"), array("q")
+        self.session, self.transaction = array("q"), array("q")
+        self.failed = 0
         self.saved = 0  # when its latest file was written
         self.time_problem: Problem | None = None
         self._time_format = time_format
@@ -68,41 +78,57 @@ class Executions:
                 self.calls[self._scripts[parent]] = 0
         return self.calls
 
+    def grouped(self, ids: npt.NDArray[np.int64], chosen: npt.NDArray[np.bool_]) -> Iterator[list[int]]:
+        """The chosen rows of each session or transaction, in the order in which they ran."""
+        rows, time = np.flatnonzero(chosen), np.asarray(self.time)
+        known = time[time != NO_TIME]
+        if len(known) and known[0] > known[-1]:  # the log has its newest first, which settles ties in time
+            rows = rows[::-1]
+        is_timed = ~np.isin(ids[rows], ids[rows][time[rows] == NO_TIME])
+        rows = rows[np.lexsort((time[rows] * is_timed, ids[rows]))]
+        for _, group in groupby(zip(ids[rows].tolist(), rows.tolist(), strict=True), lambda pair: pair[0]):
+            yield [row for _, row in group]
+
     def _add(self, values: Sequence[Any], preset: Preset, dialect: str | None, file: str, line: int) -> None:
         """This runs for every row, so whatever repeats from row to row is looked up, not worked out."""
-        sql, time, user, calls, id, session, script, kind = values[:8]
+        sql, time, user, calls, id, session, script, transaction, kind = values[:9]
         try:
-            place = _place(*values[7:])
+            place = _place(*values[8:])
         except TypeError:  # a struct, which cannot be looked up
-            place = _place(*map(text_of, values[7:]))
+            place = _place(*map(text_of, values[8:]))
         if place is None:
             self.failed += 1
-            return
-        if (not isinstance(sql, str) or len(sql) < 30) and _is_blank(sql):
-            self.blank += 1
-            return
-        sql = preset.query(sql.rstrip("\0"))
-        count = 1 if calls is None else whole_number(calls, "calls") or 1
-        if id and calls is None:  # exports may overlap; but where there are calls, an id names a shape
+            if dialect not in _ABORTING_DIALECTS or not (session or script or transaction):
+                return
+            sql, count, place = "", 0, (None, None, None)
+        else:
+            sql = preset.query(
+                (sql if isinstance(sql, str) and len(sql) > _SHORT else _short(sql)).rstrip("\0")
+            )
+            count = 1 if calls is None else whole_number(calls, "calls") or 1
+        if (
+            id and count and calls is None
+        ):  # exports may overlap; but where there are calls, an id names a shape
             key = hash(f"{id} {time}")
             if key in self._ids:
                 return
             self._ids.add(key)
         if kind == "SCRIPT":
             self._scripts[hash(str(id))] = len(self.query)
-        if script := script and text_of(script):
+        if (script := script and text_of(script)) and count:
             self._parents.add(hash(script))
-        query = (shape(sql, dialect), dialect, *place)
+        query = (shape(sql, dialect) if count else FAILURE, dialect, *place)
         number = self.queries.get(query)  # type: ignore[call-overload]
         if number is None:
             number = self.queries[Query(*query)] = len(self.samples)
             self.samples.append(Sample(without_literals(sql, dialect), file, line))
-        session = text_of(session) or script
         self.query.append(number)
         self.user.append(self.users.setdefault(text_of(user), len(self.users)))
         self.time.append(self._time(time, file, line))
-        # A spreadsheet rounds long ids to 1.2E+15, which would make one session of many.
-        self.session.append(hash(session) if session and "E+" not in session else NO_SESSION)
+        self.session.append(_hashed(text_of(session) or script))
+        self.transaction.append(
+            _hashed(text_of(transaction)) if transaction not in _NO_TRANSACTION else NO_ID
+        )
         self.calls.append(count)
 
     def _time(self, value: Any, file: str, line: int) -> int:
@@ -129,9 +155,18 @@ def _place(
     return text_of(database), text_of(schema), target
 
 
-def _is_blank(sql: Any) -> bool:
+def _hashed(id: str | None) -> int:
+    """A spreadsheet rounds long ids to 1.2E+15, which would make one of many."""
+    return hash(id) if id and "E+" not in id else NO_ID
+
+
+def _short(sql: Any) -> str:
+    """Raises ValueError if it is no query. A 0 or a 1 for autocommit would be lost with the literals."""
     if not isinstance(sql, str | None):
         raise ValueError("its query is not text")
     if str(sql).strip().lower() in HIDDEN:
         raise ValueError("its query is hidden, perhaps from the role that exported it")
-    return text_of(sql) is None
+    if sql is None or text_of(sql) is None:
+        raise ValueError("its query is empty")
+    autocommits = autocommit_set_by(sql)
+    return sql if autocommits is None else f"SET autocommit = {'ON' if autocommits else 'OFF'}"

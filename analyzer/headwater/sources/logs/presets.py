@@ -12,8 +12,8 @@ from headwater.sources.logs.columns import COPY_JOB, FIELDS, HIDDEN, LOAD_JOB
 from headwater.sources.records import Fault, Values, plain
 from headwater.sql import with_constants, with_rows_apart
 
-_QUERY, _TIME, _USER, _ID, _SESSION, _TYPE, _STATUS = map(
-    list(FIELDS).index, ("query", "time", "user", "id", "session", "type", "status")
+_QUERY, _TIME, _USER, _ID, _SESSION, _TRANSACTION, _TYPE, _STATUS = map(
+    list(FIELDS).index, ("query", "time", "user", "id", "session", "transaction", "type", "status")
 )
 _ESCAPE = re.compile(r"\\(.)")
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t"}
@@ -55,7 +55,9 @@ def _bigquery(rows: Rows, file: str, fault: Fault) -> Iterator[Values]:
     for line, (*values, job_type, referenced) in rows:
         if job_type in (LOAD_JOB, COPY_JOB, "EXTRACT") and not text_of(values[_QUERY]):
             selects = [f"SELECT * FROM `{table}`" for table in _tables(referenced)]
-            values[_QUERY] = " UNION ALL ".join(selects) or (None if job_type == "EXTRACT" else job_type)
+            if job_type == "EXTRACT" and not selects:
+                continue
+            values[_QUERY] = " UNION ALL ".join(selects) or job_type
             values[_TYPE] = values[_SESSION] = None
         yield line, values
 
@@ -79,7 +81,7 @@ def _redshift(rows: Rows, file: str, fault: Fault) -> Iterator[Values]:
     """A long query comes in numbered pieces."""
     whole: dict[Any, Values] = {}
     pieces: dict[Any, dict[int, str]] = defaultdict(dict)
-    for line, (*values, sequence, transaction) in rows:
+    for line, (*values, sequence) in rows:
         if values[_ID] == values[_QUERY]:  # `query` is an id only in the STL views
             values[_ID] = None
         if text_of(values[_USER]) in ("1", "rdsdb") or _REDSHIFT_UPKEEP.match(str(values[_QUERY])):
@@ -87,7 +89,7 @@ def _redshift(rows: Rows, file: str, fault: Fault) -> Iterator[Values]:
         if not text_of(sequence):
             yield line, values
             continue
-        query = text_of(values[_ID]) or (values[_SESSION], transaction, values[_TIME])
+        query = text_of(values[_ID]) or (values[_SESSION], values[_TRANSACTION], values[_TIME])
         whole.setdefault(query, (line, values))
         number, text = whole_number(sequence, "sequence") or 0, str(values[_QUERY] or "")
         if pieces[query].setdefault(number, text) != text:
@@ -143,7 +145,6 @@ PRESETS = {
             "session": ("session_id", "pid"),
             "error": ("aborted", *FIELDS["error"]),
             "sequence": ("sequence",),
-            "transaction": ("transaction_id", "xid"),
         },
         _redshift,
         cut_at=4000,

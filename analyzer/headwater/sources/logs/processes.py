@@ -12,7 +12,7 @@ from headwater.model.process import Capture, Mention, Process, Script, Sighting
 from headwater.model.times import now
 from headwater.sources.connections import Defaults
 from headwater.sources.logs.columns import COPY_JOB, LOAD_JOB
-from headwater.sources.logs.executions import NO_SESSION, Executions, Query
+from headwater.sources.logs.executions import NO_ID, Executions, Query
 from headwater.sources.logs.usage import Usage, usage_of
 from headwater.sources.stamps import stamped_names
 from headwater.sql import Outline
@@ -142,7 +142,7 @@ def _unfollowed(log: Executions, statements: list[Outline]) -> Iterator[Problem]
     """A problem for the first temporary table that was made outside any known session."""
     makers = {number for number, each in enumerate(statements) if each.temporary and not each.is_script}
     rows = zip(log.query, log.session, strict=True) if makers else ()
-    for number in (number for number, session in rows if session == NO_SESSION and number in makers):
+    for number in (number for number, session in rows if session == NO_ID and number in makers):
         yield Problem(
             "unknown_session",
             f"The log names no session, so temporary tables such as {min(statements[number].temporary)} "

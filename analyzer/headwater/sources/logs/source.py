@@ -8,7 +8,7 @@ from pathlib import Path
 
 from headwater.model.process import Process
 from headwater.platforms import dialect_of
-from headwater.sources.connections import DatabaseSettings, Defaults, defaults_of
+from headwater.sources.connections import DatabaseSettings, defaults_of
 from headwater.sources.logs.columns import FIELDS
 from headwater.sources.logs.executions import Executions
 from headwater.sources.logs.presets import PRESETS, QUERY_COLUMNS, Preset, preset_of
@@ -42,20 +42,25 @@ class QueryLog(Source[LogSettings]):
         return bool(preset_of(columns, None)) or not columns.isdisjoint(map(plain, FIELDS["query"]))
 
     def read(self, context: ReadContext) -> Iterator[Process]:
+        files = {file: self._preset(file) for file in self.files(SUFFIXES, context)}
+        defaults = {
+            each.dialect: defaults_of(self.settings, context, each.dialect) for each in files.values()
+        }
+        inputs = repr((self.settings, defaults, [(file.shown, _written(file)) for file in files]))
+        if not context.unread and context.inputs.are_unchanged(self.key(), inputs):
+            context.inputs.unchanged.update(context.inputs.stored)
+            return
         log, faults = Executions(self.settings.time_format), Faults()
-        defaults: dict[str | None, Defaults] = {}  # by dialect
-        for file in self.files(SUFFIXES, context):
-            preset = self._preset(file)
-            own = defaults_of(self.settings, context, preset.dialect)
-            defaults[own.dialect] = own
+        for file, preset in files.items():
             try:
-                self._add(file, preset, own.dialect, log, faults)
+                self._add(file, preset, defaults[preset.dialect].dialect, log, faults)
             except UNREADABLE as error:
                 context.unread.append(Unread(file.path, cause_of(error)))
-        if log.blank and not log.samples:
-            faults.add(file.shown, 1, "its query is empty, and so are all the others")
+        if not context.unread:
+            context.inputs.note(self.key(), inputs)
         if log.samples or not context.unread:
-            yield from LogProcesses(self.key, log, defaults).all(faults.problems())
+            by_dialect = {each.dialect: each for each in defaults.values()}
+            yield from LogProcesses(self.key, log, by_dialect).all(faults.problems())
 
     def carry_over(self, new: Process, old: Process, context: ReadContext) -> None:
         """A log covers a stretch of time, and the next one another."""
@@ -85,3 +90,12 @@ class QueryLog(Source[LogSettings]):
         log.saved = max(log.saved, os.stat(file.location).st_mtime_ns // 1000)
         rows = preset.restore(records(file.location, fields, fault, self.settings.encoding), file.path, fault)
         log.add(rows, preset, dialect, file.shown, fault)
+
+
+def _written(file: SourceFile) -> tuple[int, int] | None:
+    """Its size and time, one of which changes when it does. None if reading it will fail too."""
+    try:
+        status = os.stat(file.location)
+    except OSError:
+        return None
+    return status.st_size, status.st_mtime_ns

@@ -9,8 +9,9 @@ from itertools import groupby
 import numpy as np
 import numpy.typing as npt
 
-from headwater.sources.logs.executions import NO_SESSION, NO_TIME, Executions
+from headwater.sources.logs.executions import NO_ID, NO_TIME, Executions
 from headwater.sources.logs.sessions import chains
+from headwater.sources.logs.transactions import undone
 from headwater.sql import Outline
 
 
@@ -32,6 +33,7 @@ def usage_of(log: Executions, statements: Sequence[Outline]) -> dict[tuple[int, 
     usage: dict[tuple[int, ...], Usage] = defaultdict(Usage)
     calls = log.counts()
     alone = np.asarray(calls) > 0
+    alone[undone(log, statements)] = False
 
     @lru_cache(maxsize=1024)  # a scheduled job's sessions are all alike
     def chained(queries: tuple[int, ...]) -> list[tuple[tuple[int, ...], int]]:
@@ -72,13 +74,6 @@ def _linked_sessions(
     log: Executions, statements: Sequence[Outline], counted: npt.NDArray[np.bool_]
 ) -> Iterator[list[int]]:
     """The rows of each session in which one statement affects others, in the order in which they ran."""
-    session, time = np.asarray(log.session), np.asarray(log.time)
+    session = np.asarray(log.session)
     affects = np.array([each.affects_others for each in statements], dtype=bool)[np.asarray(log.query)]
-    rows = np.flatnonzero(counted & np.isin(session, session[affects & (session != NO_SESSION)]))
-    known = time[time != NO_TIME]
-    if len(known) and known[0] > known[-1]:  # the log has its newest first, which settles ties in time
-        rows = rows[::-1]
-    is_timed = ~np.isin(session[rows], session[rows][time[rows] == NO_TIME])
-    rows = rows[np.lexsort((time[rows] * is_timed, session[rows]))]
-    for _, group in groupby(rows.tolist(), log.session.__getitem__):
-        yield list(group)
+    return log.grouped(session, counted & np.isin(session, session[affects & (session != NO_ID)]))

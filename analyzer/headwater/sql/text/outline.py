@@ -34,6 +34,10 @@ _RENAME = re.compile(
     rf"{_START}(?:alter\s+(?:table|view)\s+(?:if\s+exists\s+)?|rename\s+table\s+)"
     rf"({_NAME})\s+(?:rename\s+)?to\s+({_NAME})"
 )
+_FILLED = re.compile(
+    rf"(?:{_START}|\)\s*)(?:(?:insert|merge)(?:\s+(?:into|overwrite|table)\b)*|update|delete\s+from"
+    rf"|copy\s+into|copy(?=[^;]*\bfrom\b))\s+({_NAME})"
+)
 _SETS_DEFAULTS = re.compile(
     r"(?:use\s+(?!role\b|warehouse\b|secondary\b)(schema\s)?|set\s+(?:session\s+|local\s+)?(search_path)\b)[^;]*$"
 )
@@ -85,6 +89,12 @@ class Outline:
         """The dotted names of the tables and views that it may create, alter or drop."""
         return {name.translate(_QUOTES) for name in _DEFINED.findall(self._code)}
 
+    @cached_property
+    def fills(self) -> set[str]:
+        """The dotted names of the tables whose rows it may change, or that it selects into."""
+        into = (each["name"] for each in self._creations if each.re is _SELECT_INTO)
+        return {name.translate(_QUOTES) for name in (*_FILLED.findall(self._code), *into)}
+
     @property
     def is_script(self) -> bool:
         return ";" in self._code
@@ -92,6 +102,10 @@ class Outline:
     @property
     def moves_data(self) -> bool:
         return bool(_MOVES_DATA.search(self._code))
+
+    @property
+    def may_roll_back(self) -> bool:
+        return "rollback" in self._code or self._code.startswith("abort")
 
     @property
     def is_chatter(self) -> bool:

@@ -20,12 +20,16 @@ _CONTROLS: dict[Control, re.Pattern[str]] = {
     "begin": re.compile(
         rf"(?:begin(?:\s+(?:deferred|immediate|exclusive))?|start){_WORK}(?:\s+(?:isolation|read)\b[\w\s,]*)?"
     ),
-    "commit": re.compile(rf"commit{_WORK}|end\s+(?:work|transaction)"),
+    "commit": re.compile(rf"commit(?:{_WORK}|\s+tran(?:saction)?\s+\w+)|end\s+(?:work|transaction)"),
     "rollback": re.compile(rf"(?:rollback|abort){_WORK}"),
     "savepoint": re.compile(rf"(?:savepoint|save\s+tran(?:saction)?){_NAME}"),
     "release": re.compile(rf"release(?:\s+savepoint)?{_NAME}"),
     "rollback_to": re.compile(rf"rollback{_WORK}(?:\s+to)?(?:\s+savepoint)?{_NAME}"),
 }
+_AUTOCOMMIT = re.compile(
+    r"\s*(?:alter\s+session\s+)?set\s+(?:session\s+|@@)?autocommit\s*=?\s*(?:(1|on|true)|0|off|false)[\s;]*",
+    re.IGNORECASE,
+)
 _LASTING_LONGEST: tuple[Effect, ...] = ("write", "definition", "temporary", "read", "setting", "nothing")
 _END_OF_BLOCK = re.compile(r"end\b(?!\s+(?:work|transaction))")
 _IDLE_ENDINGS = {";", "a", "batch", "copy", "echo", "g", "pset", "restrict", "t", "timing", "unrestrict", "x"}
@@ -68,6 +72,17 @@ def steps(sql: str, dialect: str | None = None) -> list[SqlStep]:
                 SqlStep(next(each for each in _LASTING_LONGEST if each in effects), ";".join(statements))
             )
     return found
+
+
+def autocommit_set_by(sql: str) -> bool | None:
+    """None if it is any other statement."""
+    found = _AUTOCOMMIT.fullmatch(sql)
+    return found and bool(found[1])
+
+
+def commits_definitions(dialect: str | None) -> bool:
+    """Whether a CREATE, ALTER or DROP commits the transaction that it is in."""
+    return dialect in ("mysql", "oracle", "snowflake")
 
 
 def has_client_commands(sql: str) -> bool:
