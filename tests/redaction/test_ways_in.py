@@ -52,7 +52,7 @@ def event(text="", sql=COPY, more=None):
 
 def every_event():
     return [
-        *(event(text, f"{COPY} -- {text}") for text in IN_TEXT),
+        *(event(text, f"{COPY} /* {text} */" if "\n" in text else f"{COPY} -- {text}") for text in IN_TEXT),
         *(event(sql, sql) for sql in IN_SQL),
         *(event(more=value) for value in IN_JSON),
     ]

@@ -78,7 +78,7 @@ class _BrokenJson:
         with suppress(ValueError):
             content = json.loads(f'"{content}"', strict=False)
         clean = MASK if found.start() < self._masked_until else scrub({self._name: content}).popitem()[1]
-        if content.startswith("-") and is_secret_name(content):  # an option in a list of arguments
+        if content.startswith("-") and (len(content) == 2 or is_secret_name(content)):  # a command's option
             self._mask_value_after(found)
         return found[0] if clean == content else json.dumps(clean, ensure_ascii=False)[:-1] + found[2]
 
