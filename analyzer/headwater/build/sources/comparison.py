@@ -102,7 +102,7 @@ class SourceUpdate:
             source.carry_over(entry.process, old.process, self.context)
             if old_key != entry.process.key:
                 continue
-            entry.fingerprint = old.fingerprint
+            entry.fingerprint = self.changes.entries.get(old_key, old).fingerprint  # new rules void it
             if self.checking and _meaning(entry.process) == _meaning(old.process):
                 del changed[old_key]
         for entry in changed.values():
