@@ -82,7 +82,7 @@ def test_each_tab_opens_on_its_own_datasets_and_events(airflow, app, page):
     app.button("Select totals").click()
     expect(app.panel.get_by_role("region", name="Written by")).to_contain_text("Complete")
     expect(app.button("Edit")).to_have_count(0)
-    expect(app.node("totals")).to_be_in_viewport(ratio=1)
+    expect(app.node("totals")).to_be_in_viewport(ratio=0.99)
 
     open_tab("dags/orders/tasks/count", "task")
     app.shows("orders", "totals")

@@ -1,4 +1,4 @@
-// Every question that the explorer asks the server. Most are asked of the version in the address.
+// Every request that the explorer makes. Most are about the version in the address.
 import { keepPreviousData, useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { createContext, use } from "react";
 import { titlesOf } from "../lib/titles";
@@ -54,7 +54,7 @@ export function useCan(): (...needed: Scope[]) => boolean {
 
 export function useDiagram(address: URLSearchParams, enabled = true) {
   const query = diagramQueryOf(address);
-  // What, when it changes, makes the diagram a new one rather than the same one grown or shrunk.
+  // While this stays the same, the diagram has only grown or shrunk, and the viewport is kept.
   const focus = JSON.stringify({
     ...query,
     open: null,

@@ -11,7 +11,7 @@ const STATUS = { queryKey: STATUS_KEY, queryFn: () => answer(api.GET("/api/v1/ex
 
 export const useStatus = () => useQuery({ ...STATUS, enabled: false });
 
-/** Asks every question again when the store has changed, and each minute for the ages. Gives the last error. */
+/** Repeats every request when the store has changed, and each minute for the ages. Gives the last error. */
 export function useFollowingStore(): Error | null {
   const queries = useQueryClient();
   const { data: moment, error } = useQuery({

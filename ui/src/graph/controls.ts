@@ -9,7 +9,7 @@ export interface ColumnPlace {
 /** What nodes, tools and the panel can ask of the canvas. It never changes, so it re-renders nothing. */
 export interface Controls {
   open(opening: Opening): void;
-  /** As `open`, for each letter typed into a stand-in node, which stays under the cursor. */
+  /** As `open`, for each letter typed into an overflow node, which stays under the cursor. */
   search(overflow: string, opening: Opening): void;
   /** Holds a column's path, or with no column lets go of it. */
   hold(node: string, place?: ColumnPlace): void;

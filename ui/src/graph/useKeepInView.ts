@@ -61,7 +61,7 @@ export function useKeepInView(
     if (isReady) onScene(scene.previous);
   }, [scene, isReady]);
 
-  // The panel that opens for a selection may cover it, and from afar it cannot be read.
+  // The panel that opens for a selection may cover it, and when zoomed out it cannot be read.
   const onSelect = useEffectEvent((entity?: string) => {
     const [rect, ...repeats] = rectsOf((node) => node.entity.id === entity);
     if (!isReady || !rect || repeats.length || entity === centred?.entity) return;

@@ -1,4 +1,4 @@
-// Reads the address as a question for the server.
+// Reads the address as a query for the server.
 import type { DiagramQuery, SideName } from "../api/types";
 import { airflowPlaceOf } from "./airflow";
 

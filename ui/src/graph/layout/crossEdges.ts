@@ -1,9 +1,9 @@
-// In a real warehouse a table's neighbours also feed each other. A layout that heeded all those edges would
+// In a real warehouse a table's neighbours also feed each other. Laying out all those edges would
 // scatter the neighbours over many layers, and most of them would be off the screen.
 import { groupBy } from "../../lib/groupBy";
 import type { LayoutEdge } from "./shapes";
 
-const [ALWAYS_HEEDED, HEEDED_PER_NODE] = [8, 0.4];
+const [FEW, FEW_PER_NODE] = [8, 0.4];
 
 /**
  * The flows that do not lead from one hop to the next, counted from the root. There are none while they are
@@ -17,7 +17,7 @@ export function crossEdgesOf(root: string, flows: LayoutEdge[], path: LayoutEdge
     const from = hops.get(source);
     return from !== undefined && hops.get(target) !== from + 1;
   });
-  return cross.length > Math.max(ALWAYS_HEEDED, HEEDED_PER_NODE * hops.size) ? cross : [];
+  return cross.length > Math.max(FEW, FEW_PER_NODE * hops.size) ? cross : [];
 }
 
 /** Breadth first, from the nodes that have a hop. Upstream, hops are negative. */

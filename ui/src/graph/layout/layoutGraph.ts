@@ -9,10 +9,8 @@ export function layoutGraphOf(diagram: Diagram): { graph: LayoutGraph; crossEdge
   const parents = parentsOf(diagram);
   const links = diagram.path?.links ?? [];
   const path = edgesOfLinks(diagram, links);
-  const values = edgesOfLinks(
-    diagram,
-    links.filter((link) => link.value),
-  ).map((edge) => ({ ...edge, straight: true }));
+  const valueLinks = links.filter((link) => link.value);
+  const values = edgesOfLinks(diagram, valueLinks).map((edge) => ({ ...edge, straight: true }));
   const edges = distinct([
     ...diagram.edges.map(({ source, target, flow }) => ({ source, target, flow })),
     ...diagram.overflows.flatMap((overflow) => edgeOfOverflow(overflow) ?? []),
@@ -38,9 +36,9 @@ export function layoutGraphOf(diagram: Diagram): { graph: LayoutGraph; crossEdge
       ...OVERFLOW_SIZE,
     })),
   ];
-  const heeded = oneWayOnly([...values, ...edges].filter((edge) => !crossEdges.has(edgeKey(edge))));
+  const laidOut = oneWayOnly([...values, ...edges].filter((edge) => !crossEdges.has(edgeKey(edge))));
   const keepsOrder = order.size > 0 && crossEdges.size > 0;
-  return { graph: { nodes, edges: heeded, keepsOrder }, crossEdges };
+  return { graph: { nodes, edges: laidOut, keepsOrder }, crossEdges };
 }
 
 const distinct = (edges: LayoutEdge[]) => [...new Map(edges.map((edge) => [edgeKey(edge), edge])).values()];

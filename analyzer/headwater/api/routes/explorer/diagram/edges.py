@@ -87,7 +87,7 @@ def _groups(expansion: Expansion, focus: Focus) -> Iterator[tuple[Side, list[Rel
         for far, neighbours in expansion.neighbourhood.side(id, side).shown.items()
         if far in expansion.shown
     }
-    for each in focus.task_edges:
+    for each in filter(expansion.neighbourhood.filters.shows, focus.task_edges):
         if each.source in expansion.shown and each.target in expansion.shown:
             groups.setdefault((each.source, "outputs", each.target), [each])
     if pivot := focus.relationship:

@@ -28,7 +28,7 @@ class DiagramNode(Reply):
     parent: str | None
     entity: Entity
     freshness: Freshness | None
-    failed: bool  # its last run has, or that of a task which writes it
+    failed: bool  # it is, or is written by, a task whose last run failed
     pivot: bool
     change: ChangeKind | None
     inputs: NodeSide
