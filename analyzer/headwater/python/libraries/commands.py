@@ -106,11 +106,13 @@ class _Parser(Value):
                 words and [w for w in words if w != name],
             )
             values = _values([*self.options, *command.options], rest, call)
-            found.append(_Parsed({self.command_name: name, **values, **self.defaults, **command.defaults}))
+            found.append(
+                _ParsedArguments({self.command_name: name, **values, **self.defaults, **command.defaults})
+            )
         return any_of(found, call)
 
 
-class _Parsed(Value):
+class _ParsedArguments(Value):
     def __init__(self, values: dict[str, Any]) -> None:
         self.values = Cells(values)
 
@@ -123,7 +125,7 @@ class _Parsed(Value):
         return call.run.invoke(self.other_attribute(call), call.named("__call__"))
 
 
-_Parsed.methods("__setattr__")(lambda parsed, call: call.run.store(parsed.values, *call.args))
+_ParsedArguments.methods("__setattr__")(lambda parsed, call: call.run.store(parsed.values, *call.args))
 functions("argparse.ArgumentParser")(lambda call: _Parser())
 
 

@@ -101,7 +101,7 @@ def _slot(call: Call) -> dict[str, Any]:
     return call.kwargs | ({"key": call.args[0]} if call.args else {})
 
 
-class _Returned(Value):
+class _Materialized(Value):
     """An Output or a MaterializeResult."""
 
     def __init__(self, value: Any, name: Any) -> None:
@@ -109,8 +109,8 @@ class _Returned(Value):
 
 
 @functions("dagster.Output dagster.MaterializeResult dagster.DynamicOutput")
-def _result(call: Call) -> _Returned:
-    return _Returned(
+def _result(call: Call) -> _Materialized:
+    return _Materialized(
         call.arg(0, "value"), call.arg(1 if call.name == "Output" else None, "output_name", "asset_key")
     )
 
@@ -191,10 +191,12 @@ def _called(name: str, call: Call) -> list[str]:
     return assets_by_parameter(keys).get(name, name).split("/")
 
 
-def _results(value: Any) -> list[_Returned]:
+def _results(value: Any) -> list[_Materialized]:
     items = [any_one(each) for each in value] if isinstance(value, list) else []
-    found = [each for item in items or [value] for each in options_of(item) if isinstance(each, _Returned)]
-    return found or [_Returned(each, None) for each in options_of(value)] or [_Returned(None, None)]
+    found = [
+        each for item in items or [value] for each in options_of(item) if isinstance(each, _Materialized)
+    ]
+    return found or [_Materialized(each, None) for each in options_of(value)] or [_Materialized(None, None)]
 
 
 def _materialize(function: Function, keys: dict[str, _Spec], options: dict[str, Any], call: Call) -> None:
@@ -202,7 +204,7 @@ def _materialize(function: Function, keys: dict[str, _Spec], options: dict[str, 
     results = _results(returned)
     if len(keys) > 1 and isinstance(returned, tuple):
         results = [
-            _Returned(getattr(each, "value", each) if isinstance(each, _Returned) else each, name)
+            _Materialized(getattr(each, "value", each) if isinstance(each, _Materialized) else each, name)
             for each, name in zip(returned, keys, strict=False)
         ]
     for name, spec in keys.items():
@@ -214,7 +216,7 @@ def _materialize(function: Function, keys: dict[str, _Spec], options: dict[str, 
         internal = (options.get("internal_asset_deps") or {}).get(name)
         deps = _dependencies(internal or options.get("deps") or options.get("non_argument_deps"), call)
         deps += _dependencies(spec.options.get("deps"), call)
-        for each in own or [_Returned(None, None)]:
+        for each in own or [_Materialized(None, None)]:
             _store(spec.path, each.value, deps, call)
 
 

@@ -6,13 +6,13 @@ from headwater.model.problems import OPAQUE_PYTHON
 from headwater.python.activity import DECLARE
 from headwater.python.calls import Call
 from headwater.python.orchestrators.airflow import hooks
-from headwater.python.orchestrators.airflow.context import TaskRun
+from headwater.python.orchestrators.airflow.context import TaskContext
 
 
 class Arguments:
     """Each is asked for by its names, parted by spaces, since these differ between operators and releases."""
 
-    def __init__(self, path: str, options: dict[str, Any], run: TaskRun) -> None:
+    def __init__(self, path: str, options: dict[str, Any], run: TaskContext) -> None:
         self.kind, self.options, self.run = path.rpartition(".")[2], options, run
 
     def __getitem__(self, names: str) -> Any:

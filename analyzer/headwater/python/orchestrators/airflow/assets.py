@@ -12,7 +12,7 @@ from headwater.python.orchestrators.tasks import Task
 from headwater.python.values import External, Value, known_text, leaves
 
 
-class Asset(Value):
+class DeclaredAsset(Value):
     def __init__(self, uri: Any, namespace: Any = None, column_lineage: Any = None) -> None:
         self.uri, self.namespace = uri, namespace
         self.column_lineage = column_lineage if isinstance(column_lineage, dict) else {}
@@ -30,10 +30,10 @@ class Asset(Value):
 
 
 @functions("airflow.Asset airflow.Dataset airflow.lineage.entities.File headwater_airflow.Asset")
-def _asset(call: Call) -> Asset:
+def _asset(call: Call) -> DeclaredAsset:
     uri = call.arg(1, "uri") if call.name == "Asset" else None
     given = call.kwargs
-    return Asset(
+    return DeclaredAsset(
         uri or call.arg(0, "name", "uri", "url"), given.get("namespace"), given.get("column_lineage")
     )
 
@@ -43,7 +43,7 @@ def _with_assets(call: Call) -> Any:
     if not call.args:
         return Callback(lambda later: _with_assets(later.having(*later.args, **call.kwargs)))
     inlets, outlets = (
-        [Asset(each) if isinstance(each, str) else each for each in leaves(call.kwargs.get(name))]
+        [DeclaredAsset(each) if isinstance(each, str) else each for each in leaves(call.kwargs.get(name))]
         for name in ("inputs", "outputs")
     )
     if isinstance(task := getattr(call.args[0], "task", None), Task):
@@ -57,7 +57,7 @@ def _with_assets(call: Call) -> Any:
 
 def declared_by(task: Task) -> Capture:
     inlets, outlets = (
-        {each.dataset: each for each in given if isinstance(each, Asset) and each.dataset}
+        {each.dataset: each for each in given if isinstance(each, DeclaredAsset) and each.dataset}
         for given in (task.inlets, task.outlets)
     )
     mentions = [Mention(each, "input", declared=True) for each in inlets]
@@ -74,8 +74,8 @@ def declared_by(task: Task) -> Capture:
 def _sources(given: Any) -> list[tuple[Dataset, str]]:
     """Of a pair of an asset and a column, or of a list of those."""
     match given:
-        case (Asset() | str() as asset, str(name)):
-            dataset = (asset if isinstance(asset, Asset) else Asset(asset)).dataset
+        case (DeclaredAsset() | str() as asset, str(name)):
+            dataset = (asset if isinstance(asset, DeclaredAsset) else DeclaredAsset(asset)).dataset
             return [(dataset, str(name))] if dataset and known_text(name) else []
         case [*pairs]:
             return [source for each in pairs for source in _sources(each)]

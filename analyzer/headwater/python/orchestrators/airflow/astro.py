@@ -14,7 +14,7 @@ from headwater.python.libraries import databases, files
 from headwater.python.libraries.standard import Callback
 from headwater.python.library import by_prefix, functions, outside
 from headwater.python.orchestrators.airflow import dags
-from headwater.python.orchestrators.airflow.context import TaskRun
+from headwater.python.orchestrators.airflow.context import TaskContext
 from headwater.python.orchestrators.airflow.taskflow import XCom
 from headwater.python.values import External, Value, known_text, text_from
 from headwater.sql.database import Bindings
@@ -25,7 +25,7 @@ _astro("File")(lambda call: call.arg(0, "path"))
 _astro("Metadata")(lambda call: call.kwargs)
 
 
-class _Table(Value):
+class _AstroTable(Value):
     def __init__(self, endpoint: Endpoint, name: Any, rows: Relation | None = None) -> None:
         self.endpoint, self.name, self.rows = endpoint, name, rows
 
@@ -34,27 +34,27 @@ class _Table(Value):
 
 
 @_astro("Table")
-def _table(call: Call) -> _Table:
+def _table(call: Call) -> _AstroTable:
     name, metadata = call.arg(0, "name"), call.kwargs.get("metadata") or {}
     for part in ("schema", "database") if name else ():
         name = databases.qualified(metadata.get(part), name, call)
-    return _Table(Endpoint(connection=known_text(call.kwargs.get("conn_id"))), name)
+    return _AstroTable(Endpoint(connection=known_text(call.kwargs.get("conn_id"))), name)
 
 
-def _stored(rows: Relation, table: Any, endpoint: Endpoint, call: Call, if_exists: Any = None) -> _Table:
-    if not isinstance(table, _Table) or not table.name:
-        return _Table(getattr(table, "endpoint", endpoint), None, rows)
+def _stored(rows: Relation, table: Any, endpoint: Endpoint, call: Call, if_exists: Any = None) -> _AstroTable:
+    if not isinstance(table, _AstroTable) or not table.name:
+        return _AstroTable(getattr(table, "endpoint", endpoint), None, rows)
     endpoint = table.endpoint if table.endpoint.connection else endpoint
     databases.write_table(endpoint, table.name, rows, "insert" if if_exists == "append" else "create", call)
-    return _Table(endpoint, table.name)
+    return _AstroTable(endpoint, table.name)
 
 
-def _task(name: str, work: Callable[[TaskRun, Call], Any], call: Call) -> XCom:
+def _task(name: str, work: Callable[[TaskContext, Call], Any], call: Call) -> XCom:
     """`work` gets the call with its arguments as a run sees them."""
     group = dags.group_of(call.kwargs, call)
 
     def run(later: Call) -> Any:
-        task_run = TaskRun(group, call.kwargs.get("params"), later)
+        task_run = TaskContext(group, call.kwargs.get("params"), later)
         given = {key: each if key == "sql" else task_run.filled(each) for key, each in call.kwargs.items()}
         return work(task_run, later.having(*task_run.filled(call.args), **given))
 
@@ -63,7 +63,7 @@ def _task(name: str, work: Callable[[TaskRun, Call], Any], call: Call) -> XCom:
     )
 
 
-def _operator(names: str) -> Callable[[Callable[[TaskRun, Call], Any]], Any]:
+def _operator(names: str) -> Callable[[Callable[[TaskContext, Call], Any]], Any]:
     return lambda work: _astro(names)(lambda call: _task(call.name, work, call))
 
 
@@ -72,11 +72,11 @@ def _as_frame(rows: Relation, call: Call) -> Any:
 
 
 def _rows_of(value: Any, call: Call) -> Relation:
-    return value.read(call) if isinstance(value, _Table) else relation_of(value, call)
+    return value.read(call) if isinstance(value, _AstroTable) else relation_of(value, call)
 
 
 @_operator("load_file")
-def _load_file(run: TaskRun, call: Call) -> Any:
+def _load_file(run: TaskContext, call: Call) -> Any:
     rows, table = files.read(call.arg(0, "input_file"), call), call.arg(1, "output_table")
     return (
         _stored(rows, table, Endpoint(), call, call.kwargs.get("if_exists"))
@@ -86,13 +86,13 @@ def _load_file(run: TaskRun, call: Call) -> Any:
 
 
 @_operator("export_to_file export_file export_table_to_file")
-def _export(run: TaskRun, call: Call) -> Any:
+def _export(run: TaskContext, call: Call) -> Any:
     files.write(path := call.arg(1, "output_file"), _rows_of(call.arg(0, "input_data"), call), call)
     return path
 
 
 @_operator("append merge")
-def _append(run: TaskRun, call: Call) -> Any:
+def _append(run: TaskContext, call: Call) -> Any:
     target, names = call.kwargs["target_table"], call.kwargs.get("columns")
     rows = _rows_of(call.kwargs["source_table"], call)
     rows = picking.select(rows, list(names), call) if names else rows
@@ -103,9 +103,9 @@ def _append(run: TaskRun, call: Call) -> Any:
     return target
 
 
-def _query(sql: Any, values: dict[str, Any], run: TaskRun, call: Call) -> tuple[Relation, Endpoint]:
+def _query(sql: Any, values: dict[str, Any], run: TaskContext, call: Call) -> tuple[Relation, Endpoint]:
     """In the SQL, `{{ name }}` is the table that is passed under that name."""
-    tables = {name: each for name, each in values.items() if isinstance(each, _Table)}
+    tables = {name: each for name, each in values.items() if isinstance(each, _AstroTable)}
     endpoints = [each.endpoint for each in tables.values() if each.endpoint.connection]
     endpoint = next(iter(endpoints), Endpoint(connection=known_text(call.kwargs.get("conn_id"))))
     if isinstance(sql, str) and sql.endswith(".sql"):
@@ -119,14 +119,14 @@ def _query(sql: Any, values: dict[str, Any], run: TaskRun, call: Call) -> tuple[
 
 
 @_operator("transform_file")
-def _transform_file(run: TaskRun, call: Call) -> Any:
+def _transform_file(run: TaskContext, call: Call) -> Any:
     rows, endpoint = _query(call.arg(0, "file_path"), call.kwargs.get("parameters") or {}, run, call)
     return _stored(rows, (call.kwargs.get("op_kwargs") or {}).get("output_table"), endpoint, call)
 
 
 @_astro("transform run_raw_sql dataframe")
 def _decorator(call: Call) -> Any:
-    def work(function: Function, run: TaskRun, use: Call) -> Any:
+    def work(function: Function, run: TaskContext, use: Call) -> Any:
         names = [each.arg for each in function.parameters]
         values = dict(zip(names, use.args, strict=False)) | {
             n: use.kwargs[n] for n in names if n in use.kwargs
@@ -136,7 +136,8 @@ def _decorator(call: Call) -> Any:
             rows, endpoint = _query(use.apply(function, **values), values, run, use)
             return _stored(rows, target, endpoint, use) if call.name == "transform" else all_rows(rows, use)
         frames = {
-            name: _as_frame(e.read(use), use) if isinstance(e, _Table) else e for name, e in values.items()
+            name: _as_frame(e.read(use), use) if isinstance(e, _AstroTable) else e
+            for name, e in values.items()
         }
         result = use.apply(function, **frames)
         return _stored(relation_of(result, use), target, Endpoint(), use) if target else result

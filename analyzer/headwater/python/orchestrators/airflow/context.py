@@ -128,7 +128,7 @@ def call_in_context(
     return call.apply(function, *args, **keywords)
 
 
-class TaskRun:
+class TaskContext:
     """One run of a task, which makes its context and fills its templates."""
 
     def __init__(self, group: Group, params: Any, call: Call) -> None:

@@ -12,7 +12,7 @@ from headwater.python.library import by_method_name, by_prefix, functions, metac
 from headwater.python.limits import UnfollowedError
 from headwater.python.orchestrators.airflow import context, dags, hooks
 from headwater.python.orchestrators.airflow.arguments import Arguments
-from headwater.python.orchestrators.airflow.context import TaskRun
+from headwater.python.orchestrators.airflow.context import TaskContext
 from headwater.python.orchestrators.airflow.taskflow import XCom, each_instance
 from headwater.python.orchestrators.airflow.work import run_sql, work_of
 from headwater.python.orchestrators.tasks import Task
@@ -86,7 +86,7 @@ class Operator(Value):
         if not instance or not own:
             return self._as_in_airflow(mapped, call)
         run, fields = (
-            TaskRun(self.group, self.options.get("params"), call),
+            TaskContext(self.group, self.options.get("params"), call),
             instance.kind.find("template_fields"),
         )
         templated = (
@@ -105,7 +105,7 @@ class Operator(Value):
         options = self.options | (self.instance.attributes if self.instance else {}) | mapped
         if not (work := work_of(self.path, options)):
             return None
-        arguments = Arguments(self.path, options, TaskRun(self.group, options.get("params"), call))
+        arguments = Arguments(self.path, options, TaskContext(self.group, options.get("params"), call))
         return work(arguments, call.having().named(self.kind))
 
 

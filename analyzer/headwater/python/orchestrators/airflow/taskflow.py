@@ -10,8 +10,8 @@ from headwater.python.libraries import databases, programs
 from headwater.python.libraries.standard import Callback
 from headwater.python.library import by_prefix, functions
 from headwater.python.orchestrators.airflow import dags, hooks
-from headwater.python.orchestrators.airflow.assets import Asset
-from headwater.python.orchestrators.airflow.context import TaskRun, call_in_context, pushed
+from headwater.python.orchestrators.airflow.assets import DeclaredAsset
+from headwater.python.orchestrators.airflow.context import TaskContext, call_in_context, pushed
 from headwater.python.orchestrators.tasks import Task, TaskOutput, delivered, output_of
 from headwater.python.values import External, Items, Value
 
@@ -54,7 +54,7 @@ class TaskFunction(Value):
         return XCom(call.run.pipeline.add(task))
 
     def _work(self, group: dags.Group, use: Call, call: Call) -> Any:
-        run = TaskRun(group, self.options.get("params"), call)
+        run = TaskContext(group, self.options.get("params"), call)
 
         def once(mapped: dict[str, Any]) -> Any:
             own = {} if use.name.startswith("expand") else use.kwargs
@@ -124,7 +124,7 @@ def _asset(call: Call) -> Any:
         dag = dags.new_dag(
             later.having(call.kwargs.get("dag_id") or call.kwargs.get("name") or function.name)
         )
-        made = Asset(call.kwargs.get("uri") or dag.dag_id)
+        made = DeclaredAsset(call.kwargs.get("uri") or dag.dag_id)
         outlets = call.kwargs.get("outlets") or ([made] if "uri" in call.kwargs else [])
         later.apply(TaskFunction(function, "asset", {"dag": dag, "outlets": outlets}, {}))
         return made
