@@ -47,8 +47,9 @@ def metadata(result, key):
     return next(each.metadata for each in events if each.asset_key.path[-1] == key)
 
 
-def assert_is_the_example(store):
+def assert_is_the_example(store, *from_code):
     assert tables(store) == {
+        *from_code,
         ("orders.csv", "raw.orders"),
         ("raw.orders", "mart.customer_revenue"),
         ("mart.customer_revenue", "mart.country_revenue"),
@@ -103,7 +104,9 @@ def test_the_example_in_several_processes_and_its_rebuild(store, example):
         done = dagster_cli(*command, "-f", example)
         assert done.returncode == 0, done.stderr
     assert store.versions()
-    assert_is_the_example(store)
+    assert_is_the_example(
+        store, ("mart.customer_revenue", "assets.mart__customer_revenue_revenue_is_positive")
+    )
 
 
 def test_retries_and_a_failure(store, monkeypatch):
