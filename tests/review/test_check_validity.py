@@ -221,6 +221,7 @@ def test_the_output_clause_of_t_sql_fills_a_table_too(repo):
     [
         ("-- Why.\nNEW.id := 1", True),
         ('NEW."id" = coalesce(NEW.id, 1)', True),
+        ("NEW.amount := 1; NEW.id := 1; NEW.amount := NEW.id", True),
         ("SELECT 1 INTO NEW.id", True),
         ("NEW.id := abs(NEW.id)", False),
         ("IF NEW.id = 1 THEN NEW.amount := 1; END IF", False),

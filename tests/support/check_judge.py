@@ -52,9 +52,13 @@ def connect(url):
     return closing(psycopg2.connect(url, connection_factory=Session))
 
 
-def _run_frame(connection, python):
+def _frame_error(connection, python):
     with mock.patch("sqlalchemy.create_engine", return_value=connection.engine):
-        exec(python, {})
+        try:
+            exec(python, {})
+        except Exception as error:  # whatever it is, the job has failed
+            return repr(error)[:200]
+    return None
 
 
 def failure(connection, files):
@@ -64,7 +68,8 @@ def failure(connection, files):
             for name, sql in files.items():
                 if python := frame_job(sql):
                     cursor.execute("SAVEPOINT job")
-                    _run_frame(connection, python)
+                    if error := _frame_error(connection, python):
+                        return error
                     cursor.execute("ROLLBACK TO job")
                     continue
                 cursor.execute(
@@ -76,14 +81,7 @@ def failure(connection, files):
                     for (insert,) in cursor.fetchall():
                         cursor.execute(insert)
             cursor.execute(_READ_VIEWS)
-        except (
-            psycopg2.Error,
-            sqlalchemy.exc.DBAPIError,
-            OSError,
-            LookupError,
-            TypeError,
-            AttributeError,
-        ) as error:
+        except psycopg2.Error as error:
             return str(error).splitlines()[0]
         finally:
             connection.undo()

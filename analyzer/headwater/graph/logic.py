@@ -89,7 +89,7 @@ def _unread(old: Graph, new: Graph) -> Iterator[LogicChange]:
             )
 
 
-class _Place(NamedTuple):
+class _FileLine(NamedTuple):
     file: str | None
     line: int | None
 
@@ -99,7 +99,7 @@ class _Code:
 
     def __init__(self, graph: Graph, edges: list[Evidence], with_values: bool) -> None:
         self._graph, self.edges, self._with_values = graph, edges, with_values
-        self.statements: dict[str, _Place] = {}  # by their text
+        self.statements: dict[str, _FileLine] = {}  # by their text
         self._sql: dict[str, sql.Logic] = {}
         self.by_column: dict[str | None, list[Evidence]] = defaultdict(list)
         in_python = defaultdict(set)
@@ -108,11 +108,11 @@ class _Code:
             if edge.dialect == "python":
                 in_python[edge.process.key].add((str(edge.file), edge.edge.line))
             elif (text := str(edge.sql)) not in self._sql:
-                self.statements[text] = _Place(edge.file, edge.sql_line)
+                self.statements[text] = _FileLine(edge.file, edge.sql_line)
                 self._sql[text] = sql.Logic(self._comparable(edge, text), edge.dialect)
         self._python = [PythonLogic(_python_texts(graph, key), each) for key, each in in_python.items()]
         for text, step in (pair for logic in self._python for pair in logic.statements.items()):
-            self.statements[text] = _Place(step.file, step.lines.start)
+            self.statements[text] = _FileLine(step.file, step.lines.start)
 
     @cached_property
     def columns(self) -> dict[str, str]:
@@ -180,7 +180,7 @@ def _compare(key: str, old: _Code, new: _Code) -> Iterator[LogicChange]:
     ):
         old_code, new_code = _differing(old.statements, new.statements)
         places = (place for text, place in new.statements.items() if text in new_code)
-        first = next(places, _Place(new.edges[0].file, new.edges[0].sql_line))
+        first = next(places, _FileLine(new.edges[0].file, new.edges[0].sql_line))
         yield LogicChange(key, None, old_code, new_code, _processes(new.edges), *first)
 
 

@@ -23,7 +23,7 @@ _GIVES_VALUE = (":=", "=", "DEFAULT")
 
 def name_of(cursor: Cursor) -> str:
     """Step over a variable's name. A colon or a dollar that marks its use is no part of it."""
-    return cursor.name().lower().lstrip(":$").strip('"`')
+    return cursor.name().lower().lstrip(":$").replace('"', "").replace("`", "")
 
 
 def declare(cursor: Cursor, context: Context) -> None:

@@ -10,7 +10,7 @@ from headwater.sql.rules import rules_for
 from headwater.sql.syntax.cursor import Cursor
 from headwater.sql.syntax.parser import tokenize
 from headwater.sql.syntax.signatures import parameters
-from headwater.sql.text.words import tokens
+from headwater.sql.text.words import code_of
 from headwater.sql.validation.names import UNKNOWN_ROW, Row
 
 # Over words with a space between them, and without quotes.
@@ -58,8 +58,8 @@ def with_trigger_defaults(
 
 
 def _words(routine: Routine) -> str:
-    code = re.sub(r"\$\w*\$", " ", routine.sql)
-    return " ".join(word.strip('"`[]').lower() for word in tokens(code, routine.dialect))
+    code = code_of(re.sub(r"\$\w*\$", " ", routine.sql), routine.dialect)
+    return " ".join(re.findall(r'\w+|[^\s"`]', code.lower()))
 
 
 def _unbracketed(head: Cursor) -> Cursor:

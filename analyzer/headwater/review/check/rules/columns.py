@@ -27,8 +27,8 @@ def removed(proposal: Proposal, removals: Removals, users: Users, catalog: Catal
     for removal, (cause, through) in _causes(proposal, removals).items():
         found, gaps = search.of(removal)
         _, all_found, all_gaps = by_cause.setdefault(folded(cause.node), (cause, [], []))
-        all_found += [replace(user, through=(*through, *user.through)[-MOST_HOPS:]) for user in found]
-        all_gaps += gaps + stated_gaps(catalog, [removal.node.key])
+        all_found.extend(replace(user, through=(*through, *user.through)[-MOST_HOPS:]) for user in found)
+        all_gaps.extend([*gaps, *stated_gaps(catalog, [removal.node.key])])
     for each in by_cause.values():
         yield from users.finding(*each)
 
