@@ -56,10 +56,11 @@ class Routine:
         usual = usual_schema(scheme_of(self.dialect or ""))
         return is_same_name(*(n if "." in n or not usual else f"{usual}.{n}" for n in (self.table, table)))
 
-    def mentions(self, word: str) -> bool:
-        """Whether the word is a part of its name or, for a trigger, stands anywhere in it."""
-        names = f"{self.name} {self.table} {self.sql.lower()}" if self.table else self.name
-        return word in names and word in re.findall(r"[\w$#]+", names)
+    @property
+    def words(self) -> set[str]:
+        """The parts of its name and, for a trigger, every word in it."""
+        text = f"{self.name} {self.table} {self.sql.lower()}" if self.table else self.name
+        return {*re.findall(r"[\w$#]+", text), *self.name.split("."), last_word(self.table or self.name)}
 
     def accepts(self, arguments: int) -> bool:
         return self.least <= arguments and (self.most is None or arguments <= self.most)
@@ -107,7 +108,7 @@ class RoutineLookup(Protocol):
         """Those of that name as the migrations before the script have left them."""
 
     def mentioning(self, word: str) -> Sequence[Routine]:
-        """Those that `mention` the word, as the migrations before the script have left them."""
+        """Those that have it among their `words`, as the migrations before the script have left them."""
 
     def lent_to(self, word: str) -> Sequence[str]:
         """The `temporaries` of all calls to the routines of that name."""

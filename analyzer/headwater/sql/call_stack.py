@@ -8,6 +8,7 @@ from headwater.flow.relations import Field, Flow, Relation, Table
 from headwater.flow.trace import Change
 from headwater.model.routines import Routine
 from headwater.sql.syntax.cursor import Cursor
+from headwater.sql.syntax.keywords import TASKS
 from headwater.sql.tables import OuterNames
 from headwater.sql.variables import Variable
 
@@ -106,7 +107,7 @@ class CallFrame:
     @property
     def runs_itself(self) -> bool:
         """Whether the database runs it on a schedule, so that nothing calls it."""
-        return self.kind in ("ALERT", "EVENT", "PIPE", "TASK")
+        return self.kind in TASKS
 
     @property
     def inputs(self) -> list[Parameter]:

@@ -1,6 +1,7 @@
 """The routines that a script can see, and how its calls find them."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from headwater.flow.relations import Table
@@ -24,8 +25,8 @@ class Library:
     def __init__(self, beyond: RoutineLookup | None, tables: Tables, rules: Rules) -> None:
         self._beyond, self._tables, self._rules = beyond, tables, rules
         self._routines = Routines(beyond=beyond)
-        self._drops: list[RoutineDrop] = []
-        self._defined: set[Routine] = set()  # by the script, since it last dropped them
+        self._drops: dict[str, list[RoutineDrop]] = defaultdict(list)  # by the last words of their names
+        self._by_word: dict[str, set[tuple[str, str]]] = defaultdict(set)  # the identities in `latest`
         self._named: dict[str, Sequence[Routine]] = {}
         self.missed: set[str] = set()  # the names that were asked for when the script had not defined them
         self.doubted: set[str] = set()  # the routines that were taken to have no caller's temp table
@@ -39,15 +40,25 @@ class Library:
 
     def define(self, routine: Routine) -> None:
         self._routines.add(routine)
-        self._defined.add(routine)
+        self.note(routine)
         self._named.pop(last_word(routine.name), None)
         self.is_empty = False
 
-    def drop(self, drop: RoutineDrop) -> None:
-        self._drops.append(drop)
-        self._defined = {each for each in self._defined if not drop.covers(each)}
-        self.latest = {key: each for key, each in self.latest.items() if not drop.covers(each)}
+    def note(self, routine: Routine) -> None:
+        """Keep one of the script's own definitions as the latest so far, though calls may use a later one."""
+        self.latest[routine.identity] = routine
+        for word in routine.words:
+            self._by_word[word].add(routine.identity)
+
+    def drop(self, drop: RoutineDrop) -> list[Routine]:
+        """Gives those of the script's own that it covers."""
+        word = last_word(drop.name)
+        self._drops[word].append(drop)
         self._named.clear()
+        covered = list(filter(drop.covers, self._own(word)))
+        for routine in covered:
+            del self.latest[routine.identity]
+        return covered
 
     def named(self, word: str) -> Sequence[Routine]:
         if self._tables.server:
@@ -67,30 +78,29 @@ class Library:
             for each in self.named(parts[-1].lower())
             if is_same_name(each.name, written) and (each.kind == kind if kind else each.is_callable)
         ]
-        if not candidates:
-            return []
+        local = [each for each in candidates if each.name == f"{home}.{written}"]
+        if local or not candidates:
+            return local
         schemas = [home.rpartition(".")[0], *tables.search_path, self._rules.default_schema]
         likely = [tables.qualified([schema, *parts], as_table=False).lower() for schema in schemas if schema]
-        own = [f"{home}.{written}", *likely] if len(parts) == 1 else []
-        for name in [*own, tables.qualified(parts, as_table=False).lower(), *likely]:
+        as_written = tables.qualified(parts, as_table=False).lower()
+        for name in [*likely, as_written] if len(parts) == 1 else [as_written, *likely]:
             found = [each for each in candidates if each.name == name or each.name.endswith(f".{name}")]
-            is_local = name == f"{home}.{written}"
-            if found := found or [
-                each for each in candidates if name.endswith(f".{each.name}") and not is_local
-            ]:
+            if found := found or [each for each in candidates if name.endswith(f".{each.name}")]:
                 break
         else:  # a search path that is not known may lead anywhere
             found = [] if tables.search_path else candidates
-        if len({each.identity[0] for each in found}) > 1:
-            return []
-        same = found[0].identity[0] if found else None  # with its usual schema written out, or without
-        return [each for each in candidates if each.identity[0] == same]
+        names = {each.identity[0] for each in found}  # with the usual schema written out, or without
+        return [each for each in candidates if {each.identity[0]} == names]
 
     def mentioning(self, word: str) -> list[Routine]:
         """Those that a migration must move or drop along with the schema, table or function of that name."""
-        earlier = {each.identity: each for each in self._ask(self._routines.mentioning, word)}
-        own = {key: each for key, each in self.latest.items() if each.mentions(word)}
-        return self._standing(list((earlier | own).values()), own.values())
+        earlier = self._standing(self._ask(self._routines.mentioning, word))
+        return list({each.identity: each for each in (*earlier, *self._own(word))}.values())
+
+    def _own(self, word: str) -> list[Routine]:
+        identities = sorted(self._by_word.get(word, ()))
+        return [self.latest[each] for each in identities if each in self.latest]
 
     def as_it_is_now(self, routine: Routine) -> Routine:
         """The definition that a migration runs, though a later one may have replaced it."""
@@ -113,12 +123,14 @@ class Library:
     def is_replaced(self, routine: Routine) -> bool:
         return self._ask(self._routines.is_replaced, routine)
 
-    def _standing(self, routines: Sequence[Routine], own: Collection[Routine] = ()) -> list[Routine]:
-        return [
-            each
-            for each in routines
-            if each in self._defined or each in own or not any(drop.covers(each) for drop in self._drops)
-        ]
+    def _standing(self, routines: Sequence[Routine]) -> list[Routine]:
+        """Those that the script has not dropped, or has defined again since."""
+
+        def is_dropped(routine: Routine) -> bool:
+            words = (*routine.name.split("."), last_word(routine.table or ""))
+            return any(drop.covers(routine) for word in words for drop in self._drops.get(word, ()))
+
+        return [each for each in routines if each.identity in self.latest or not is_dropped(each)]
 
     def _ask(self, question: Callable[..., T], subject: object) -> T:
         self._tables.failed = True

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from headwater.flow.relations import UNKNOWN, Relation, Table, scan
 from headwater.model.analysis import Column, InheritedColumn, SchemaChange
-from headwater.model.dataset import Dataset
+from headwater.model.dataset import PARAMETERS, Dataset
 from headwater.model.naming.resolver import qualified
 from headwater.model.redaction import without_login
 from headwater.model.routines import is_same_name
@@ -20,7 +20,7 @@ Schemas = Mapping[str, Sequence[str | Column]] | Callable[[str], Sequence[str | 
 
 _SESSION_SCHEMAS = {"pg_temp", "_session"}
 _TEMPORARY_SCHEMAS = _SESSION_SCHEMAS | {"global_temp", "tempdb", "temp"}  # these may be plain schemas too
-_PARAMETERS = re.compile(r"[?;][\w.-]+=.*", re.DOTALL)
+
 _PARTITIONS = re.compile(r"/[\w.-]+=.*", re.DOTALL)
 
 
@@ -53,6 +53,7 @@ class Tables:
         self._spellings: dict[str, str] = {}  # of tables in that schema: the first, with it or without
         self._vacated: set[str] = set()
         self._former_schemas: dict[str, str | None] = {}  # None for one that has gone
+        self.children: dict[Table, None] = {}  # the tables that have ancestors
         self._passed_down: list[SchemaChange] = []
         self.keeps_quotes = False
         if rules.two_levels and not schema:
@@ -169,7 +170,7 @@ class Tables:
                 self._rules.table(part.strip('"'), '"' in part) for part in stage.split(".")
             )
         else:
-            name = _PARAMETERS.sub("", without_login(text)) if "://" in text else text
+            name = PARAMETERS.sub("", without_login(text)) if "://" in text else text
         name = name.replace(ANY_STAMP, "*")
         if name not in self._live:
             nameless = not name or UNKNOWN in _PARTITIONS.sub("", name).lower()
@@ -247,7 +248,7 @@ class Tables:
         table.generated = {name.lower() for name, each in table.details.items() if each.generated}
         inherited = {n: each for n, each in table.details.items() if isinstance(each, InheritedColumn)}
         if inherited:
-            table.ancestors = list(next(iter(inherited.values())).ancestors)
+            table.ancestors, self.children[table] = list(next(iter(inherited.values())).ancestors), None
             table.own_columns = {name.lower() for name in table.columns if name not in inherited}
             table.details |= {n: Column(n, fields=each.fields) for n, each in inherited.items()}
             for change in self._passed_down:
@@ -256,9 +257,8 @@ class Tables:
     def pass_down(self, change: SchemaChange) -> None:
         """Apply an ALTER or a rename of a table to its partitions and children."""
         self._passed_down.append(change)
-        for table in self._live.values():
-            if table.ancestors:
-                self._inherit(change, table)
+        for table in self.children:
+            self._inherit(change, table)
 
     def _inherit(self, change: SchemaChange, table: Table) -> None:
         alteration, parents = change.alteration, [n for n in table.ancestors if self._is_same(n, change.name)]

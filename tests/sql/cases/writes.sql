@@ -647,3 +647,9 @@ CREATE VIEW v AS SELECT a FROM s WHERE k={k:UInt8}; INSERT INTO t(x) SELECT a FR
 CREATE TABLE t (a int, b int, c int);
 ALTER TABLE t ADD (a int, b int), RENAME COLUMN a TO d, DROP b, CHANGE c e int FIRST;
 --> t: ddl (e, d, a, b)
+
+-- case [postgres]: tables with the names of kinds of routine are dropped
+DROP TABLE alert, b; DROP TABLE rule;
+--> alert: drop
+--> b: drop
+--> rule: drop

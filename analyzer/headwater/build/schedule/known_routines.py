@@ -6,7 +6,7 @@ of each answer that it got, and is derived again when one of them changes.
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from headwater.build.changes import ProcessEntry
 from headwater.build.derive.analyses import Answer, answer_digest
@@ -94,7 +94,7 @@ class KnownRoutines:
             for (method, place, _), uses in self._by_topic.items()
             if method in ("named", "triggers_on") and place == namespace
             for use in uses
-            if isinstance(use.what, Routine) and use.what.mentions(word)
+            if isinstance(use.what, Routine) and word in _words(use.what)
         ]
 
     def _weight(self, use: RoutineUse) -> tuple[object, ...]:
@@ -153,6 +153,11 @@ class KnownRoutines:
             known = self._entries[key].process if key in self._entries else self._graph.processes.get(key)
             self._migrations[key] = known.migration if known else None
         return self._migrations[key]
+
+
+@lru_cache(maxsize=1 << 16)
+def _words(routine: Routine) -> set[str]:
+    return routine.words
 
 
 def _identity(use: RoutineUse) -> str | None:

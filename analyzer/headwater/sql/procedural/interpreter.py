@@ -15,7 +15,7 @@ from headwater.sql.limits import MAX_EMBEDDING, MAX_STATEMENT_CHARACTERS, past_l
 from headwater.sql.procedural import client, constants, control, embedded, loops, names, routines, triggers
 from headwater.sql.procedural.guards import Guards
 from headwater.sql.session import Session
-from headwater.sql.statements import dispatch, reading, variables
+from headwater.sql.statements import common, dispatch, variables
 from headwater.sql.syntax import tsql
 from headwater.sql.syntax.cursor import Cursor, code_in
 from headwater.sql.syntax.keywords import PLAIN_VERBS
@@ -195,7 +195,7 @@ class SqlInterpreter:
         except Exception as error:
             failure = self._failure(error)
             at = start if failure.at is None else max(start, self._offset + failure.at)
-            tables = reading.likely_tables(cursor, context)
+            tables = common.likely_tables(cursor, context)
             session.problem(failure.code, str(failure), at, tables, failure.remedy)
         else:
             self.guards.shape(context.changes)

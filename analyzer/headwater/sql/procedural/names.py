@@ -1,5 +1,6 @@
 """Settles, before a statement is parsed, the names in it that only the session knows."""
 
+from collections.abc import Iterator
 from itertools import compress, count, pairwise
 
 from sqlglot.tokenizer_core import Token
@@ -12,7 +13,7 @@ from headwater.sql.procedural import constants, packages, unknowns
 from headwater.sql.syntax.cursor import Cursor, spelled
 from headwater.sql.syntax.keywords import BEFORE_BRACKET
 from headwater.sql.syntax.verbatim import mark_calls
-from headwater.sql.variables import BLOCK
+from headwater.sql.variables import BLOCK, Variable
 
 _TAKE_NAMES = {"IDENTIFIER", "QUERY_TABLE", "TABLE"}
 _IN_PIPELINE = {"CHANGES", "FLOW", "LIVE", "MATERIALIZED", "REFRESH", "STREAMING"}
@@ -56,32 +57,37 @@ def _without_live_schema(cursor: Cursor) -> Cursor:
 
 def _with_package_members(cursor: Cursor, context: Context) -> Cursor:
     """Finds `package.variable`, and gives brackets to the functions that PL/SQL calls without them."""
-    session, words, tokens = context.session, cursor.words, list(cursor.tokens)
-    is_expression = context.in_routine and _NAME_TABLES.isdisjoint(words)
-    own = {word for word, after in pairwise([*words, ""]) if after != "."}  # such as tables and aliases
-    for index in reversed(range(cursor.index, len(words))):
-        name, before = words[index].lower(), words[max(0, index - 3) : index]
-        if not name.isidentifier() or words[index + 1 : index + 2] in (["("], ["."], ["=>"], [":="], ["%"]):
-            continue
-        if before[-1:] == ["."] and len(before) > 1:
-            package = before[-2].lower()
-            if before[-2] in own or before[0] in _NAME_TABLES - {"SELECT"} or not package.isidentifier():
-                continue
-            if session.variables.get(package, BLOCK) is not BLOCK:
-                continue
-            inside = session.variables if package in session.variables else {}
-            if member := inside.get(name) or packages.variables_of(package, context.at, session).get(name):
-                session.variables[f"{package}.{name}"] = member
-                continue
-            parts = [package, name]
-        elif is_expression and index and name not in session.variables:
-            parts = [name]
-        else:
-            continue
-        found = session.library.find(parts, session.frames[-1].name if session.frames else "")
-        if any(each.kind == "function" and each.accepts(0) for each in found):
+    session, tokens = context.session, list(cursor.tokens)
+    home = session.frames[-1].name if session.frames else ""
+    for index, parts in reversed(list(_free_names(cursor, context))):
+        if member := len(parts) == 2 and _package_variable(parts[0], parts[1], context):
+            session.variables[".".join(parts)] = member
+        elif any(each.kind == "function" and each.accepts(0) for each in session.library.find(parts, home)):
             tokens[index + 1 : index + 1] = [spelled(sign, tokens[index]) for sign in "()"]
-    return Cursor(tokens, cursor.text) if len(tokens) > len(words) else cursor
+    return Cursor(tokens, cursor.text) if len(tokens) > len(cursor.tokens) else cursor
+
+
+def _free_names(cursor: Cursor, context: Context) -> Iterator[tuple[int, list[str]]]:
+    """The names of one or two parts that are no table, column or variable, each with its last token."""
+    held, words = context.session.variables, cursor.words
+    is_expression = context.in_routine and _NAME_TABLES.isdisjoint(words)
+    aliases = {word for word, after in pairwise([*words, ""]) if after != "."}
+    for index in range(max(cursor.index, 1), len(words)):
+        name, after = words[index].lower(), "".join(words[index + 1 : index + 2])
+        if not name.isidentifier() or after in ("(", ".", "=>", ":=", "%"):
+            continue
+        if words[index - 1] != ".":
+            yield from [(index, [name])] if is_expression and name not in held else []
+        elif index > 1 and words[index - 2].isidentifier() and words[index - 2] not in aliases:
+            is_table = index > 2 and words[index - 3] in _NAME_TABLES - {"SELECT"}
+            if not is_table and held.get(words[index - 2].lower(), BLOCK) is BLOCK:
+                yield index, [words[index - 2].lower(), name]
+
+
+def _package_variable(package: str, name: str, context: Context) -> Variable | None:
+    session = context.session
+    inside = session.variables.get(name) if package in session.variables else None
+    return inside or packages.variables_of(package, context.at, session).get(name)
 
 
 def _with_parameters(cursor: Cursor) -> Cursor:

@@ -1,27 +1,22 @@
 """The definition of a procedure, a function or a trigger. A call reads it again, with its own values."""
 
-import re
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from headwater.flow.relations import PASTED, Relation
-from headwater.model.edges import STAR
-from headwater.model.problems import OPAQUE_CALL, UNKNOWN_TABLE
+from headwater.flow.relations import PASTED
+from headwater.model.problems import UNKNOWN_TABLE
 from headwater.model.routines import Routine, RoutineKind, last_word
-from headwater.sql.call_stack import Argument, CallFrame, Parameter, RoutineRun
+from headwater.sql.call_stack import CallFrame
 from headwater.sql.context import Context
-from headwater.sql.procedural import constants, heads, packages, results, triggers, unknowns
-from headwater.sql.query.scope import NOTHING
+from headwater.sql.procedural import heads, other_languages, packages, parameters, results, triggers
 from headwater.sql.session import Session
 from headwater.sql.statements import variables
 from headwater.sql.syntax.cursor import Cursor
-from headwater.sql.syntax.keywords import DATASET_KINDS, OTHER_KINDS, ROUTINE_KINDS
+from headwater.sql.syntax.keywords import DATASET_KINDS, OTHER_KINDS, ROUTINE_KINDS, TASKS
 from headwater.sql.syntax.names import written_table
 from headwater.sql.syntax.signatures import signature
-from headwater.sql.text import javascript
-from headwater.sql.text.lexicon import string_parts
 from headwater.sql.text.traits import writes_rows
 from headwater.sql.variables import BLOCK, Assignment, Branch, Variable, session_variables
 
@@ -32,10 +27,8 @@ SQL_LANGUAGES = {"", "sql", "plpgsql"}
 _KINDS = DATASET_KINDS | ROUTINE_KINDS | OTHER_KINDS - {"DATA", "USER", "AGGREGATE"}
 _STORED: dict[str, RoutineKind] = {"FUNCTION": "function", "MACRO": "function", "TRIGGER": "trigger"}
 _STORED |= {"PROC": "procedure", "PROCEDURE": "procedure", "RULE": "trigger"}
-_STORED |= dict.fromkeys(("ALERT", "EVENT", "PIPE", "TASK"), "task")
+_STORED |= dict.fromkeys(TASKS, "task")
 _LONGEST_HEAD = 16  # tokens before the kind, as in CREATE DEFINER = `app`@`%` PROCEDURE
-_DECLARE_ON_TASK = "Declare its inputs and outputs on the task."
-_INSERTS = re.compile(r"\b(?:insert|merge)\s+into\b", re.IGNORECASE)
 _TEMPORARY = {"TEMP", "TEMPORARY", "WITH"}
 
 
@@ -52,11 +45,8 @@ def kind_at(cursor: Cursor, script: "SqlInterpreter") -> str:
     if is_in_with(cursor):
         cursor.skip()
         return cursor.take_any("FUNCTION") or "PROCEDURE"
-    if (
-        cursor.peek(1) == "TASK"
-        and ("MODIFY", "AS") in pairwise(cursor.words)
-        and cursor.take("ALTER", "TASK")
-    ):
+    is_modified = cursor.peek(1) == "TASK" and ("MODIFY", "AS") in pairwise(cursor.words)
+    if is_modified and cursor.take("ALTER", "TASK"):
         cursor.take("IF", "EXISTS")
         return "TASK"
     if cursor.word not in ("CREATE", "REPLACE") and not (cursor.word == "ALTER" and script.rules.is_tsql):
@@ -90,7 +80,7 @@ def _define(cursor: Cursor, first: int, frame: CallFrame, script: "SqlInterprete
         frame.line = script.session.places.line_at(context.at)
         frame.parameters = heads.read_parameters(cursor, frame, context)
         frame.language = heads.read_language(cursor, context)
-        _bind_parameters(frame, context)
+        parameters.bind(frame, context)
         if kind in ("TRIGGER", "RULE"):
             triggers.read_head(cursor, frame, context)
         heads.read_result(cursor, frame, context)
@@ -100,15 +90,8 @@ def _define(cursor: Cursor, first: int, frame: CallFrame, script: "SqlInterprete
             script.session.variables |= packages.specification_of(frame.name, context.at, script.session)
         if not (frame.is_expression or _at_own_body(cursor, frame)):
             heads.read_options(cursor, context)
-        if (
-            frame.language == "javascript"
-            and kind == "PROCEDURE"
-            and cursor.take("AS")
-            and cursor.at_string()
-        ):
-            _javascript_body(cursor.rest(), frame, context)
-        elif frame.language not in SQL_LANGUAGES:
-            _foreign_body(cursor.rest(), frame, context)
+        if frame.language not in SQL_LANGUAGES:
+            other_languages.read_body(cursor.rest(), frame, context)
     _body(cursor, frame, script)
 
 
@@ -156,78 +139,9 @@ def _check_temporaries(frame: CallFrame, at: int, session: Session) -> None:
             session.problem(UNKNOWN_TABLE, message, at, remedy=remedy)
 
 
-def _bind_parameters(frame: CallFrame, context: Context) -> None:
-    given = _matched(frame, frame.invocation) if frame.invocation else {}
-    session = context.session
-    for number, parameter in enumerate(frame.parameters, 1):
-        variable = variables.of_type(parameter.name, parameter.written_type or Cursor([], ""), context)
-        if arguments := given.get(parameter.name):
-            variable = _passed(parameter, variable, arguments, context)
-        elif not frame.invocation:
-            variable.is_argument = True
-            if parameter.type.startswith("table"):
-                session.relations = session.relations | {parameter.name: Relation([NOTHING.named(STAR)])}
-        elif parameter.default:
-            variable.history = (Assignment(None, constants.texts_of(parameter.default, context)),)
-        frame.locals.add(parameter.name)
-        session.variables[parameter.name] = variable
-        if context.rules.is_postgres or not context.rules.name:
-            session.variables[f"${number}"] = variable
-
-
-def _matched(frame: CallFrame, invocation: RoutineRun) -> dict[str, list[Argument]]:
-    """The arguments for each parameter, by name or by position."""
-    inputs, matched = frame.inputs, dict[str, list[Argument]]()
-    by_name = {each.name.lstrip("@"): each for each in inputs}
-    for place, argument in enumerate(invocation.arguments):
-        listed = inputs[place : place + 1] or [each for each in inputs if each.is_variadic]
-        if parameter := by_name.get(argument.name.lstrip("@")) if argument.name else next(iter(listed), None):
-            frame.bound[place] = parameter
-            matched.setdefault(parameter.name, []).append(argument)
-    return matched
-
-
-def _passed(parameter: Parameter, empty: Variable, arguments: list[Argument], context: Context) -> Variable:
-    """The parameter's variable, with the value of its arguments and its own type."""
-    first, session = arguments[0], context.session
-    if first.table:
-        context.tables.temporary[parameter.name] = first.table
-    if first.rows:
-        session.relations = session.relations | {parameter.name: first.rows}
-    if not parameter.is_input:
-        return empty
-    held = first.held if len(arguments) == 1 else unknowns.combined([a.held for a in arguments], context.at)
-    return replace(empty, value=held.value, queries=held.queries, named=held.named, history=held.history)
-
-
-def _javascript_body(body: Cursor, frame: CallFrame, context: Context) -> None:
-    """Snowflake's procedures in JavaScript run the SQL that they put together."""
-    session, script = context.session, javascript.as_script(_as_written(body))
-    frame.has_body = True
-    session.interpreter.embedded(session, script.sql, session.places.reserve(script.sql, context.at), True)
-    if not script.is_whole:
-        message = (
-            f"{last_word(frame.name)} passes values between its statements in JavaScript, which is not read."
-        )
-        context.problem(OPAQUE_CALL, message, context.at, remedy=_DECLARE_ON_TASK)
-
-
-def _as_written(string: Cursor) -> str:
-    """The text of a string, in which `${name}` has not been taken for a variable of the client's."""
-    quote, code = string_parts(string.text[string.token.start : string.token.end + 1])
-    return code.replace("''", "'").replace("\\'", "'") if quote == "'" else code
-
-
 def _at_own_body(cursor: Cursor, frame: CallFrame) -> bool:
     """Whether a trigger's or a rule's head has been read up to a body that starts with no usual word."""
     return frame.kind in ("TRIGGER", "RULE") and cursor.word in ("(", "COMPOUND")
-
-
-def _foreign_body(body: Cursor, frame: CallFrame, context: Context) -> None:
-    frame.has_body = True
-    if frame.kind in ("PROC", "PROCEDURE") or any(map(_INSERTS.search, body.strings())):
-        message = f"What {last_word(frame.name)} does is not known, since it is not written in SQL."
-        context.problem(OPAQUE_CALL, message, context.at, remedy=_DECLARE_ON_TASK)
 
 
 def _body(cursor: Cursor, frame: CallFrame, script: "SqlInterpreter") -> None:
@@ -311,7 +225,7 @@ def _note(frame: CallFrame, text: str, session: Session) -> None:
     if not (is_local or session.invocations):
         session.routines[routine.identity] = routine
     session.library.local.update([routine.identity] if is_local else [])
-    session.library.latest[routine.identity] = routine
+    session.library.note(routine)
     session.library.bodies[routine] = session.changes[frame.first_change :]
     if is_replaced and routine.kind != "package":
         del session.changes[frame.first_change :]

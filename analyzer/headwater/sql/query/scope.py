@@ -19,6 +19,7 @@ from headwater.flow.relations import (
 )
 from headwater.model.edges import STAR
 from headwater.model.problems import AMBIGUOUS_COLUMN, ASSUMED_NAME, UNKNOWN_COLUMN
+from headwater.model.routines import is_same_name
 from headwater.sql.context import Context
 from headwater.sql.syntax.names import name_of, place_of
 from headwater.sql.variables import BLOCK
@@ -93,7 +94,7 @@ class QueryScope:
                 found = [
                     each
                     for each in found
-                    if each.table and _fits(each.table.name.replace('"', ""), qualifier)
+                    if each.table and is_same_name(each.table.name.replace('"', ""), ".".join(qualifier))
                 ]
             if found:
                 return next((each for each in found if each.alias == qualifier[-1]), found[0])
@@ -286,11 +287,3 @@ class QueryScope:
         if found and all(each.flow.keys() == found[0].flow.keys() for each in found):
             return found[0]
         return Field(name, {Upstream(source.table, None): at for each in found for source in each.flow})
-
-
-def _fits(table: str, qualifier: list[str]) -> bool:
-    """Whether two dotted names agree as far as both go, from the right."""
-    parts = zip(
-        reversed(table.lower().split(".")), reversed(".".join(qualifier).lower().split(".")), strict=False
-    )
-    return all(one == other for one, other in parts)

@@ -7,7 +7,7 @@ from headwater.flow.relations import Table
 from headwater.model.analysis import Alteration, Column
 from headwater.sql.context import Context
 from headwater.sql.dialects import GENERIC, HIVE, MYSQL, TRINO, TSQL
-from headwater.sql.statements import create, definitions, dml, moves, partitions, reading, targets
+from headwater.sql.statements import common, create, definitions, dml, moves, partitions, targets
 from headwater.sql.syntax.cursor import Cursor
 from headwater.sql.syntax.keywords import words
 from headwater.sql.syntax.names import split_name, written_column, written_table
@@ -52,14 +52,14 @@ def alter(cursor: Cursor, context: Context) -> None:
     if kind == "VIEW" and (rest := cursor.ahead()).seek("AS") and rest.at_query():
         create.table(cursor, set(), "materialized_view" if is_materialized else "view", context)
     elif kind and not cursor.take("ALL", "IN"):
-        start, table = cursor.index, reading.table(cursor, context)
+        start, table = cursor.index, common.table(cursor, context)
         name = cursor.part(start, cursor.index)
         if cursor.take("ON", "CLUSTER"):
             cursor.name()
         if cursor.word in ("UPDATE", "DELETE"):
             _mutation(name, cursor, context)
         elif cursor.take("MODIFY", "QUERY"):
-            create.modify_query(table, reading.query(cursor, context), context)
+            create.modify_query(table, common.query(cursor, context), context)
         elif not (cursor.word == "RENAME" and moves.is_other_object(table)):
             _actions(cursor, table, context)
 
@@ -122,7 +122,7 @@ def _change_columns(verb: str, action: Cursor, table: Table, context: Context) -
             context.write(table, "delete", [])
         elif verb == "ADD":
             while action.seek("LOCATION"):
-                targets.copy(context.tables.location(reading.location(action)), table, "insert", context)
+                targets.copy(context.tables.location(common.location(action)), table, "insert", context)
         return
     if (
         verb == "ADD"
@@ -242,22 +242,22 @@ def _other_action(action: Cursor, table: Table, context: Context) -> None:
     elif action.take("REPLACE", "COLUMNS"):
         _replace_columns(action.bracket(), table, context)
     elif action.take("SWAP", "WITH"):
-        moves.swap(table, reading.table(action, context), context)
+        moves.swap(table, common.table(action, context), context)
     elif rules.is_postgres and action.take("ATTACH", "PARTITION"):
-        partitions.attach(reading.table(action, context), table, context)
+        partitions.attach(common.table(action, context), table, context)
     elif action.take("INHERIT"):
-        partitions.inherit(table, reading.table(action, context), table.definitions, context)
+        partitions.inherit(table, common.table(action, context), table.definitions, context)
     elif rules.is_postgres and action.take("DETACH", "PARTITION"):
-        partitions.detach(reading.table(action, context), table, context)
+        partitions.detach(common.table(action, context), table, context)
     elif action.take("NO", "INHERIT"):
-        partitions.detach(table, reading.table(action, context), context)
+        partitions.detach(table, common.table(action, context), context)
     elif action.take("APPEND", "FROM"):
-        _append(reading.table(action, context), table, context)
+        _append(common.table(action, context), table, context)
     elif action.take_any("EXCHANGE", "REPLACE", "ATTACH") and action.seek("TABLE", "FROM"):
-        targets.copy(reading.table(action, context), table, "insert", context)
+        targets.copy(common.table(action, context), table, "insert", context)
     elif action.take_any("SWITCH", "MOVE") and action.seek("TO") and action.word not in ("DISK", "VOLUME"):
         action.take("TABLE")
-        targets.copy(table, reading.table(action, context), "insert", context)
+        targets.copy(table, common.table(action, context), "insert", context)
     elif action.take("TRUNCATE"):
         context.write(table, "delete", [])
     elif action.take("SET", "LOCATION") and (file := action.string()):

@@ -1,42 +1,14 @@
 """Calls of procedures."""
 
-import re
-
 from headwater.model.problems import OPAQUE_CALL
 from headwater.sql.call_stack import Argument, ResultSet
 from headwater.sql.context import Context
-from headwater.sql.procedural import constants, dynamic, expressions, invocation, unknowns
+from headwater.sql.procedural import constants, expressions, invocation, unknowns
 from headwater.sql.query.scope import NOTHING
-from headwater.sql.statements import execute, moves, reading, targets, variables
+from headwater.sql.statements import built_in_procedures, common, execute, targets, variables
 from headwater.sql.syntax.cursor import Cursor
 from headwater.sql.syntax.names import written_column, written_table
-from headwater.sql.variables import BLOCK, Assignment, Constant, Variable
-
-_BUILT_IN = re.compile(
-    r"(?:\w+\.)*(?:(?:bq|sys|system|msdb|dbms_\w+|utl_\w+)\.|system\$|raise_application_error)"
-)
-_TSQL_HOUSEKEEPING = re.compile(
-    r"xp_\w+|sp_(?:(?:add|drop|help|(?:un)?bind|change)[a-z]*|(?:db|fulltext|xml|xtp)_\w+|configure|recompile"
-    r"|refresh(?:view|sqlmodule)|update(?:stats|extendedproperty)|(?:get|release)applock|settriggerorder"
-    r"|set_session_context|tableoption|spaceused|who2?)"
-)
-# Built in, and yet they may move any data: SQL Server's, then Iceberg's.
-_MOVE_DATA = {
-    "sp_execute_external_script",
-    "sp_msforeachdb",
-    "sp_msforeachtable",
-    "sp_start_job",
-    "xp_cmdshell",
-}
-_MOVE_DATA |= {"add_files", "create_changelog_view", "snapshot"}
-# The built-in procedures that run SQL, each with the place and the name of the parameter that holds it.
-_RUN_TEXTS = {
-    "dbc.sysexecsql": (0, ""),
-    "dbms_job.submit": (1, "what"),
-    "dbms_scheduler.create_job": (2, "job_action"),
-    "dbms_sql.parse": (1, "statement"),
-    "dbms_utility.exec_ddl_statement": (0, "parse_string"),
-}
+from headwater.sql.variables import Assignment, Variable
 
 
 def call(cursor: Cursor, context: Context, for_value: bool = False) -> None:
@@ -66,7 +38,7 @@ def call(cursor: Cursor, context: Context, for_value: bool = False) -> None:
         if not any(outcomes):
             _forget_outputs(listed.ahead(), arguments, context)
         if not found:
-            _undefined(parts, arguments, context)
+            built_in_procedures.call(parts, arguments, context)
 
 
 def _names(cursor: Cursor, context: Context) -> list[str]:
@@ -120,53 +92,11 @@ def _forget_outputs(listed: Cursor, arguments: list[Argument], context: Context)
             constants.assign(each.variable, texts, earlier, context)
 
 
-def _undefined(parts: list[str], arguments: list[Argument], context: Context) -> None:
-    """A procedure that no script defines. A few of those that are built in do move data."""
-    name, own_name, last_two = ".".join(parts), parts[-1].lower(), ".".join(parts[-2:]).lower()
-    is_built_in = _BUILT_IN.match(name.lower()) or (
-        context.rules.is_tsql and _TSQL_HOUSEKEEPING.fullmatch(own_name)
-    )
-    if len(parts) > 1 and context.session.variables.get(parts[0].lower(), BLOCK) is not BLOCK:
-        return  # a method of a collection
-    if own_name == "sp_add_jobstep" and _only_text(_texts(arguments, 4, "@subsystem")).upper() in (
-        "",
-        "TSQL",
-    ):
-        tables, database = context.tables, _only_text(_texts(arguments, 13, "@database_name"))
-        around, tables.database = tables.database, context.rules.table(database) or tables.database
-        dynamic.rows_of(_texts(arguments, 5, "@command"), {}, context)
-        tables.database = around
-    elif own_name == "sp_rename":
-        parameters = enumerate(("@objname", "@newname", "@objtype"))
-        old, new, kind = (_only_text(_texts(arguments, *each)) for each in parameters)
-        moves.sp_rename(old, new, kind, context)
-    elif last_two in _RUN_TEXTS:
-        form = "BEGIN {}; END;" if "job" in last_two else "{}"
-        texts = _texts(arguments, *_RUN_TEXTS[last_two])
-        dynamic.rows_of([Constant(form.format(each.text), {}) for each in texts], {}, context)
-    elif last_two in ("dbms_mview.refresh", "bq.refresh_materialized_view"):
-        for view in filter(None, _only_text(_texts(arguments, 0, "list")).split(",")):
-            moves.refresh_view(context.tables.find(written_table(view.strip(), context.rules)), context)
-    elif own_name in _MOVE_DATA or not is_built_in:
-        message = f"What the procedure {name} reads and writes is not known here."
-        context.problem(OPAQUE_CALL, message, context.at)
-
-
-def _texts(arguments: list[Argument], place: int, name: str) -> list[Constant]:
-    named = [each for each in arguments if name and each.name == name]
-    chosen = named or [each for each in arguments[place : place + 1] if not each.name]
-    return (chosen[0].held.history[-1].texts or []) if chosen else []
-
-
-def _only_text(texts: list[Constant]) -> str:
-    return texts[0].text if len(texts) == 1 and not unknowns.words_in(texts[0].text) else ""
-
-
 def insert_from_call(insert: Cursor, context: Context) -> None:
     """T-SQL's INSERT INTO t EXEC procedure."""
     insert.take("INSERT")
     insert.take("INTO")
-    table = reading.table(insert, context)
+    table = common.table(insert, context)
     if insert.take("WITH"):
         insert.skip()
     listed = [written_column(item.name(), context.rules) for item in insert.bracket().items()]

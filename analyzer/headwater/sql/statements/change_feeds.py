@@ -5,7 +5,7 @@ from headwater.sql.context import Context
 from headwater.sql.errors import NotUnderstoodError
 from headwater.sql.query import expressions, outputs
 from headwater.sql.query.scope import Binding, QueryScope
-from headwater.sql.statements import reading, targets
+from headwater.sql.statements import common, targets
 from headwater.sql.syntax.cursor import Cursor, spelled
 from headwater.sql.syntax.parser import parse, parse_expression
 
@@ -16,11 +16,11 @@ _HISTORY_COLUMNS = ("__start_at", "__end_at")
 def apply(cursor: Cursor, context: Context) -> None:
     if not cursor.seek("INTO"):
         raise NotUnderstoodError("Expected APPLY CHANGES INTO.")
-    table, dialect, scope = reading.table(cursor, context), context.rules.name, QueryScope(context)
+    table, dialect, scope = common.table(cursor, context), context.rules.name, QueryScope(context)
     cursor.take("FROM")
     cursor.take("STREAM")
     source = cursor.bracket() if cursor.word == "(" and not cursor.at_query() else cursor.until(_CLAUSES)
-    scope.bind(Binding("", reading.query(source.between(["SELECT", "*", "FROM"], []), context)))
+    scope.bind(Binding("", common.query(source.between(["SELECT", "*", "FROM"], []), context)))
     listed, order = Cursor([spelled(word, source.token) for word in ("SELECT", "*")], cursor.text), Flow()
     while word := cursor.seek(*_CLAUSES):
         if word == "APPLY":

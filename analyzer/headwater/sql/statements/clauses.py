@@ -10,7 +10,7 @@ from headwater.model.problems import UNSUPPORTED
 from headwater.sql.context import Context
 from headwater.sql.errors import NotUnderstoodError
 from headwater.sql.procedural import dynamic, types
-from headwater.sql.statements import definitions, reading
+from headwater.sql.statements import common, definitions
 from headwater.sql.statements.definitions import ColumnDefinition
 from headwater.sql.syntax.cursor import Cursor
 from headwater.sql.syntax.names import written_column, written_table
@@ -111,7 +111,7 @@ def _column_list(items: Cursor, clauses: Clauses, context: Context) -> None:
 
 def _model(cursor: Cursor, context: Context) -> Table:
     """A table whose columns are copied, but not its rows."""
-    model = reading.table(cursor, context)
+    model = common.table(cursor, context)
     context.read(model, context.at)
     return model
 
@@ -131,7 +131,7 @@ def _option(cursor: Cursor, clauses: Clauses, context: Context) -> None:
         clauses.parents = [_model(item, context) for item in cursor.bracket().items()]
         clauses.inherited += [column for parent in clauses.parents for column in parent.definitions]
     elif cursor.take("CLONE") or (cursor.peek(1) not in ("GRANTS", "TAGS") and cursor.take("COPY")):
-        clauses.clone_of = reading.table(cursor, context)
+        clauses.clone_of = common.table(cursor, context)
     elif cursor.take("PARTITIONED BY") or cursor.take("WITH", "PARTITION", "COLUMNS"):
         for item in cursor.bracket().items():
             if item.peek(1) not in ("", "("):
@@ -143,11 +143,11 @@ def _option(cursor: Cursor, clauses: Clauses, context: Context) -> None:
         clauses.writes_to = written_table(cursor.name(), context.rules)
     elif cursor.take("LOCATION"):
         cursor.take("=")
-        clauses.locations += cursor.bracket().strings() or [reading.location(cursor)]
+        clauses.locations += cursor.bracket().strings() or [common.location(cursor)]
     elif word in ("OPTIONS", "WITH", "TBLPROPERTIES") and cursor.peek(1) == "(":
         cursor.skip()
         options = cursor.bracket()
-        clauses.locations += reading.option_values(options.ahead(), _LOCATION_KEYS)
+        clauses.locations += common.option_values(options.ahead(), _LOCATION_KEYS)
         clauses.clone_of = clauses.clone_of or _jdbc_table(options, context)
     elif word == "SOURCE" and cursor.peek(1) == "(":
         cursor.skip()
@@ -159,11 +159,11 @@ def _option(cursor: Cursor, clauses: Clauses, context: Context) -> None:
         cursor.take("=")
         _engine(cursor, clauses, context)
     elif cursor.take("AS", "REPLICA", "OF"):
-        clauses.clone_of = reading.table(cursor, context)
+        clauses.clone_of = common.table(cursor, context)
     elif word == "AS" and cursor.peek(-1) not in ("STORED", "DEFINED") and cursor.peek(1) != "OF":
         raise NotUnderstoodError("Expected a query after AS.", cursor.token.start)
     else:
-        reading.refuse_second_statement(cursor)
+        common.refuse_second_statement(cursor)
         cursor.skip()
 
 
@@ -174,7 +174,7 @@ def _takes_model(cursor: Cursor, context: Context) -> bool:
 
 def _jdbc_table(options: Cursor, context: Context) -> Table | None:
     """The table of another database that one of Spark's shows."""
-    urls, names = (reading.option_values(options.ahead(), {key}) for key in ("URL", "DBTABLE"))
+    urls, names = (common.option_values(options.ahead(), {key}) for key in ("URL", "DBTABLE"))
     if not (urls and names):
         return None
     if "(" in names[0]:

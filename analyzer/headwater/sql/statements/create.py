@@ -9,7 +9,7 @@ from headwater.model.routines import Routine
 from headwater.sql.context import Context
 from headwater.sql.errors import NotUnderstoodError
 from headwater.sql.procedural import types
-from headwater.sql.statements import change_feeds, definitions, partitions, reading, semantic, targets
+from headwater.sql.statements import change_feeds, common, definitions, partitions, semantic, targets
 from headwater.sql.statements.clauses import Clauses, clauses_of
 from headwater.sql.syntax.cursor import Cursor
 from headwater.sql.syntax.keywords import DATASET_KINDS, OTHER_KINDS
@@ -51,7 +51,7 @@ def _flow(cursor: Cursor, context: Context) -> None:
     """Databricks' CREATE FLOW, which appends to a table or applies changes to it."""
     cursor.seek("AS")
     if cursor.word == "INSERT":
-        reading.query(cursor, context)
+        common.query(cursor, context)
     else:
         change_feeds.apply(cursor, context)
 
@@ -110,7 +110,7 @@ def _rows(query: Cursor, is_view: bool, context: Context) -> Relation:
     session = context.session
     around, session.in_view = session.in_view, session.in_view or is_view
     try:
-        return reading.query(query, context)
+        return common.query(query, context)
     finally:
         session.in_view = around
 
@@ -123,7 +123,7 @@ def _feed(view: str, target: Table, rows: Relation, context: Context) -> None:
     change = context.write(target, "insert", targets.by_name(rows.fields, target, context), rows.shaping)
     change.passed_on = session.library.is_replaced(task)
     session.define(task)
-    session.library.latest[task.identity], session.library.bodies[task] = task, [change]
+    session.library.bodies[task] = [change]
 
 
 def modify_query(view: Table, rows: Relation, context: Context) -> None:
@@ -198,7 +198,7 @@ def _alias(cursor: Cursor, context: Context) -> None:
             context.session.define(replace(routine, name=context.tables.qualified(parts).lower()))
         if routines:
             return
-        source = reading.table(cursor, context)
+        source = common.table(cursor, context)
         made = context.tables.make(parts, "view")
         targets.define(made, source.definitions, context)
         targets.copy(source, made, "ddl", context)

@@ -6,7 +6,7 @@ from headwater.flow.relations import Relation, members_of
 from headwater.sql.context import Context
 from headwater.sql.procedural import dynamic
 from headwater.sql.query.scope import NOTHING
-from headwater.sql.statements import calls, execute, reading, variables
+from headwater.sql.statements import calls, common, execute, variables
 from headwater.sql.syntax.cursor import Cursor
 from headwater.sql.variables import Constant, Variable, named_in
 
@@ -35,7 +35,7 @@ def hold_rows(name: str, query: Cursor, context: Context) -> None:
     if query.word in ("EXECUTE", "CALL"):
         rows = execute.rows(query, context) or Relation([])
     elif query.at_query() or query.word in ("INSERT", "UPDATE", "DELETE"):
-        rows = reading.query(query, context)
+        rows = common.query(query, context)
     else:
         source = variables.name_of(query) if query else ""
         if source in context.session.variables:

@@ -23,12 +23,11 @@ def drop(dropped: RoutineDrop, context: Context) -> None:
     session = context.session
     if session.definition:
         return
-    for routine in filter(dropped.covers, session.library.latest.values() if session.is_migration else ()):
-        for change in session.library.bodies.get(routine, ()):
-            change.passed_on = True
-    session.library.drop(dropped)
     session.dropped_routines.append(dropped)
-    session.routines = {key: each for key, each in session.routines.items() if not dropped.covers(each)}
+    for routine in session.library.drop(dropped):
+        session.routines.pop(routine.identity, None)
+        for change in session.library.bodies.get(routine, ()) if session.is_migration else ():
+            change.passed_on = True
 
 
 def follow_tables(moves: dict[str, str], context: Context) -> None:

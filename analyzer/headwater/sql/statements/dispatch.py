@@ -4,19 +4,19 @@ from collections.abc import Callable
 
 from headwater.model.problems import UNSUPPORTED
 from headwater.sql.context import Context
-from headwater.sql.dialects import MYSQL
 from headwater.sql.errors import NotUnderstoodError
 from headwater.sql.procedural import constants
 from headwater.sql.statements import (
     alter,
     calls,
     change_feeds,
+    common,
     create,
     cursors,
     dml,
     moves,
     output,
-    reading,
+    select_into,
     settings,
     transfer,
     variables,
@@ -58,7 +58,7 @@ def _refuse_more(cursor: Cursor) -> None:
     while cursor:
         if cursor.word == "SELECT":
             raise NotUnderstoodError("Expected a semicolon before SELECT.", cursor.token.start)
-        reading.refuse_second_statement(cursor)
+        common.refuse_second_statement(cursor)
         cursor.skip()
 
 
@@ -102,7 +102,7 @@ def _query(cursor: Cursor, context: Context) -> None:
         settings.search_path(given[1:2], context)
     elif is_tsql and cursor.ahead().seek("EXEC", "EXECUTE"):
         calls.insert_from_call(cursor, context)
-    elif is_tsql and cursor.peek(1) == "@" and _only_assigns(cursor.ahead()):
+    elif is_tsql and cursor.peek(1) == "@" and select_into.only_assigns(cursor.ahead()):
         cursor.skip()
         settings.set_value(cursor, context)
     elif is_tsql and output.has_output(cursor):
@@ -113,73 +113,11 @@ def _query(cursor: Cursor, context: Context) -> None:
         _query(cursor.until({"ELSE"}), context)
         cursor.skip()
         _query(cursor.rest(), context)
-    elif into := _cut_into(cursor, context):
-        _select_into(*into, context)
+    elif into := select_into.cut(cursor, context):
+        select_into.run(*into, context)
     else:
-        with variables.keeping_texts(_assigned_items(cursor) if is_tsql else {}, context):
+        with variables.keeping_texts(select_into.assigned_items(cursor) if is_tsql else {}, context):
             dml.query(parse(cursor, context.rules.name), context)
-
-
-def _select_into(query: Cursor, destination: Cursor, context: Context) -> None:
-    if destination.take_any("OUTFILE", "DUMPFILE"):
-        transfer.to_file(reading.query(query, context), destination, context)
-        return
-    destination.take("STRICT")
-    names = [variables.name_of(item) for item in destination.items()]
-    assigned = dict(zip(names, _selected(query), strict=False))
-    context.selected_into = {name for name, item in assigned.items() if item.words == [name.upper()]}
-    with variables.keeping_texts(assigned, context):
-        rows = reading.query(query, context)
-        variables.into(names, rows, context, context.rules.name not in MYSQL or dml.is_one_row(rows))
-
-
-def _selected(query: Cursor) -> list[Cursor]:
-    """The items of a plain SELECT's list."""
-    query = query.ahead()
-    if not query.take("SELECT"):
-        return []
-    query.take("DISTINCT")
-    if query.take("TOP"):
-        query.skip()
-    return list(query.until({"FROM"}).items())
-
-
-def _assigned_items(query: Cursor) -> dict[str, Cursor]:
-    """The expression for each variable of T-SQL's `SELECT @a = x, @b += y`."""
-    assigned = {}
-    for item in _selected(query) if "@" in query.words[:7] else ():
-        left = item.until({"="})
-        if left.word == "@" and item.take("="):
-            kept = left.tokens if left.words[-1] == "+" else []
-            assigned[f"@{left.peek(1).lower()}"] = Cursor([*kept, *item.rest().tokens], item.text)
-    return assigned
-
-
-def _only_assigns(query: Cursor) -> bool:
-    """`SELECT @a = value`, with no table."""
-    return query.word == "SELECT" and "=" in query.words[3:5] and not query.seek("FROM", "WHERE")
-
-
-def _cut_into(cursor: Cursor, context: Context) -> tuple[Cursor, Cursor] | None:
-    """An INTO that names variables or a file, which sqlglot does not read: the rest, and what it names."""
-    if not (context.in_routine or context.rules.selects_into_variables) or context.rules.is_tsql:
-        return None
-    scan = cursor.ahead()
-    if not (scan.seek("SELECT", "RETURNING") and scan.seek(*variables.INTO)):
-        return None
-    if scan.peek(-2) == "ERRORS" or scan.word in ("TEMP", "TEMPORARY", "TABLE", "#"):
-        return None
-    start = scan.index
-    if scan.word in ("OUTFILE", "DUMPFILE"):
-        scan.until({"FROM"})
-    else:
-        scan.take("STRICT")
-        scan.name()
-        while scan.take(","):
-            scan.name()
-    return Cursor(scan.tokens[: start - 1] + scan.tokens[scan.index :], scan.text), scan.part(
-        start, scan.index
-    )
 
 
 def _alter(cursor: Cursor, context: Context) -> None:

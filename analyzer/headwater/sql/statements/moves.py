@@ -9,8 +9,9 @@ from headwater.model.analysis import Alteration, SchemaChange
 from headwater.model.routines import Routine, RoutineDrop, last_word
 from headwater.sql.context import Context
 from headwater.sql.dialects import MYSQL
-from headwater.sql.statements import dependents, reading, targets
+from headwater.sql.statements import common, dependents, targets
 from headwater.sql.syntax.cursor import Cursor
+from headwater.sql.syntax.keywords import TASKS
 from headwater.sql.syntax.names import split_name, written_table
 from headwater.sql.syntax.signatures import parameters, signature
 
@@ -53,6 +54,7 @@ def _take_over(new: Table, old: Table, context: Context) -> None:
     context.named = {}
     new.subtype, new.generated = old.subtype, old.generated
     new.ancestors, new.own_columns = old.ancestors, old.own_columns
+    context.tables.children |= {new: None} if new.ancestors else {}
     context.session.moved |= {new, old}
     targets.set_columns(new, old.definitions, context)
     targets.copy(old, new, "rename", context)
@@ -67,7 +69,7 @@ def rename(cursor: Cursor, context: Context) -> None:
         return
     cursor.take_any("TABLE", "TABLES", "VIEW", "OBJECT", "DICTIONARY")
     for pair in cursor.items():
-        table = reading.table(pair, context)
+        table = common.table(pair, context)
         pair.take_any("TO", "AS")
         move(table, written_table(pair.name(), context.rules), context)
 
@@ -75,9 +77,9 @@ def rename(cursor: Cursor, context: Context) -> None:
 def exchange(cursor: Cursor, context: Context) -> None:
     """ClickHouse's EXCHANGE TABLES a AND b."""
     cursor.skip()
-    one = reading.table(cursor, context)
+    one = common.table(cursor, context)
     cursor.take("AND")
-    swap(one, reading.table(cursor, context), context)
+    swap(one, common.table(cursor, context), context)
 
 
 def sp_rename(old: str, new: str, kind: str, context: Context) -> None:
@@ -119,19 +121,27 @@ def drop(cursor: Cursor, context: Context) -> None:
             context.migrate(SchemaChange("drop_schema", name, cascades=True))
             dependents.drop_with_schema(name, context)
         return
-    is_table = cursor.take_any("TABLE", "VIEW")
-    if cursor.word in (*ROUTINES, "ALERT", "EVENT", "PIPE", "TASK") and cursor.peek(1) != "TABLE":
-        for dropped in _routines_named(cursor, context):
-            dependents.drop(dropped, context)
-            if "CASCADE" in cursor.words and not dropped.table:
-                context.migrate(SchemaChange("drop_function", dropped.name, signature=dropped.signature))
-                dependents.drop_with_function(dropped.name, context)
-    if not is_table or cursor.peek(-1) not in ("TABLE", "VIEW"):
-        return
+    if context.rules.name == "bigquery" and cursor.peek(1) == "FUNCTION":
+        cursor.take("TABLE")
+    if cursor.word in (*ROUTINES, *TASKS) and cursor.peek(1) != "TABLE":
+        _drop_routines(cursor, context)
+    elif cursor.take_any("TABLE", "VIEW"):
+        _drop_tables(cursor, context)
+
+
+def _drop_routines(cursor: Cursor, context: Context) -> None:
+    for dropped in _routines_named(cursor, context):
+        dependents.drop(dropped, context)
+        if "CASCADE" in cursor.words and not dropped.table:
+            context.migrate(SchemaChange("drop_function", dropped.name, signature=dropped.signature))
+            dependents.drop_with_function(dropped.name, context)
+
+
+def _drop_tables(cursor: Cursor, context: Context) -> None:
     cursor.take("IF", "EXISTS")
     cascades = "CASCADE" in cursor.words and "CONSTRAINTS" not in cursor.words
     for item in cursor.items():
-        table = reading.table(item, context)
+        table = common.table(item, context)
         context.migrate(SchemaChange("drop", table.name, cascades=cascades), table)
         _drop(table, context)
         if context.session.is_migration and not table.temporary:
@@ -151,7 +161,7 @@ def _routines_named(cursor: Cursor, context: Context) -> Iterator[RoutineDrop]:
         name = context.tables.qualified(written_table(item.name(), rules), as_table=False).lower()
         is_one = item.word == "(" or rules.name in MYSQL
         types = signature(parameters(item.bracket(), rules, False), kind, rules) if is_one else None
-        table = reading.table(item, context).name.lower() if item.take("ON") else None
+        table = common.table(item, context).name.lower() if item.take("ON") else None
         yield RoutineDrop(name, types, table, session.places.line_at(context.at))
 
 
@@ -221,7 +231,7 @@ def truncate(cursor: Cursor, context: Context) -> None:
     cursor.take("IF", "EXISTS")
     for item in cursor.items():
         item.take("ONLY")
-        table = reading.table(item, context)
+        table = common.table(item, context)
         context.write(
             table, "delete" if {"PARTITION", "WITH"} & {*item.words[item.index :]} else "truncate", []
         )
@@ -230,7 +240,7 @@ def truncate(cursor: Cursor, context: Context) -> None:
 def refresh(cursor: Cursor, context: Context) -> None:
     if cursor.take("MATERIALIZED", "VIEW"):
         cursor.take("CONCURRENTLY")
-        refresh_view(reading.table(cursor, context), context)
+        refresh_view(common.table(cursor, context), context)
 
 
 def refresh_view(view: Table, context: Context) -> None:

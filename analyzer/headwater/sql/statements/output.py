@@ -3,7 +3,7 @@
 from headwater.sql.context import Context
 from headwater.sql.query import queries
 from headwater.sql.query.scope import QueryScope
-from headwater.sql.statements import dml, reading, targets
+from headwater.sql.statements import common, dml, targets
 from headwater.sql.syntax.cursor import Cursor
 from headwater.sql.syntax.names import written_column
 from headwater.sql.syntax.parser import parse
@@ -20,7 +20,7 @@ def run(cursor: Cursor, context: Context) -> None:
     before, keyword = cursor.until({"OUTPUT"}), cursor.token
     cursor.skip()
     listed = cursor.until(_AFTER_OUTPUT)
-    table = reading.table(cursor, context) if cursor.take("INTO") else None
+    table = common.table(cursor, context) if cursor.take("INTO") else None
     columns = [] if cursor.at_query() else list(cursor.bracket().items())
     if cursor.take("OUTPUT"):
         cursor.until(_AFTER_OUTPUT)

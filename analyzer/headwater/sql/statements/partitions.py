@@ -5,7 +5,7 @@ from headwater.model.analysis import Column, SchemaChange
 from headwater.model.edges import STAR
 from headwater.model.problems import UNKNOWN_SCHEMA
 from headwater.sql.context import Context
-from headwater.sql.statements import reading
+from headwater.sql.statements import common
 from headwater.sql.syntax.cursor import Cursor
 
 
@@ -13,6 +13,7 @@ def inherit(child: Table, parent: Table, own: list[Column], context: Context) ->
     """`own` are the columns that the child would have without a parent."""
     context.migrate(SchemaChange("inherit", child.name, to=parent.name, columns=tuple(own)), child)
     child.ancestors += [parent.name, *parent.ancestors]
+    context.tables.children[child] = None
     child.own_columns = {each.name.lower() for each in own}
     if parent.names is None and child.names:
         message = f"Which columns {child.name} inherits from {parent.name} is not known."
@@ -24,6 +25,7 @@ def attach(partition: Table, parent: Table, context: Context) -> None:
     """Rows go both ways, since those that are written to the parent land in its partitions."""
     context.migrate(SchemaChange("inherit", partition.name, to=parent.name), partition)
     partition.ancestors += [parent.name, *parent.ancestors]
+    context.tables.children[partition] = None
     _pass_rows(partition, parent, context)
     _pass_rows(parent, partition, context)
 
@@ -37,7 +39,7 @@ def keep_history(options: Cursor, table: Table, context: Context) -> None:
     """SQL Server moves the old rows of a table to the HISTORY_TABLE among its options."""
     if "HISTORY_TABLE" in options.words:
         name = options.part(options.words.index("HISTORY_TABLE") + 2, len(options.words))
-        _pass_rows(table, reading.table(name, context), context)
+        _pass_rows(table, common.table(name, context), context)
 
 
 def _pass_rows(source: Table, target: Table, context: Context, all_columns: bool = True) -> None:

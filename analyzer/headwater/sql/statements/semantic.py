@@ -6,7 +6,7 @@ from headwater.flow.relations import Field, Relation, columns_of, raised
 from headwater.sql.context import Context
 from headwater.sql.query import values
 from headwater.sql.query.scope import Binding, QueryScope
-from headwater.sql.statements import reading, targets
+from headwater.sql.statements import common, targets
 from headwater.sql.syntax.cursor import Cursor
 from headwater.sql.syntax.names import split_name, written_column, written_table
 from headwater.sql.syntax.parser import parse_expression
@@ -32,7 +32,7 @@ def view(cursor: Cursor, context: Context) -> None:
 def _logical_table(item: Cursor, scope: QueryScope) -> None:
     context, alias = scope.context, item.name() if item.peek(1) == "AS" else ""
     item.take("AS")
-    table = reading.table(item, context)
+    table = common.table(item, context)
     name = written_column(alias or table.name, context.rules)
     scope.bind(Binding(name, context.read(table, context.at), table))
 

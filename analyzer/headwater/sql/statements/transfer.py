@@ -9,7 +9,7 @@ from headwater.model.problems import UNSUPPORTED
 from headwater.sql.context import Context
 from headwater.sql.errors import NotUnderstoodError
 from headwater.sql.query import stars
-from headwater.sql.statements import reading, targets
+from headwater.sql.statements import common, targets
 from headwater.sql.syntax.cursor import Cursor
 from headwater.sql.syntax.names import written_column, written_table
 
@@ -24,7 +24,7 @@ def copy(cursor: Cursor, context: Context) -> None:
     if cursor.take("FILES") or cursor.word == "FROM":
         raise NotUnderstoodError("This kind of COPY is not supported.", code=UNSUPPORTED)
     if cursor.take("INTO") and (cursor.word.startswith("@") or (cursor.at_string() and cursor.token.text)):
-        file = context.tables.location(reading.location(cursor))
+        file = context.tables.location(common.location(cursor))
         cursor.seek("FROM")
         _export(_rows(cursor, context), file, context)
     elif cursor.ahead().seek("FROM", "TO") == "TO":
@@ -32,7 +32,7 @@ def copy(cursor: Cursor, context: Context) -> None:
         cursor.seek("TO")
         to_file(rows, cursor, context)
     else:
-        table = reading.table(cursor, context)
+        table = common.table(cursor, context)
         names = _column_list(cursor, table, context)
         if not cursor.seek("FROM"):
             raise NotUnderstoodError("Expected FROM or TO in COPY.")
@@ -66,8 +66,8 @@ def _copy_in(rows: Relation, names: list[str], table: Table, context: Context) -
 
 def _loading_query(query: Cursor, context: Context) -> Relation:
     if query.at_query():
-        return reading.query(query, context)
-    return context.read(context.tables.location(reading.location(query)), context.at)
+        return common.query(query, context)
+    return context.read(context.tables.location(common.location(query)), context.at)
 
 
 def _column_list(cursor: Cursor, table: Table, context: Context) -> list[str]:
@@ -78,8 +78,8 @@ def _column_list(cursor: Cursor, table: Table, context: Context) -> list[str]:
 def _rows(cursor: Cursor, context: Context) -> Relation:
     """A query in brackets, or a table with an optional list of its columns."""
     if cursor.word == "(":
-        return reading.query(cursor.bracket(), context)
-    table = reading.table(cursor, context)
+        return common.query(cursor.bracket(), context)
+    table = common.table(cursor, context)
     rows = context.read(table, context.at)
     chosen = [
         rows.pick(name, context.at) or rows.behind[0].member(name, context.at)
@@ -97,7 +97,7 @@ def _file(cursor: Cursor, context: Context) -> Table | None:
             return context.tables.location(packed[1])
         context.unsupported("Which files this COPY's program reads or writes is not known.", [])
         return None
-    return context.tables.location(reading.location(cursor))
+    return context.tables.location(common.location(cursor))
 
 
 def to_file(rows: Relation, destination: Cursor, context: Context) -> None:
@@ -124,9 +124,9 @@ def unload(cursor: Cursor, context: Context) -> None:
     query = cursor.bracket()
     if query.at_string():
         with context.inside(query.token) as code:
-            rows = reading.query(code, context)
+            rows = common.query(code, context)
     else:
-        rows = reading.query(query, context)
+        rows = common.query(query, context)
     cursor.seek("TO")
     to_file(rows, cursor, context)
 
@@ -137,22 +137,22 @@ def load(cursor: Cursor, context: Context) -> None:
         return  # a library or an extension
     operation: Operation = "overwrite" if "OVERWRITE" in cursor.words else "insert"
     if cursor.seek("INPATH", "INFILE"):
-        paths = [reading.location(cursor)]
+        paths = [common.location(cursor)]
         cursor.seek("TABLE")
-        table = reading.table(cursor, context)
+        table = common.table(cursor, context)
     else:
         cursor.take_any("INTO", "OVERWRITE")
         is_temporary = cursor.take_any("TEMP", "TEMPORARY") and cursor.take("TABLE")
         parts = written_table(cursor.name(), context.rules)
         table = context.tables.make(parts, "table", True) if is_temporary else context.tables.find(parts)
         cursor.seek("FILES")
-        paths = reading.option_values(cursor.bracket(), {"URIS"}) or [UNKNOWN]
+        paths = common.option_values(cursor.bracket(), {"URIS"}) or [UNKNOWN]
     _load([context.tables.location(path) for path in paths], table, operation, context)
 
 
 def bulk_insert(cursor: Cursor, context: Context) -> None:
     cursor.take("INSERT")
-    table = reading.table(cursor, context)
+    table = common.table(cursor, context)
     cursor.seek("FROM")
     _load([_file(cursor, context)], table, "insert", context)
 
@@ -164,9 +164,9 @@ def export(cursor: Cursor, context: Context) -> None:
         cursor.seek("TO")
         to_file(rows, cursor, context)
     elif cursor.take("DATA") and cursor.seek("OPTIONS"):
-        paths = reading.option_values(cursor.bracket(), {"URI"}) or [UNKNOWN]
+        paths = common.option_values(cursor.bracket(), {"URI"}) or [UNKNOWN]
         cursor.take("AS")
-        _export(reading.query(cursor, context), context.tables.location(paths[0]), context)
+        _export(common.query(cursor, context), context.tables.location(paths[0]), context)
     else:
         raise NotUnderstoodError("This kind of EXPORT is not supported.", code=UNSUPPORTED)
 
@@ -182,5 +182,5 @@ def import_table(cursor: Cursor, context: Context) -> None:
 def put_or_get(cursor: Cursor, context: Context) -> None:
     """Snowflake's PUT file://path @stage and GET @stage file://path."""
     if context.rules.name == "snowflake":
-        source, target = (context.tables.location(reading.location(cursor)) for _ in range(2))
+        source, target = (context.tables.location(common.location(cursor)) for _ in range(2))
         targets.copy(source, target, "write", context)

@@ -11,11 +11,11 @@ from headwater.sql.context import Context
 from headwater.sql.errors import NotUnderstoodError
 from headwater.sql.procedural import constant_rows, constants, expressions, types, unknowns
 from headwater.sql.query.scope import NOTHING
-from headwater.sql.statements import create, cursors, execute, reading, targets
+from headwater.sql.statements import common, create, cursors, execute, targets
 from headwater.sql.statements.clauses import clauses_of
 from headwater.sql.syntax.cursor import Cursor
 from headwater.sql.syntax.signatures import is_plain, type_name
-from headwater.sql.variables import BLOCK, Assignment, Constant, Variable
+from headwater.sql.variables import BLOCK, Assignment, Constant, Variable, named_in
 
 INTO = ("INTO", "BULK COLLECT INTO")
 _GIVES_VALUE = (":=", "=", "DEFAULT")
@@ -29,7 +29,7 @@ def name_of(cursor: Cursor) -> str:
 def declare(cursor: Cursor, context: Context) -> None:
     """One declaration, less any DECLARE before it."""
     held, frames = context.session.variables, context.session.frames
-    before = dict(held) if frames else {}
+    before = named_in(cursor.words, held)
     if frames and frames[-1].kind == "PACKAGE":
         frames[-1].declarations.append(cursor.verbatim())
     cursor.take("OR", "REPLACE")
@@ -47,7 +47,9 @@ def declare(cursor: Cursor, context: Context) -> None:
     else:
         _declare_values(cursor, context)
     for frame in frames[-1:]:
-        frame.locals.update(name for name, each in held.items() if before.get(name) is not each)
+        frame.locals.update(
+            n for n, each in named_in(cursor.words, held).items() if before.get(n) is not each
+        )
 
 
 def _declare_values(cursor: Cursor, context: Context) -> None:
@@ -209,7 +211,7 @@ def returned(cursor: Cursor, context: Context) -> None:
     if cursor.word == "EXECUTE":
         rows = execute.rows(cursor, context)
     elif is_query:
-        rows = reading.query(cursor, context)
+        rows = common.query(cursor, context)
     elif cursor and cursor.words[cursor.index :] not in (["NEW"], ["OLD"]):
         cursor.take("TABLE")
         rows = Relation([expressions.value_of(cursor, context)])

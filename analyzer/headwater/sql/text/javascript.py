@@ -18,12 +18,12 @@ _ENDS_EXPRESSION = {";", ",", ")", "]", "}"}
 _READS_VALUES = {"getColumnValue", "getColumnValueAsString"}
 
 
-class Script(NamedTuple):
+class JavaScriptSql(NamedTuple):
     sql: str
     is_whole: bool  # no statement runs after a value has been read from the rows of another
 
 
-def as_script(code: str) -> Script:
+def as_script(code: str) -> JavaScriptSql:
     """
     >>> print(as_script('var q = "DELETE FROM " + NAME; snowflake.execute({sqlText: q});').sql)
     BEGIN
@@ -65,7 +65,7 @@ def as_script(code: str) -> Script:
         lines.append(f"EXECUTE IMMEDIATE {_UNKNOWN};")
     first_read = next((index for index, each in enumerate(tokens) if each in _READS_VALUES), len(tokens))
     is_whole = {"sqlText", *runners}.isdisjoint(tokens[first_read:])
-    return Script("\n".join([*lines, "END"]), is_whole)
+    return JavaScriptSql("\n".join([*lines, "END"]), is_whole)
 
 
 def _runners(tokens: list[str]) -> dict[str, int]:

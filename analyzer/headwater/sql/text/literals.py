@@ -12,7 +12,7 @@ from typing import NamedTuple
 from headwater.model.redaction import without_secrets
 from headwater.sql.dialects import dialect_name
 from headwater.sql.text.lexicon import Lexicon, lexicon, string_parts
-from headwater.sql.text.meaning import CODE, HOLES, NAME, NUMBER, PART, STRING, VALUE, meanings
+from headwater.sql.text.literal_uses import CODE, HOLES, NAME, NUMBER, PART, STRING, VALUE, meanings
 
 _MOST_CACHED = 20_000_000  # characters of skeletons
 _PLAN_OVERHEAD = 300
