@@ -19,6 +19,14 @@ def test_a_change_in_any_package_of_rules_changes_their_version(tmp_path, packag
     assert rules_version.__wrapped__(root) != rules_version()
 
 
+def test_new_rules_derive_a_file_again_that_its_source_reads_anew(tmp_path, monkeypatch):
+    store, folder = headwater.open(tmp_path / "store"), write(tmp_path / "sql", f="SELECT x FROM a")
+    store.build(folder)
+    for module in ("builder", "sources.sync"):
+        monkeypatch.setattr(f"headwater.build.{module}.rules_version", lambda: "later")
+    assert [store.build(folder).analyzed for _ in range(2)] == [1, 0]
+
+
 def test_new_rules_derive_every_process_again_without_its_source(tmp_path, monkeypatch):
     store = headwater.open(tmp_path / "store")
     store.add_events([run(1, "b", "c")])

@@ -1,7 +1,6 @@
 """Where command lines, and the login files that scripts write, hold a credential that no name marks."""
 
 import re
-from collections.abc import Iterator
 from functools import cache
 
 from headwater.model.redaction.names import SECRET_NAME
@@ -56,25 +55,20 @@ def _after_option(program: str, option: str) -> str:
     return rf"((?<!\w){program}(?:\w*|\.exe)(?=\s){_FURTHER}\s(?:{option})){ARGUMENT}"
 
 
-_PATTERNS = [
-    *(
-        (name.lower(), _after_option(name, option))
-        for names, option in _OPTIONS.items()
-        for name in names.split()
-    ),
-    *((word, f"({lead}){ARGUMENT}") for word, lead in _LEADS.items()),
-    *((word.lower(), _PIPED) for word in _READ_FROM_A_PIPE),
-]
-_WORDS = [word for word, _ in _PATTERNS]
+_HAS_OPTION = re.compile(r"-(?<=\s-)-?[a-z]")
+_OF_OPTIONS = [
+    (name.lower(), _after_option(name, option))
+    for names, option in _OPTIONS.items()
+    for name in names.split()
+] + [(word.lower(), _PIPED) for word in _READ_FROM_A_PIPE if "-" in word]
+_OTHERS = [(word, f"({lead}){ARGUMENT}") for word, lead in _LEADS.items()]
+_OTHERS += [(word, _PIPED) for word in _READ_FROM_A_PIPE if "-" not in word]
 
 
-def may_hold_command(lower: str) -> bool:
-    return any(map(lower.__contains__, _WORDS))
-
-
-def command_patterns(lower: str) -> Iterator[re.Pattern[str]]:
+def command_patterns(lower: str) -> list[re.Pattern[str]]:
     """Those that may match a text, given in lower case. The first group of each leads up to a credential."""
-    return (_compiled(pattern) for word, pattern in _PATTERNS if word in lower)
+    known = _OF_OPTIONS + _OTHERS if _HAS_OPTION.search(lower) else _OTHERS
+    return [_compiled(pattern) for word, pattern in known if word in lower]
 
 
 @cache

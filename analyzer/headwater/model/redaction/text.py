@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from headwater.model.redaction.commands import ARGUMENT, command_patterns, may_hold_command
+from headwater.model.redaction.commands import ARGUMENT, command_patterns
 from headwater.model.redaction.names import MASK, SECRET_NAME, may_name_secret
 
 
@@ -115,7 +115,7 @@ def may_hold_credential(text: str) -> bool:
     return (
         may_name_secret(lower)
         or any(word in lower for word in ("://", "bearer", *_WEBHOOK_WORDS, ":thin:", ":oci:"))
-        or may_hold_command(lower)
+        or any(each.search(text) for each in command_patterns(lower))
         or ("@" in text and bool(_LOGIN_WITH_NO_SCHEME.search(text)))
         or has_issued_token(text)
     )

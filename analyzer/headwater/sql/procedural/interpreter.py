@@ -1,8 +1,10 @@
 """Runs through a text: its pieces, and the blocks, routines and statements in them."""
 
 import logging
+import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from headwater.flow.relations import Field, Relation
 from headwater.flow.trace import Change
@@ -40,7 +42,8 @@ class SqlInterpreter:
         self.invocation = invocation  # the call for which the first definition in the text is read
         self.declaring = False  # between DECLARE and BEGIN
         self.depth = 0  # of open blocks
-        self.guards = Guards(self._end_loop)
+        # A cycle here would leave the whole session to the garbage collector.
+        self.guards = Guards(partial(SqlInterpreter._end_loop, weakref.proxy(self)))
         self.is_rereading = False  # the text is a loop, on a later round
         self.text = ""
         self.start = self.end = 0  # of the current piece, in the text

@@ -9,7 +9,7 @@ from headwater.sql.statements import dml
 from headwater.sql.syntax.cursor import Cursor
 from headwater.sql.syntax.keywords import PLAIN_VERBS
 from headwater.sql.syntax.names import written_table
-from headwater.sql.syntax.parser import parse
+from headwater.sql.syntax.parser import parsed
 
 _BEFORE_TABLE = {"FROM", "JOIN", "INTO", "UPDATE", "TABLE", "VIEW", "USING"}
 _NOT_TABLES = _BEFORE_TABLE | PLAIN_VERBS | {"LATERAL", "SET", "UNNEST", "WHERE"}
@@ -46,7 +46,8 @@ def option_values(options: Cursor, keys: Collection[str]) -> list[str]:
 
 
 def query(cursor: Cursor, context: Context) -> Relation:
-    return dml.statement(parse(cursor, context.rules.name), context)
+    with parsed(cursor, context.rules.name) as tree:
+        return dml.statement(tree, context)
 
 
 def refuse_second_statement(cursor: Cursor) -> None:

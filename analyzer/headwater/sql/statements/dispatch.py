@@ -24,7 +24,7 @@ from headwater.sql.statements import (
 from headwater.sql.syntax.cursor import Cursor
 from headwater.sql.syntax.keywords import HARMLESS, PLAIN_VERBS, QUERY_STARTS, UNTRACED, WITHOUT_QUERY
 from headwater.sql.syntax.names import written_table
-from headwater.sql.syntax.parser import parse
+from headwater.sql.syntax.parser import parsed
 
 _MESSAGES = ("RAISE", "SIGNAL")
 
@@ -116,8 +116,9 @@ def _query(cursor: Cursor, context: Context) -> None:
     elif into := select_into.cut(cursor, context):
         select_into.run(*into, context)
     else:
-        with variables.keeping_texts(select_into.assigned_items(cursor) if is_tsql else {}, context):
-            dml.query(parse(cursor, context.rules.name), context)
+        assigned = select_into.assigned_items(cursor) if is_tsql else {}
+        with variables.keeping_texts(assigned, context), parsed(cursor, context.rules.name) as tree:
+            dml.query(tree, context)
 
 
 def _alter(cursor: Cursor, context: Context) -> None:

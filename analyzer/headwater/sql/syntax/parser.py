@@ -3,7 +3,10 @@
 import logging
 import re
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
+from operator import attrgetter
 from typing import Any
 
 from sqlglot import Dialect, exp
@@ -39,6 +42,7 @@ class _Tools(threading.local):
         return self.by_dialect[dialect]
 
 
+_COMMENTS = attrgetter("comments")
 _loading = threading.Lock()
 _tools = _Tools()
 logging.getLogger("sqlglot").addFilter(lambda _: not _tools.parsing)
@@ -59,12 +63,16 @@ def _tokenizer_class(dialect: str) -> type[Tokenizer]:
 
 
 def tokenize(text: str, dialect: str) -> list[Token]:
+    """The tokens, without their comments."""
     try:
-        return with_unknowns(
-            _tools.of(dialect)[0].tokenize(without_numbered_placeholders(text, dialect)), text
-        )
+        tokens = _tools.of(dialect)[0].tokenize(without_numbered_placeholders(text, dialect))
     except TokenError:
         raise NotUnderstoodError("A string, a quoted name or a comment is not closed.") from None
+    # A list for each token would be a third of all that the garbage collector has to follow in a build.
+    no_comments: list[str] = []
+    for token in tokens:
+        token.comments = no_comments
+    return with_unknowns(tokens, text)
 
 
 def parse(cursor: Cursor, dialect: str) -> exp.Expr:
@@ -85,6 +93,15 @@ def parse(cursor: Cursor, dialect: str) -> exp.Expr:
     raise failure
 
 
+@contextmanager
+def parsed(cursor: Cursor, dialect: str) -> Iterator[exp.Expr]:
+    """The tree, for one use. Its nodes then forget their parents, so that it is freed at once."""
+    tree = parse(cursor, dialect)
+    yield tree
+    for node in tree.dfs():
+        node.parent = None
+
+
 def parse_expression(cursor: Cursor, dialect: str) -> exp.Expr:
     items: list[exp.Expr] = parse(cursor.between(["SELECT"], []), dialect).expressions
     return items[0] if len(items) == 1 else exp.Tuple(expressions=items)
@@ -93,6 +110,9 @@ def parse_expression(cursor: Cursor, dialect: str) -> exp.Expr:
 def _parse(tokens: list[Token], text: str, dialect: str) -> exp.Expr:
     parser = _tools.of(dialect)[1]
     parser.max_nodes = _NODES_PER_TOKEN * (len(tokens) + 1000)
+    if any(map(_COMMENTS, tokens)):  # marks from `verbatim`, which the parser may add to a neighbour's list
+        for token in tokens:
+            token.comments = [*token.comments]
     _tools.parsing = True
     try:
         trees = parser.parse(tokens, text)
