@@ -92,7 +92,7 @@ def test_each_tab_opens_on_its_own_datasets_and_events(airflow, app, page):
     open_tab(RUN_PAGE, "dag_run")
     app.shows("raw", "orders", "totals", "copies")
     for task in ("load", "count"):
-        expect(app.panel.get_by_title(task, exact=True)).to_be_visible()
+        expect(app.panel.get_by_role("article", name=f"{task}, try 1")).to_be_visible()
 
     open_tab(f"{RUN_PAGE}/tasks/count", "task_instance")
     app.shows("orders", "totals")
