@@ -175,17 +175,21 @@ class Driver:
             try:
                 if latest is not None and len(args) > 1:
                     loop, cursor, sql = latest.loop, args[0], args[1]
-                    is_alike = type(sql) is str and loop.low <= sql < loop.high
+                    is_same = sql is loop.sql and sql is not None
+                    is_alike = is_same or (
+                        type(sql) is str and (loop.low <= sql < loop.high or sql == loop.sql)
+                    )
                     if is_alike and (latest.cursor() is cursor or self._shares_connection(cursor, latest)):
                         try:
                             result = (latest.through or original)(*args, **kwargs)
                         except BaseException:
                             self._failed(cursor)
                             raise
-                        loop.texts.append(sql)
-                        loop.rows.append((cursor if result is None else result).rowcount)
-                        if len(loop.rows) >= loop.batch:
-                            latest.session.count_repeats()
+                        loop.rows += (cursor if result is None else result).rowcount
+                        if not is_same:
+                            loop.texts.append(sql)
+                            if len(loop.texts) >= loop.batch:
+                                latest.session.count_repeats()
                         return result
                 caller = caller_in(sys._getframe().f_back)
                 result = call_observed(self.running, caller, original, args, kwargs)

@@ -12,7 +12,7 @@ from headwater.sql.text.steps import Effect, RowsInsert, SqlStep, calls_routine,
 
 # The program has had their results, whatever becomes of the transaction.
 _OUTLIVING: tuple[Effect, ...] = ("setting", "read", "temporary")
-_BATCH = 16_000  # characters of a loop's statements that may wait to be counted
+_BATCH = 50_000  # characters of a loop's statements that may wait to be counted
 _SECONDS_TO_LOCATE = 3  # in a forked process, which has no deadline of its own
 
 
@@ -26,22 +26,21 @@ class _Savepoint:
 class Loop:
     """A session's latest statement. Texts that may repeat it are only noted, and are checked in batches."""
 
-    sql: str
+    sql: str | None  # None once something else has happened in the session
     insert: RowsInsert | None
     shape: StatementShape
     batch: int  # texts
-    # Such a text sorts from `low` up to `high`. Nothing does once something else has happened in the session.
-    low: str = ""
+    low: str = ""  # an INSERT that may differ only in its values sorts from here up to `high`
     high: str = ""
-    texts: list[str] = field(default_factory=list)
-    rows: list[int] = field(default_factory=list)
+    texts: list[str] = field(default_factory=list)  # of such INSERTs
+    rows: int = 0  # of all the repeats; negative where the driver does not say
 
     def __post_init__(self) -> None:
-        head = self.insert and self.insert.head
-        self.low, self.high = (f"{head}(", f"{head})") if head else (self.sql, f"{self.sql}\0")
+        if self.insert:
+            self.low, self.high = f"{self.insert.head}(", f"{self.insert.head})"
 
     def is_repeated_by(self, texts: list[str]) -> bool:
-        return texts.count(self.sql) == len(texts) or bool(self.insert and self.insert.matches(texts))
+        return texts.count(self.sql or "") == len(texts) or bool(self.insert and self.insert.matches(texts))
 
 
 class DriverSession:
@@ -82,13 +81,14 @@ class DriverSession:
     def count_repeats(self) -> None:
         """Take in the texts that the loop has noted."""
         with self._sessions.lock:
-            if not (self.loop and self.loop.rows):
+            if not (loop := self.loop) or not (loop.texts or loop.rows):
                 return
-            texts, rows, self.loop.texts, self.loop.rows = self.loop.texts, self.loop.rows, [], []
-            if not self._count(texts, sum(rows) if min(rows) >= 0 else -1):
+            texts, rows, loop.texts, loop.rows = loop.texts, loop.rows, [], 0
+            if not self._count(texts, rows):
                 in_transaction = bool(self._savepoints)
-                for sql, count in zip(texts, rows, strict=False):
-                    self.ran(sql, count, in_transaction)
+                for sql in texts:  # they fill one table, so the first may have all the rows
+                    self.ran(sql, rows, in_transaction)
+                    rows = 0
 
     def _count(self, texts: list[str], rows: int) -> bool:
         """False unless they all repeat the latest statement."""
@@ -174,7 +174,8 @@ class DriverSession:
     def _end_loop(self) -> None:
         self.count_repeats()
         if self.loop:
-            self.loop.high, self.loop = "", None
+            self.loop.sql, self.loop.high = None, ""
+            self.loop = None
 
 
 class DriverSessions:
