@@ -14,7 +14,7 @@ from headwater.emit.observations import UnseenWork
 from headwater.emit.observers.callers import caller_in, hide_our_frames
 from headwater.emit.observers.calls import ObservedCall, after, around, call_observed, harmless, observed_by
 from headwater.emit.observers.patches import AnyFunction, wrap
-from headwater.emit.observers.sessions import DriverSession, Loop, reference_to
+from headwater.emit.observers.sessions import DriverSession, RepeatedStatement, reference_to
 from headwater.emit.observers.statements import DatabaseAddress
 from headwater.emit.recorder import Recorder
 from headwater.emit.timeouts import is_muted
@@ -52,7 +52,7 @@ class _Latest:
     """The statement that a driver's method ran last."""
 
     session: DriverSession
-    loop: Loop
+    loop: RepeatedStatement
     cursor: Callable[[], object]  # a weak reference
     through: AnyFunction | None  # calls the method as if from the same line
 

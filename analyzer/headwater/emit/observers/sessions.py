@@ -23,7 +23,7 @@ class _Savepoint:
 
 
 @dataclass(slots=True)
-class Loop:
+class RepeatedStatement:
     """A session's latest statement. Texts that may repeat it are only noted, and are checked in batches."""
 
     sql: str | None  # None once something else has happened in the session
@@ -59,7 +59,7 @@ class DriverSession:
         self._setting = ""
         self._has_temporary_tables = False
         self._savepoints: list[_Savepoint] = []  # the first is the start of the transaction
-        self.loop: Loop | None = None
+        self.loop: RepeatedStatement | None = None
 
     def ran(self, sql: str, rows: int = -1, in_transaction: bool = False, file: str | None = None) -> None:
         """A text has run without error. `in_transaction` is the state in which it has left the connection."""
@@ -76,7 +76,7 @@ class DriverSession:
             if len(found) == 1 and not file and (shape := self._shape(found[0], None)):
                 # A fork may end at any moment, so nothing waits there.
                 batch = 1 if self._sessions.is_in_fork else _BATCH // (len(sql) + 1)
-                self.loop = Loop(sql, insert, shape, batch)
+                self.loop = RepeatedStatement(sql, insert, shape, batch)
 
     def count_repeats(self) -> None:
         """Take in the texts that the loop has noted."""

@@ -94,7 +94,7 @@ class RelationName(str):
         return str(self)
 
 
-class _Returned(Exception):
+class _MacroReturn(Exception):
     """Carries a macro's value out of it."""
 
 
@@ -156,7 +156,7 @@ class NodeContext:
         )
         try:
             return getattr(module, macro["name"])(*arguments, **options)
-        except _Returned as returned:
+        except _MacroReturn as returned:
             return returned.args[0]
 
     def _dispatch(self, macro_name: str, *_: Any, **__: Any) -> Any:
@@ -188,4 +188,4 @@ def _var(variables: Mapping[str, Any] | None, name: str, default: Any = ...) -> 
 
 
 def _return(value: Any) -> NoReturn:
-    raise _Returned(value)
+    raise _MacroReturn(value)
