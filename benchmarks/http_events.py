@@ -63,6 +63,8 @@ def stored_counts(store: Path, events: list[dict[str, Any]]) -> Counter[int]:
 
 
 def spread(waits: list[float]) -> str:
+    if len(waits) < 2:
+        return "too few to measure"
     cuts = quantiles(waits, n=100, method="inclusive")
     return f"median {cuts[49]:.0f} ms, 99th percentile {cuts[98]:.0f} ms"
 

@@ -131,3 +131,42 @@ def test_the_graph_does_not_depend_on_when_it_was_built(seed, store, tmp_path):
         stepwise.add_events(events[start : start + 2])
         stepwise.build()
     assert edges(stepwise) | edges(stepwise, columns=True) == edges(store) | edges(store, columns=True)
+
+
+def _truncated_and_loaded(day):
+    empty = run(100 * day, sql="TRUNCATE t", job="empty")
+    loads = [
+        {"sql": f"INSERT INTO t SELECT x FROM {name}", "job": name, "id": f"{name} {day}"} for name in "ab"
+    ]
+    starts = [run(100 * day + 1, type="START", **each) for each in loads]
+    return [empty, *starts, *(run(100 * day + 2 + n, **each) for n, each in enumerate(loads))]
+
+
+def _mapped_two_at_a_time(day):
+    def event(minute, type, n):
+        own = {"id": f"{day} {n}", "dagRunId": f"d{day}", "mapIndex": n}
+        return run(100 * day + minute, "raw", f"out_{'abc'[n]}", type=type, **own)
+
+    order = [("START", 0), ("START", 1), ("COMPLETE", 0), ("START", 2), ("COMPLETE", 1), ("COMPLETE", 2)]
+    return [event(minute, *each) for minute, each in enumerate(order)]
+
+
+@pytest.mark.parametrize("cycle", [_truncated_and_loaded, _mapped_two_at_a_time])
+def test_a_build_in_the_middle_of_a_cycle_changes_no_edge_and_writes_no_table(store, cycle):
+    store.add_events([run(0, sql="INSERT INTO t SELECT x FROM gone", job="gone"), *cycle(1), *cycle(2)])
+    store.build()
+    before, files = edges(store), store.view().graph.state.base.tables
+    for event in cycle(3):
+        store.add_events([event])
+        assert (store.build().analyzed, edges(store)) == (0, before)
+    now = store.view().graph.state.base.tables
+    assert {name for name in now if now[name] != files[name]} <= {"inbox"}
+
+
+def test_an_instance_that_the_next_dag_run_lacks_goes_once_that_run_is_over(store):
+    smaller = [each for each in _mapped_two_at_a_time(2) if each["outputs"][0]["name"] != "out_c"]
+    store.add_events([*_mapped_two_at_a_time(1), *smaller[:-1]])
+    assert "raw>out_c" in edges(store)
+    store.build()
+    store.add_events(smaller[-1:])
+    assert edges(store) == {"raw>out_a", "raw>out_b"}

@@ -33,6 +33,13 @@ class _TimedWrite(NamedTuple):
     replaces: Replacement | None
     last_seen: int
     replaced_at: int | None
+    first_seen: int | None
+
+
+class _Rival(NamedTuple):
+    time: int
+    process: int
+    only_empties: bool
 
 
 def replacements(lineage: CaptureLineage) -> dict[str, Replacement]:
@@ -63,26 +70,43 @@ def superseded(graph: Graph, processes: Iterable[int]) -> dict[int, Superseded]:
     datasets = np.unique(np.array([write.dataset for write in own], np.int64))
     latest = _latest_replacements(_timed_writes(graph, "dataset", datasets))
     identities = dict(zip(datasets.tolist(), graph.entities.identities(datasets), strict=True))
+    running = _running(graph, {write.process for write in own})
     found: dict[int, Superseded] = defaultdict(dict)
     for write in own:
         for status in ("expired", "retired"):
-            rivals = latest.get((write.dataset, status), ())
-            if next((time for time, process in rivals if process != write.process), 0) > write.last_seen:
+            # A loader that has started since its table was emptied is about to fill it again.
+            rivals = (
+                each.time
+                for each in latest.get((write.dataset, status), ())
+                if each.process != write.process
+                and not (each.only_empties and running.get(write.process, 0) > each.time)
+            )
+            if next(rivals, 0) > write.last_seen:
                 found[write.process][write.sighting, identities[write.dataset]] = status
     return found
 
 
-def _latest_replacements(writes: list[_TimedWrite]) -> dict[tuple[int, Status], list[tuple[int, int]]]:
-    """For each dataset and each effect on earlier edges: the times and the processes, the latest first."""
+def _running(graph: Graph, processes: set[int]) -> dict[int, int]:
+    """Those whose last run has not ended, and when it was last heard of."""
+    table = graph.state.tables["processes"]
+    rows = table.records(table.find("process", processes), ("process", "last_run_state", "last_run_time"))
+    return {row["process"]: row["last_run_time"] for row in rows if row["last_run_state"] == "running"}
+
+
+def _latest_replacements(writes: list[_TimedWrite]) -> dict[tuple[int, Status], list[_Rival]]:
+    """For each dataset and each effect on earlier edges: who has replaced it, the latest first."""
     filled_at: dict[int, int] = defaultdict(int)
     for write in (each for each in writes if each.operation in REFRESHING):
         filled_at[write.dataset] = max(filled_at[write.dataset], write.last_seen)
-    found: dict[tuple[int, Status], list[tuple[int, int]]] = defaultdict(list)
+    found: dict[tuple[int, Status], list[_Rival]] = defaultdict(list)
     for write in writes:
         time = write.replaced_at if write.replaces else None
-        if time and (write.replaces != "emptied" or filled_at[write.dataset] > time):
+        only_empties = write.replaces == "emptied"
+        if time and only_empties and filled_at[write.dataset] <= time:
+            time = write.first_seen  # this emptying is not yet filled, but its first may have been
+        if time and (not only_empties or filled_at[write.dataset] > time):
             status: Status = "retired" if write.replaces == "defined" else "expired"
-            found[write.dataset, status].append((time, write.process))
+            found[write.dataset, status].append(_Rival(time, write.process, only_empties))
     return {key: sorted(times, reverse=True) for key, times in found.items()}
 
 

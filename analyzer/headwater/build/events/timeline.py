@@ -27,6 +27,8 @@ class Timeline:
     mark: tuple[int, str] = (0, "")  # the last run folded
     logical: int = 0  # the latest logical date that succeeded
     dag_run: str | None = None  # of the last run that replaced edges
+    dag_run_before: str | None = None
+    running: dict[str, str] = field(default_factory=dict)  # the DAG runs of mapped instances, by run id
     full_run_at: int = 0
     shares: dict[int, MappedInstance] = field(default_factory=dict)
     last: Run | None = None
@@ -78,6 +80,9 @@ def fold(
             timeline.last = run
         if _is_settled(run):
             timeline.mark = max(timeline.mark, _order(run))
+            timeline.running.pop(run.id, None)
+        elif run.map_index >= 0:
+            timeline.running[run.id] = _dag_run(run)
         if _gives_edges(run):
             if run.capture not in sightings and (
                 capture := captures.get(run.id) or captures.get(run.capture)
@@ -88,10 +93,7 @@ def fold(
         elif run.state != "running" and not _is_older(run, timeline.logical):
             _keep_share(run, timeline)
 
-    shares = [
-        s for s in timeline.shares.values() if s.dag_run == timeline.dag_run or s.time > timeline.full_run_at
-    ]
-    held = {capture for share in shares for capture in share.captures}
+    held = {capture for share in _standing_shares(timeline) for capture in share.captures}
     for sighting in sightings.values():
         sighting.in_latest_dag_run = sighting.id in held
     redundant = sorted(
@@ -101,6 +103,13 @@ def fold(
         del sightings[each.id]
     applied = sorted(sightings.values(), key=lambda each: each.id)
     return applied + _intentions(timeline, applied, captures)
+
+
+def _standing_shares(timeline: Timeline) -> list[MappedInstance]:
+    """While instances of the latest DAG run are running, those of the one before may yet have their turn."""
+    is_under_way = timeline.dag_run in timeline.running.values()
+    dag_runs = (timeline.dag_run, timeline.dag_run_before) if is_under_way else (timeline.dag_run,)
+    return [s for s in timeline.shares.values() if s.dag_run in dag_runs or s.time > timeline.full_run_at]
 
 
 def _order(run: Run) -> tuple[int, str]:
@@ -136,7 +145,8 @@ def _apply(run: Run, timeline: Timeline, sighting: Sighting) -> None:
         return
     sighting.full_run_at = timeline.full_run_at = run.time
     sighting.started_at = run.started if run.wrote else None
-    timeline.dag_run = _dag_run(run)
+    if timeline.dag_run != _dag_run(run):
+        timeline.dag_run_before, timeline.dag_run = timeline.dag_run, _dag_run(run)
     if run.map_index >= 0:
         timeline.shares[run.map_index] = MappedInstance(timeline.dag_run, run.time, (run.capture,))
     else:
