@@ -44,7 +44,8 @@ DO $$ DECLARE v int; BEGIN SELECT a INTO v FROM s; SELECT b INTO v FROM s;
 DO $$ DECLARE v int; BEGIN LOOP SELECT a INTO v FROM s; EXIT WHEN v>0; SELECT b INTO v FROM s; END LOOP;
   INSERT INTO e(x) VALUES (v); END $$
 --> e: insert
---> e.x <- s.a, s.a conditional, s.b
+--> e.x <- s.a, s.b
+--> e <- s.a filter
 
 -- case [postgres]: an inner block hides a variable only until it ends
 DO $$ DECLARE v int; BEGIN SELECT a INTO v FROM s; DECLARE v int; BEGIN SELECT b INTO v FROM u;
@@ -191,3 +192,20 @@ DECLARE rs RESULTSET; q STRING DEFAULT 'SELECT a FROM s'; BEGIN rs := (EXECUTE I
   LET c CURSOR FOR rs; FOR r IN c DO LET v := r.a; INSERT INTO t(x) VALUES (:v); END FOR; END;
 --> t: insert
 --> t.x <- s.a
+
+-- case [oracle]: the size of a batch does not depend on its values
+DECLARE CURSOR c IS SELECT k, a, b FROM s WHERE ok = 1; TYPE batch IS TABLE OF c%ROWTYPE; l batch;
+BEGIN OPEN c; LOOP FETCH c BULK COLLECT INTO l LIMIT 100; EXIT WHEN l.COUNT = 0;
+  FOR i IN 1 .. l.COUNT LOOP l(i).a := l(i).b; END LOOP;
+  FORALL i IN 1 .. l.COUNT INSERT INTO t (k, x) VALUES (l(i).k, l(i).b); END LOOP; END;
+--> t: insert
+--> t.k <- s.k
+--> t.x <- s.b
+--> t <- s.a reference, s.ok filter
+
+-- case [postgres]: CONTINUE WHEN filters the rows of a loop
+DO $$ DECLARE r record; v int; BEGIN FOR r IN SELECT a, b FROM s WHERE ok LOOP
+  CONTINUE WHEN r.b > 5; v := r.a; INSERT INTO t (x) VALUES (v); END LOOP; END $$
+--> t: insert
+--> t.x <- s.a
+--> t <- s.b filter, s.ok filter

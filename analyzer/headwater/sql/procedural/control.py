@@ -104,7 +104,7 @@ def _loop(cursor: Cursor, script: "SqlInterpreter") -> bool:
         _test(cursor, "DO", "LOOP", script=script)
         cursor.take_any("DO", "LOOP")
     elif cursor.word in ("EXIT", "CONTINUE") and not script.rules.is_tsql and cursor.seek("WHEN"):
-        _test(cursor, script=script)
+        _test(cursor, script=script, is_over_rows=True)
     elif cursor.take("UNTIL"):
         _test(cursor, "END", script=script)
     elif cursor.take_any("FOR", "FOREACH", "FORALL"):
@@ -126,12 +126,12 @@ def _loop(cursor: Cursor, script: "SqlInterpreter") -> bool:
     return True
 
 
-def _test(cursor: Cursor, *endings: str, script: "SqlInterpreter") -> None:
+def _test(cursor: Cursor, *endings: str, script: "SqlInterpreter", is_over_rows: bool = False) -> None:
     """Step over a condition. It counts as a statement only if it can lead to a table."""
     condition = script.next_statement(cursor) if script.rules.is_tsql else cursor.until(endings)
     if expressions.may_read(condition, script.session):
         for test in script.statement(condition, variables.condition):
-            script.guards.add(test)
+            script.guards.add(test, is_over_rows)
     else:
         held = script.session.variables
         for loop in script.guards.loops:

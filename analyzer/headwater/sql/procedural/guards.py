@@ -14,8 +14,8 @@ class _Guard:
     depth: int  # the number of blocks that are open around it
     branch: Branch
     loop: Loop | None = None
-    is_over_rows: bool = False
     shaping: Flow = field(default_factory=dict)
+    over_rows: Flow = field(default_factory=dict)  # the part of it that picks the rows of a loop
     named: Flow = field(default_factory=dict)
     unused: list[Change] = field(default_factory=list)  # the tests that no write has come under yet
 
@@ -51,8 +51,8 @@ class Guards:
     def add(self, test: Change, is_over_rows: bool = False) -> None:
         """A test of the innermost IF or loop, or its query. It bears on its branch and on those after it."""
         for guard in self._open[-1:]:
-            guard.is_over_rows = is_over_rows
             guard.shaping.update(test.shaping)
+            guard.over_rows.update(test.shaping if is_over_rows else {})
             guard.named.update(test.named)
             guard.unused.append(test)
 
@@ -76,8 +76,10 @@ class Guards:
         guards = [each for each in self._open if each.shaping]
         flow: Flow = {}
         for guard in guards:
-            tested = {s._replace(role="conditional"): proof for s, proof in guard.shaping.items() if s.column}
-            flow |= as_condition(guard.shaping, at) if guard.is_over_rows else tested
+            flow |= as_condition(guard.over_rows, at)
+            for source, proof in guard.shaping.items():
+                if source.column and source not in guard.over_rows:
+                    flow[source._replace(role="conditional")] = proof
         named = {source: proof for each in guards for source, proof in each.named.items()}
         return (
             Variable(Field("", flow), [test for each in guards for test in each.unused], named)

@@ -2,7 +2,7 @@
 
 from sqlglot import exp
 
-from headwater.flow.relations import Field, table_names
+from headwater.flow.relations import CARRIES_VALUES, RANK, Field, Upstream, table_names
 from headwater.model.problems import UNKNOWN_COLUMN
 from headwater.sql.query.scope import NOTHING, Binding, QueryScope
 from headwater.sql.syntax.names import name_of
@@ -56,9 +56,25 @@ def dotted(parts: list[str], scope: QueryScope, at: int) -> Field:
             )
         elif held and path[:1] == [held.only_field]:
             path = path[1:]
+        elif held and scope.rules.name == "oracle" and _is_size_of(found, path):
+            return _size_of(found, at)
     for step in path:
         found = found.member(step, at)
     return found
+
+
+def _is_size_of(collection: Field, path: list[str]) -> bool:
+    fields = collection.members.fields if collection.members else []
+    return len(path) == 1 and path[0].lower() in {"count", "first", "last"} - {each.name for each in fields}
+
+
+def _size_of(collection: Field, at: int) -> Field:
+    """PL/SQL's `rows.COUNT` depends on which rows were fetched, and not on their values."""
+    flow = {
+        source if RANK[source.role] > CARRIES_VALUES else Upstream(source.table, None): at
+        for source in collection.flow
+    }
+    return Field("", flow)
 
 
 def row_of(binding: Binding, at: int) -> Field:

@@ -69,7 +69,8 @@ def without_macros(sql: str, variables: Mapping[str, object]) -> tuple[str, list
     ('SELECT sum(a) AS all_a, sum(b) AS all_b FROM t', [])
     """
     values = {name.lower(): str(each) for name, each in variables.items()}
-    code, slots, unknown, done = _masked(sql, " "), Slots(sql), [], 0
+    code, slots, done = _masked(sql, " "), Slots(sql), 0
+    unknown: list[tuple[str, int]] = []
     parts: list[str] = []
     defined: dict[str, str] = {}
     while found := _MACRO.search(code, done):
