@@ -19,7 +19,7 @@ from headwater.flow.relations import (
 )
 from headwater.flow.trace import Change, Trace
 from headwater.model.edges import STAR, Edge, Kind, Role
-from headwater.model.problems import DYNAMIC_SQL, REMEDIES, UNKNOWN_SCHEMA, UNKNOWN_TABLE, unknown_name
+from headwater.model.problems import ANY_FILE, DYNAMIC_SQL, REMEDIES, UNKNOWN_SCHEMA, UNKNOWN_TABLE
 
 _new = tuple.__new__  # makes a named tuple in half the time
 _LATER_DEFAULTS = Edge("", None, None, None)[Edge._fields.index("keeps_fields") + 1 :]
@@ -107,10 +107,19 @@ class Edges:
         tables = [*self._scanned, change.target] if change.target else list(self._scanned)
         for table in tables:
             if table.nameless and PASTED not in table.name.lower():
-                is_named = bool(re.search(rf"(?i){UNKNOWN}\w+?__", table.name))
-                message = unknown_name(table.name if is_named else None, table.subtype == "file")
-                remedy = "" if is_named else REMEDIES[DYNAMIC_SQL]
-                self._trace.problem(UNKNOWN_TABLE, message, change.at, [each.name for each in tables], remedy)
+                self._report_unknown(table, change.at, [each.name for each in tables])
+
+    def _report_unknown(self, table: Table, at: int, beside: list[str]) -> None:
+        pattern, is_named = re.subn(rf"(?i){UNKNOWN}\w+?__", "*", table.name)
+        if table.subtype == "file":
+            subject, pattern = f"path {table.name if is_named else 'of a file'}", ANY_FILE
+        elif is_named:
+            subject = f"name {table.name}"
+        else:
+            subject, pattern = "name of a table or a file", "*"
+        message = f"The {subject} holds a value that is not known here."
+        remedy = "" if is_named else REMEDIES[DYNAMIC_SQL]
+        self._trace.problem(UNKNOWN_TABLE, message, at, beside, remedy, pattern=pattern)
 
     def _add(
         self,

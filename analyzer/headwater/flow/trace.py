@@ -71,6 +71,7 @@ class Trace:
         tables: Iterable[str] = (),
         remedy: str = "",
         columns: Iterable[str] = (),
+        pattern: str | None = None,
     ) -> None:
         """Report a gap, once for each statement that has it."""
         key = (code, message, self.places.statement_at(at))
@@ -79,7 +80,13 @@ class Trace:
             printable = "".join(each if each.isprintable() else " " for each in as_written(message))
             line = self.places.line_at(at)
             self.problems[key] = Problem(
-                code, printable, remedy or REMEDIES[code], line, tables=names, columns=tuple(columns)
+                code,
+                printable,
+                remedy or REMEDIES[code],
+                line,
+                tables=names,
+                columns=tuple(columns),
+                pattern=pattern,
             )
 
 

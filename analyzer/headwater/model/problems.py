@@ -1,6 +1,5 @@
 """Gaps in what is known: their codes, their places and their remedies."""
 
-import re
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -25,6 +24,8 @@ UNSUPPORTED = "unsupported"
 
 # The text was not understood at all, so its edges are unknown and the last good ones are kept.
 UNREAD = frozenset({INTERNAL_ERROR, PARSE_ERROR})
+
+ANY_FILE = "/*"  # the pattern of a path that is not known
 
 _GIVE_SCHEMA = "Add the table's DDL or a schema source"
 _DECLARE = "declare the inputs and outputs of the task that runs it. In a SQL file, `headwater dismiss` it."
@@ -63,27 +64,8 @@ class Problem:
     columns: tuple[str, ...] = ()  # the names that are in doubt; none where any column may be
     namespaces: tuple[str, ...] = ()  # where work that was not seen may have touched any table
     process: str | None = None  # its key, once the problem is in a graph; `tables` are then keys too
+    pattern: str | None = None  # of a name that is known only in part, as `mart.orders_*`; or ANY_FILE
 
     def to_dict(self) -> dict[str, Any]:
         """As replies show it, where its tables are called `datasets`."""
         return {"datasets" if name == "tables" else name: value for name, value in asdict(self).items()}
-
-
-_UNKNOWN_NAME = re.compile(r"The (?P<noun>name|path) (?P<name>.+) holds a value that is not known here\.")
-
-
-def unknown_name(name: str | None, is_file: bool) -> str:
-    """The message of an `unknown_table`, which `name_pattern` reads."""
-    noun, whose = ("path", "of a file") if is_file else ("name", "of a table or a file")
-    return f"The {noun} {name or whose} holds a value that is not known here."
-
-
-def name_pattern(problem: Problem) -> tuple[str, bool] | None:
-    """What an `unknown_table` shows of the name, with `*` for the rest; and whether that is a file's.
-
-    >>> name_pattern(Problem(UNKNOWN_TABLE, unknown_name("mart.orders_{{ params.shop }}", False)))
-    ('mart.orders_*', False)
-    """
-    if problem.code != UNKNOWN_TABLE or not (found := _UNKNOWN_NAME.search(problem.message)):
-        return None
-    return re.sub(r"\{\{.*?\}\}|^of a .*", "*", found["name"]), found["noun"] == "path"

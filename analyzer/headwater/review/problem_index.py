@@ -11,7 +11,7 @@ from headwater.model import problems as codes
 from headwater.model.dataset import DEFAULT_NAMESPACE, Dataset, last_part
 from headwater.model.naming.resolver import Naming
 from headwater.model.naming.twins import suspected_twins
-from headwater.model.problems import Problem, name_pattern
+from headwater.model.problems import ANY_FILE, Problem
 from headwater.model.process import Script
 from headwater.review import names
 from headwater.review.code import captures_of, text_of
@@ -48,7 +48,6 @@ class ProblemIndex:
         self._by_table: dict[str, list[Problem]] = defaultdict(list)
         self._by_word: dict[str, list[str]] = defaultdict(list)  # the processes whose unread code holds it
         self._by_database: dict[str, list[Problem]] = defaultdict(list)  # under "", those of any database
-        self._patterns: dict[Problem, tuple[str, bool]] = {}  # of the names that are known in part
         problems = [each for each in graph.problems() if each.code not in HIDING_NOTHING]
         unread = [each for each in problems if not is_of_columns(each)]
         for problem in problems:
@@ -70,11 +69,7 @@ class ProblemIndex:
         longest = max(names.words(name), key=len, default="")
         holders = (each for each in self._by_word.get(longest, ()) if names.holds(self._said[each], name))
         problems = (each for process in holders for each in self.by_process[process])
-        said = (
-            each
-            for each in problems
-            if not (each.namespaces or is_of_columns(each) or each in self._patterns)
-        )
+        said = (each for each in problems if not (each.namespaces or is_of_columns(each) or each.pattern))
         return list(dict.fromkeys([*self._by_table.get(key, ()), *said]))
 
     def in_databases_of(self, keys: Iterable[str]) -> list[Problem]:
@@ -86,9 +81,9 @@ class ProblemIndex:
         problems = dict.fromkeys(
             each for place in sorted(places) for each in self._by_database.get(place, ())
         )
-        patterns = {each: self._patterns[each] for each in problems if each in self._patterns}
-        fitting = {own for own in set(patterns.values()) if any(_may_name(each, *own) for each in datasets)}
-        return [each for each in problems if each not in patterns or patterns[each] in fitting]
+        patterns = {each.pattern for each in problems if each.pattern}
+        fitting = {pattern for pattern in patterns if any(_may_name(each, pattern) for each in datasets)}
+        return [each for each in problems if not each.pattern or each.pattern in fitting]
 
     def twins(self, keys: Collection[str]) -> Iterator[tuple[str, str]]:
         """Each of these, with another dataset that looks like the same table."""
@@ -102,11 +97,8 @@ class ProblemIndex:
     def _index(self, problem: Problem, scripts: list[Script], said: set[str]) -> None:
         is_vague = problem.code == codes.UNSUPPORTED or not said
         if problem.namespaces or problem.code in _NAMELESS or (is_vague and not problem.tables):
-            if pattern := name_pattern(problem):
-                self._patterns[problem] = pattern
-            is_of_sql = problem.code not in (codes.UNOBSERVED, codes.OPAQUE_PYTHON) and not (
-                pattern and pattern[1]
-            )
+            is_of_sql = problem.code not in (codes.UNOBSERVED, codes.OPAQUE_PYTHON)
+            is_of_sql = is_of_sql and problem.pattern != ANY_FILE
             databases = problem.namespaces or {_database_of(each) for each in scripts if is_of_sql}
             for place in {_place(self._naming, each) for each in databases} or {""}:
                 self._by_database["" if place == DEFAULT_NAMESPACE else place].append(problem)
@@ -123,10 +115,10 @@ def is_of_columns(problem: Problem) -> bool:
     return problem.code in OF_COLUMNS and (problem.code != codes.OPAQUE_PYTHON or bool(problem.tables))
 
 
-def _may_name(dataset: Dataset, pattern: str, is_file: bool) -> bool:
+def _may_name(dataset: Dataset, pattern: str) -> bool:
     """Any file may lie at an unknown path. A table must have the parts of the name that are known."""
-    if is_file or dataset.is_path:
-        return dataset.is_path and (is_file or pattern == "*")
+    if pattern == ANY_FILE or dataset.is_path:
+        return dataset.is_path and pattern in (ANY_FILE, "*")
     parts = zip(reversed(dataset.name.lower().split(".")), reversed(pattern.lower().split(".")), strict=False)
     for part, wanted in parts:
         if not fnmatchcase(part, wanted):

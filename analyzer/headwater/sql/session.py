@@ -81,6 +81,7 @@ class Session(Trace):
         tables: Iterable[str] = (),
         remedy: str = "",
         columns: Iterable[str] = (),
+        pattern: str | None = None,
     ) -> None:
         """A gap in SQL that the script calls or puts together is no sign that the script was not read."""
         if code == UNKNOWN_COLUMN and self.is_migration and self.definition:
@@ -99,4 +100,4 @@ class Session(Trace):
                 return  # that routine's own definition has it
             code, remedy = (OPAQUE_CALL, remedy or REMEDIES[code]) if code == PARSE_ERROR else (code, remedy)
             message = f"In {call.routine.name}: {message}"
-        super().problem(code, message, at, tables, remedy, columns)
+        super().problem(code, message, at, tables, remedy, columns, pattern)

@@ -139,6 +139,7 @@ STATE = {
         datasets=pa.list_(_TEXT),
         columns=pa.list_(_TEXT),
         namespaces=pa.list_(_TEXT),
+        pattern=_TEXT,
     ),
     "spellings": _schema(process=_BIG, entity=_INT, column=_TEXT),
     "symlinks": _schema(process=_BIG, namespace=_TEXT, name=_TEXT, to_namespace=_TEXT, to_name=_TEXT),

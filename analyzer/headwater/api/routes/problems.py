@@ -29,6 +29,7 @@ class ListedProblem(Reply):
     absent: list[str] = Field(description="Those of `datasets` that the graph does not have.")
     columns: list[str]
     namespaces: list[str] = Field(description="Where work that was not seen may have touched any table.")
+    pattern: str | None = Field(description="Of a name that is known only in part, such as `mart.orders_*`.")
 
 
 class ProblemList(Reply):
