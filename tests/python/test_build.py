@@ -296,6 +296,13 @@ IN_PYTHON = [
     "hmac.new(b'hunter2', body)",
     "archive.setpassword(b'hunter2')",
     "huggingface_hub.login('hunter2')",
+    "run(['mysql', '-p' + 'hunter2'])",
+    "cursor.execute(\"PRAGMA rekey = '%s'\" % 'hunter2')",
+    "netrc.write('  password hunter2\\n')",
+    "dbutils.widgets.text('password', 'hunter2')",
+    "spark.conf.set(f'fs.azure.account.key.{account}.dfs.core.windows.net', 'hunter2')",
+    "spark.conf.set('fs.azure.account.key.' + account + '.dfs.core.windows.net', 'hunter2')",
+    "Minio('lake', 'id', 'hunter2')",
     "# the old one: password=hunter2",
 ]
 

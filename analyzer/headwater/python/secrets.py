@@ -25,7 +25,7 @@ _OF_COLUMNS = re.compile(
 )
 # Calls that take a name and then its value, and those that only wrap or recode a value.
 _TAKES_DEFAULT = re.compile(
-    r"get(?:env)?|(?:set|put)(?:default|env|_?property|_?conf|_?header)?|add_(?:argument|header)|option|config|conf|header",
+    r"get(?:env)?|(?:set|put)(?:default|env|_?property|_?conf|_?header)?|add_(?:argument|header)|option|text|config|conf|header",
     re.IGNORECASE,
 )
 _WRAPS = re.compile(r"\w*(?:en|de)code|Secret\w+|Field|Param|str|bytes|fromhex|quote(?:_plus)?|strip|format")
@@ -37,12 +37,13 @@ _TAKES_KEY = re.compile(
 _PASSWORD_PLACES = {
     **dict.fromkeys(("cx_Oracle.connect", "oracledb.connect"), 1),
     **dict.fromkeys(("pymysql.connect", "MySQLdb.connect", "pymssql.connect", "jaydebeapi.connect"), 2),
-    **dict.fromkeys(("FTP", "FTP_TLS", "ftplib.FTP", "ftplib.FTP_TLS"), 2),
+    **dict.fromkeys(("FTP", "FTP_TLS", "ftplib.FTP", "ftplib.FTP_TLS", "Minio", "minio.Minio"), 2),
 }
 _ORACLE_LOGIN = re.compile(r"^(\w+/)[^@\s]+(?=@)")
 # A name that marks a login, or an escape that may spell anything.
 _MAY_HIDE = re.compile(
-    r"auth|login|oracle|ftp|fernet|github|(?:jwt|aes)\.|mssql|jaydebeapi|_?key\(|\bpass\s*[=:\"']|\\[xuUN0-7\n]",
+    r"auth|login|oracle|ftp|minio|['\"]-p|fernet|github|(?:jwt|aes)\.|mssql|jaydebeapi"
+    r"|_?key\(|\bpass\s*[=:\"']|\\[xuUN0-7\n]",
     re.IGNORECASE,
 )
 _SEAM = re.compile(r"""["']\s*[rbfu]{0,2}["']""")  # of two literals that are one string
@@ -121,11 +122,15 @@ def _strings(tree: ast.AST) -> Iterator[tuple[_String, str | None]]:
 
 
 def _secret_in_part(node: ast.AST) -> dict[ast.AST, str]:
-    """What to show for the words of a command, and for Oracle's `user/password@host`."""
+    """What to show for a command's words, a string's last piece, and Oracle's `user/password@host`."""
     match node:
         case ast.List(elts=words) | ast.Tuple(elts=words):
             texts = [_value(each) if isinstance(each, _String) else MASK for each in words]
             return {words[place]: shown for place, shown in secret_arguments(texts).items()}
+        case ast.BinOp(left=ast.Constant(value=str(lead)), right=ast.Constant(value=str(value)) as last):
+            whole = lead.replace("%s", value) if isinstance(node.op, ast.Mod) else lead + value
+            is_marked = lead == "-p" or (value in _safe(value) and value not in _safe(whole))
+            return {last: MASK} if is_marked else {}
         case ast.Call(args=[ast.Constant(value=str(login)) as first, *_]) if (
             "connect" in _name(node.func).lower()
         ):
@@ -192,7 +197,23 @@ def _secret_arguments(call: ast.Call, is_secret: bool) -> list[ast.AST]:
 
 
 def _is_secret(node: ast.AST) -> bool:
-    return is_secret_name(_name(node).lstrip("-"))
+    return is_secret_name(_pieced(node).lstrip("-"))
+
+
+def _pieced(node: ast.AST) -> str:
+    """A name that may be put together from pieces, with a letter for each that is not known."""
+    if not isinstance(node, ast.JoinedStr | ast.BinOp):
+        return _name(node)
+    pieces, waiting = [], list[ast.AST]([node])
+    while waiting:
+        match each := waiting.pop():
+            case ast.JoinedStr(values=values):
+                waiting += reversed(values)
+            case ast.BinOp(left=left, right=right):
+                waiting += right, left
+            case _:
+                pieces.append(_value(each) if isinstance(each, ast.Constant) else "x")
+    return "".join(pieces)
 
 
 def _name(node: ast.AST) -> str:

@@ -34,6 +34,7 @@ _LEADS = {
     "machine": rf"\bmachine{_BLANKS}{_WORD}{_BLANKS}(?:(?:login|account|port){_BLANKS}{_WORD}{_BLANKS})*"
     rf"password{_BLANKS}",  # .netrc
     "netrc": rf"(?:^|['\"]|\bdefault )[ \t]*(?:login {_WORD}{_BLANKS})?password[ \t]+(?![=:])",
+    "password ": r"\A[ \t]*password[ \t]+(?=\S+\n\Z)",  # one line of it, as a program writes it
     "pgpass": r"(?<![^\s'\"])(?:[^\s:'\"]{1,200}:){4}",
     " using ": rf"(?i:\b(?:connect|attach)\s+to\s+{_WORD}\s+user\s+{_WORD}\s+using\s+)",  # Db2
     "quote pass": r"(?i:\bquote pass )",
@@ -55,7 +56,7 @@ def _after_option(program: str, option: str) -> str:
     return rf"((?<!\w){program}(?:\w*|\.exe)(?=\s){_FURTHER}\s(?:{option})){ARGUMENT}"
 
 
-_HAS_OPTION = re.compile(r"-(?<=\s-)-?[a-z]")
+_HAS_OPTION = re.compile(r"-(?<![\w-]-)-?[a-z]")
 _OF_OPTIONS = [
     (name.lower(), _after_option(name, option))
     for names, option in _OPTIONS.items()

@@ -115,7 +115,7 @@ def may_hold_credential(text: str) -> bool:
     return (
         may_name_secret(lower)
         or any(word in lower for word in ("://", "bearer", *_WEBHOOK_WORDS, ":thin:", ":oci:"))
-        or any(each.search(text) for each in command_patterns(lower))
+        or bool(command_patterns(lower))
         or ("@" in text and bool(_LOGIN_WITH_NO_SCHEME.search(text)))
         or has_issued_token(text)
     )
