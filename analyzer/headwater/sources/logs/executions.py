@@ -102,13 +102,11 @@ class Executions:
                 return
             sql, count, place = "", 0, (None, None, None)
         else:
-            sql = preset.query(
-                (sql if isinstance(sql, str) and len(sql) > _SHORT else _short(sql)).rstrip("\0")
-            )
+            sql = sql if isinstance(sql, str) and len(sql) > _SHORT else _short(sql)
+            sql = preset.query(sql.rstrip("\0"))
             count = 1 if calls is None else whole_number(calls, "calls") or 1
-        if (
-            id and count and calls is None
-        ):  # exports may overlap; but where there are calls, an id names a shape
+        # Exports may overlap. But where there are calls, an id names a shape and not an execution.
+        if id and count and calls is None:
             key = hash(f"{id} {time}")
             if key in self._ids:
                 return
@@ -126,9 +124,7 @@ class Executions:
         self.user.append(self.users.setdefault(text_of(user), len(self.users)))
         self.time.append(self._time(time, file, line))
         self.session.append(_hashed(text_of(session) or script))
-        self.transaction.append(
-            _hashed(text_of(transaction)) if transaction not in _NO_TRANSACTION else NO_ID
-        )
+        self.transaction.append(NO_ID if transaction in _NO_TRANSACTION else _hashed(text_of(transaction)))
         self.calls.append(count)
 
     def _time(self, value: Any, file: str, line: int) -> int:
