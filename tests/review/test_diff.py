@@ -171,6 +171,27 @@ def test_formatting_comments_aliases_and_a_new_column_change_no_logic(repo, same
     assert changed(repo, MART, same) == []
 
 
+REWRITES = {
+    "CAST(r.amount + 1 AS numeric(9, 2)) AS a": "(r.amount + 1)::numeric(9,2) a",
+    "CAST(r.id AS double precision) / 2 AS b": "r.id::double precision / 2 AS b",
+    "IFNULL(email, 'x') AS c": "(COALESCE(email, 'x')) AS c",
+    "CASE WHEN (r.id <> 1) THEN (amount) ELSE NULL END AS d": "CASE WHEN r.id != 1 THEN amount END AS d",
+    "COUNT(1) AS n": "count(*) AS n",
+    "(rate) AS rate": '"rate"',
+    "LEFT OUTER JOIN fx ON (fx.rate = r.id)": "LEFT JOIN fx ON r.id = fx.rate",
+    "(amount > 0 AND (rate * 2) < 9) OR (email IS NULL)": "amount > 0 AND rate * 2 < 9 OR email IS NULL",
+    "GROUP BY 1, 2, 3, 4, 6": "GROUP BY a, r.id::double precision / 2, c, d, fx.rate",
+    "ORDER BY 5 DESC, 1 ASC": "ORDER BY n DESC, a",
+}
+
+
+@pytest.mark.parametrize("head", ["CREATE TABLE mart AS", "INSERT INTO mart (u, v, w, x, y, z)"])
+def test_the_rewrites_of_a_formatter_change_nothing(repo, head):
+    query = head + " SELECT {}, {}, {}, {}, {}, {} FROM raw r {} WHERE {} {} {}"
+    repo.build(raw=RAW, mart=query.format(*REWRITES)).build(mart=query.format(*REWRITES.values()))
+    assert (repo.store.problems(), any(repo.store.diff(1, 2).counts.values())) == ([], False)
+
+
 def test_a_hash_that_is_removed_unmasks_its_column(repo):
     [change] = changed(repo, MART, MART.replace("md5", "lower"))
     assert (change.old_code, change.new_code) == ("md5(r.email) AS contact", "lower(r.email) AS contact")

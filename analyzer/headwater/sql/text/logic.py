@@ -1,21 +1,22 @@
-"""What a statement computes, in a form that its layout, comments and table aliases do not change."""
+"""What a statement computes, whatever its layout, spelling, comments and table aliases."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import pairwise
 
+from headwater.sql.text.spelling import AFTER_EXPRESSION, QUOTES, respelled
 from headwater.sql.text.words import code_of, tokens
 
 Tokens = tuple[str, ...]
 
-_OPTIONAL = frozenset({"as", "asc", "inner", "outer"})
 _ENDS_LIST = frozenset(
     {"from", "into", "where", "union", "intersect", "minus", "returning", "group", "order"}
 )
 _BEFORE_A_NAME = frozenset({"from", "join", "with", "into", "update", "using", "table", "only", "recursive"})
 _BEFORE_A_VALUE = _BEFORE_A_NAME | {"select", "distinct", "and", "or", "not", "is", "like", "then", "else"}
 _CONSTANTS = frozenset({"null", "true", "false", "current_date", "current_timestamp"})
-_QUOTES = '"`[]'
+_BEFORE_A_CONDITION = frozenset({"on", "where", "when", "and", "or"})
+_AFTER_A_CONDITION = AFTER_EXPRESSION | {"and", "or", ")"}
 
 
 class Logic:
@@ -70,7 +71,7 @@ class Logic:
                 found.pop()
             elif word in kept or not found or self._aliases.get(word) != found[-1]:
                 found.append(word)
-        return [kept.get(word, word) for word in found]
+        return _with_sides_in_order([kept.get(word, word) for word in found])
 
     def _split(self, words: list[str]) -> Tokens:
         frame: list[str] = []
@@ -99,16 +100,24 @@ def _computes(item: Tokens) -> bool:
 
 
 def _plain(words: Iterable[str], dialect: str | None) -> list[str]:
-    """With one spelling for what has several."""
-    found: list[str] = []
-    for word in words:
-        if (found[-1:], word) == (["<"], ">"):
-            found[-1:] = ["!", "="]
-        elif word[0] in _QUOTES and _is_name(name := word.strip(_QUOTES)) and not _is_string(word, dialect):
-            found.append(name.lower())
-        elif word not in _OPTIONAL:
-            found.append(word)
-    return found
+    """With one spelling for what has several, and with no AS and no quotes around a name."""
+    return [_unquoted(word, dialect) for word in respelled(words, dialect) if word != "as"]
+
+
+def _unquoted(word: str, dialect: str | None) -> str:
+    is_quoted = word[0] in QUOTES and _is_name(word.strip(QUOTES)) and not _is_string(word, dialect)
+    return word.strip(QUOTES).lower() if is_quoted else word
+
+
+def _with_sides_in_order(words: list[str]) -> list[str]:
+    """The condition `b = a` becomes `a = b`."""
+    found = [*words, ""]
+    for place in range(2, len(words) - 1):
+        before, one, operator, other, after = found[place - 2 : place + 3]
+        is_whole = before in _BEFORE_A_CONDITION and after in _AFTER_A_CONDITION
+        if operator == "=" and is_whole and _is_name(one) and _is_name(other):
+            found[place - 1], found[place + 1] = sorted((one, other))
+    return found[:-1]
 
 
 def _numbered_ctes(words: Tokens) -> dict[str, str]:
@@ -118,7 +127,7 @@ def _numbered_ctes(words: Tokens) -> dict[str, str]:
         for before, name, *after in heads
         if before in ("with", "recursive", ",") and after == ["as", "("]
     )
-    return {name.strip(_QUOTES).lower(): f"cte_{number}" for number, name in enumerate(names)}
+    return {name.strip(QUOTES).lower(): f"cte_{number}" for number, name in enumerate(names)}
 
 
 def _is_string(word: str, dialect: str | None) -> bool:
