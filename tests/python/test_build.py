@@ -1,12 +1,16 @@
 """Python files in a build: their processes, what is stored of them, and how they meet their runs."""
 
 import json
+from pathlib import Path
 
 import pytest
 
 import headwater
+from headwater.build.schedule import workers
+from headwater.model.process import Program
 from headwater.python import survey
 from headwater.python.files import ProgramFile
+from headwater.python.folder import Folder
 from headwater.python.secrets import without_secret_strings
 from headwater.sources import python_files
 from tests.support.secrets import IN_SQL, IN_TEXT, SECRET, files_holding
@@ -86,6 +90,11 @@ def test_a_rebuild_reads_only_what_changed_and_what_imports_it(tmp_path, monkeyp
     write(tmp_path, {"dags/common/tidy.py": "def tidy(frame):\n    return frame[['id']]"})
     assert "people.email>mails.mail" not in edges(built(project), columns=True)
     assert set(read) == {"dags/common/tidy.py", "dags/etl.py"}
+    for text in ("x = 1", "x = 2"):  # a module that nothing imports, and that gives no process
+        write(tmp_path, {"dags/unused.py": text})
+        before = edges(built(project))
+        read.clear()
+        assert (edges(built(project)), read) == (before, [])
 
 
 @pytest.mark.parametrize(
@@ -422,3 +431,45 @@ def test_a_parameter_names_an_asset_of_another_file_by_the_end_of_its_key(tmp_pa
     found = store.view().graph.edges().to_pylist()
     sources = {each["source"] for each in found if each["target"] == "dagster/mails"}
     assert sources == {"dagster/people" if has_namesake else "dagster/raw/people"}
+
+
+def test_a_factory_has_steps_for_each_file_that_it_reads_and_each_task_keeps_only_its_own(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setattr(survey, "MAX_FILE_STEPS", 1)
+    monkeypatch.setattr(survey, "MAX_LATE_STEPS", 1)
+    code = """
+@task
+def load(name):
+    cursor.execute(open(f"{name}.txt.j2").read())
+load("a"), load("b"), load("c")"""
+    files = {f"{name}.txt.j2": f"CREATE TABLE {name} AS SELECT x FROM t" for name in "abc"}
+    store = built_dag(tmp_path, code, files=files)
+    assert (edges(store), problems(store)) == ({"t>a", "t>b", "t>c"}, [])
+    folder = Folder(tmp_path, "", Path.read_text)
+    parts = survey.survey(folder.read("etl.py"), folder, Program("")).parts
+    assert [[path for path, _ in each.capture.programs[0].texts] for each in parts] == [
+        ["etl.py", f] for f in files
+    ]
+
+
+def test_the_credentials_in_a_csv_file_of_settings_are_not_stored(tmp_path):
+    code = """
+import csv
+@task
+def load(name):
+    cursor.execute(f"CREATE TABLE {name} AS SELECT x FROM t")
+for row in csv.DictReader(open("tables.csv")):
+    load(row["table"])"""
+    store = built_dag(
+        tmp_path, code, files={"tables.csv": f"\ufefftable,password\r\na,{SECRET}\r\n,\r\nb,{SECRET}"}
+    )
+    assert (edges(store), files_holding(tmp_path / "store")) == ({"t>a", "t>b"}, [])
+
+
+def test_workers_read_files_as_one_process_does(tmp_path, monkeypatch):
+    monkeypatch.setattr(workers, "_WORTH_FORKING", 1)
+    project = project_with(tmp_path, FILES | {"dags/broken.py": "def ("}, CONFIG)
+    store = headwater.open(tmp_path / "store", project.file)
+    store.build(workers=2)
+    assert (edges(store, columns=True), problems(store)) == (EDGES, ["parse_error"])

@@ -103,7 +103,9 @@ def gather(files: Files, before: State, names: list[str], request: Request, opti
     for connection in request.connections:
         learn_given_connection(changes, connection)
     _follow_new_rules(changes)
-    synced = sync.read(request.connection_urls, lambda name, n: options.progress(f"Reading {name}", n, None))
+    synced = sync.read(
+        request.connection_urls, lambda name, n: options.progress(f"Reading {name}", n, None), options.workers
+    )
     sync.finish()
     follow_catalog(changes, files)
     if not request.inbox_only:

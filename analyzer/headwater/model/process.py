@@ -75,6 +75,7 @@ class Program:
     seen_databases: tuple[Connection, ...] = ()  # in a run; the build sets this and the next
     seen_datasets: tuple[Mention, ...] = ()
     settings: str = "{}"  # the source's `variables` and `params`, as JSON
+    own_texts: int = 0  # how many of the last texts this task needs beyond those of all its file's tasks
 
 
 @dataclass(frozen=True, slots=True)

@@ -72,6 +72,14 @@ class Sent(NamedTuple):
     at: int
 
 
+class Doubt(NamedTuple):
+    """A problem whose place and tables get their final names at the end."""
+
+    problem: Problem
+    at: int
+    tables: Sequence[Table]
+
+
 @dataclass
 class OpenDatabase:
     """A database that the program uses, and its tables so far."""
@@ -101,7 +109,7 @@ class Activity(Trace):
         self._files: dict[str, Table] = {}
         self._named: dict[Table, Flow] = {}
         self._reads: list[Change] = []  # those whose rows have not yet been written anywhere
-        self.doubts: list[tuple[Problem, int, Sequence[Table]]] = []
+        self.doubts: list[Doubt] = []
         self._limits: list[tuple[str, int]] = []
         self.defaults: dict[Table, tuple[list[str], int]] = {}  # the defaults in a name, and its place
 
@@ -269,7 +277,7 @@ class Activity(Trace):
             spaces = (self.surroundings.connect(each).namespace for each in endpoints)
             problem = Problem(code, message, remedy or REMEDIES.get(code, ""), columns=tuple(columns))
             problem = replace(problem, namespaces=tuple(dict.fromkeys(filter(None, spaces))))
-            self.doubts.append((problem, at, concerned))
+            self.doubts.append(Doubt(problem, at, concerned))
 
     def lose(self, flow: Flow, message: str, at: int, endpoints: Sequence[Endpoint] = ()) -> Flow:
         """Report that these sources go where they cannot be followed, and give what is left: their tables."""

@@ -4,6 +4,7 @@ import ast
 import posixpath
 import warnings
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate
@@ -29,6 +30,7 @@ TEMPLATE_SUFFIXES = (
     ".bash",
 )
 SETTINGS_SUFFIXES = (".json", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".conf")
+TABLE_SUFFIX = ".csv"  # of data, unless a DAG file reads it to define its tasks
 
 
 class ProgramFile:
@@ -105,18 +107,27 @@ class ProgramFiles(Protocol):
 
 
 class GivenFiles:
-    """Files whose texts are at hand."""
+    """Files whose texts are at hand. They add to those of `others`."""
 
-    def __init__(self, texts: Mapping[str, str]) -> None:
+    def __init__(self, texts: Mapping[str, str], others: ProgramFiles | None = None) -> None:
         self._files = {path: ProgramFile(path, text) for path, text in texts.items()}
+        self._others = others
 
     def read(self, path: str) -> ProgramFile | None:
-        return self._files.get(path)
+        return self._files.get(path) or (self._others.read(path) if self._others else None)
 
     def names(self, folder: str) -> Sequence[str]:
-        prefix = f"{folder.rstrip('/')}/" if folder else ""
-        below = (path.removeprefix(prefix) for path in self._files if path.startswith(prefix))
-        return sorted({path.partition("/")[0] for path in below})
+        own = self._folders.get(folder.rstrip("/"), ())
+        return sorted({*own, *(self._others.names(folder) if self._others else ())})
+
+    @cached_property
+    def _folders(self) -> dict[str, set[str]]:
+        found = defaultdict(set)
+        for path in self._files:
+            while path:
+                path, _, name = path.rpartition("/")
+                found[path].add(name)
+        return found
 
 
 def normal(path: str) -> str:

@@ -1,17 +1,19 @@
 """A project's files on disk, and what of them may be stored."""
 
+import csv
+import io
 import json
 import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from headwater.model.digests import number_for
-from headwater.model.redaction import redacted, without_credentials, without_secrets
-from headwater.python.files import SETTINGS_SUFFIXES, TEMPLATE_SUFFIXES, ProgramFile
+from headwater.model.redaction import MASK, is_secret_name, redacted, without_credentials, without_secrets
+from headwater.python.files import SETTINGS_SUFFIXES, TABLE_SUFFIX, TEMPLATE_SUFFIXES, ProgramFile
 from headwater.python.limits import MAX_FILE_CHARACTERS
 from headwater.python.program import code_of
 from headwater.python.secrets import without_secret_strings
-from headwater.python.settings_files import parse_settings
+from headwater.python.settings_files import parse_settings, parse_table
 
 CODE_SUFFIXES = (".py", ".ipynb")
 _KEPT = 256  # files whose syntax trees are kept, for the next file that imports them
@@ -65,13 +67,12 @@ class Folder:
 
     def _text(self, path: str) -> str | None:
         folder, _, name = path.rpartition("/")
-        is_code = name.lower().endswith((*CODE_SUFFIXES, *TEMPLATE_SUFFIXES, *SETTINGS_SUFFIXES))
+        is_settings = name.lower().endswith((*SETTINGS_SUFFIXES, TABLE_SUFFIX))
+        is_code = is_settings or name.lower().endswith((*CODE_SUFFIXES, *TEMPLATE_SUFFIXES))
         if not is_code or name not in self._listing(folder) or not (location := self._location(path)):
             return None
         try:
-            is_too_large = (
-                name.lower().endswith(SETTINGS_SUFFIXES) and location.stat().st_size > MAX_FILE_CHARACTERS
-            )
+            is_too_large = is_settings and location.stat().st_size > MAX_FILE_CHARACTERS
             return None if is_too_large else self._read_text(location)
         except (OSError, ValueError):
             return None
@@ -99,6 +100,8 @@ def _without_secrets(file: ProgramFile, path: str) -> str:
             return without_secret_strings(file)
         if path.endswith(SETTINGS_SUFFIXES):
             return _safe_settings(file.text, os.path.splitext(path)[1])
+        if path.endswith(TABLE_SUFFIX):
+            return _safe_table(file.text)
     except (SyntaxError, ValueError, TypeError, RecursionError):
         return "?"  # which does not parse either
     return (
@@ -115,3 +118,18 @@ def _safe_settings(text: str, suffix: str) -> str:
             raise ValueError
     safe = redacted(plain := json.loads("".join(pieces)))
     return text if safe == plain and without_credentials(text) == text else json.dumps(safe, indent=1)
+
+
+def _safe_table(text: str) -> str:
+    """A secret's name may stand above it, or in the cell before it."""
+    rows, safe = parse_table(text), io.StringIO()
+    secret = {place for row in rows[:1] for place, name in enumerate(row) if is_secret_name(name)}
+    for number, row in enumerate(rows):
+        hidden = (
+            secret | {place + 1 for place, name in enumerate(row) if is_secret_name(name)}
+            if number
+            else set()
+        )
+        cells = (MASK if n in hidden else without_credentials(without_secrets(e)) for n, e in enumerate(row))
+        csv.writer(safe).writerow(cells)
+    return safe.getvalue()

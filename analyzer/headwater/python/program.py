@@ -5,17 +5,19 @@ from collections.abc import Iterable, Mapping
 from contextlib import closing
 from importlib import import_module
 from pkgutil import walk_packages
+from typing import Any
 
 from headwater.model.analysis import Analysis
 from headwater.model.naming.resolver import Connection
 from headwater.model.problems import PARSE_ERROR, Problem
 from headwater.platforms import dialect_of
 from headwater.python import language, libraries, notebooks, orchestrators
-from headwater.python.activity import Activity, Endpoint, Surroundings
+from headwater.python.activity import Activity, Doubt, Endpoint, Surroundings
 from headwater.python.calls import Call
+from headwater.python.declared import with_declared
 from headwater.python.files import GivenFiles, ProgramFile, ProgramFiles
 from headwater.python.language import expressions, statements
-from headwater.python.language.functions import Function
+from headwater.python.language.functions import Class, Function, Instance
 from headwater.python.language.interpreter import Interpreter
 from headwater.python.language.modules import Modules
 from headwater.python.limits import MAX_STEPS, TooLongError
@@ -64,7 +66,7 @@ def analyze_python(
     for use in [] if reader.tasks else list(reader.pipeline.unused.values()):
         use()
     with closing(reader):
-        return reader.read(reader.tasks.values()).finish()
+        return with_declared(reader.read(reader.tasks.values()), reader.doubts)
 
 
 def code_of(text: str, is_ipynb: bool) -> str:
@@ -77,6 +79,14 @@ def unreadable(error: Exception, file: str | None) -> Problem:
     return Problem(PARSE_ERROR, message, remedy, getattr(error, "lineno", None), file)
 
 
+def _entry_point(variables: Mapping[str, Any]) -> Any:
+    """The function that AWS Lambda, Alembic or Django's `manage.py` calls in a file."""
+    if isinstance(command := variables.get("Command"), Class) and command.foreign:
+        handle = command.find("handle")
+        return isinstance(handle, Function) and handle.but(bound=(Instance(command),))
+    return variables.get("upgrade" if "down_revision" in variables else "lambda_handler")
+
+
 class ProgramReader:
     """It reads the top level at once, and raises SyntaxError if the file does not parse."""
 
@@ -87,6 +97,7 @@ class ProgramReader:
         self.modules = Modules(files, entry)
         self.activity = Activity(surroundings)
         self.activity.is_muted = is_muted
+        self.doubts: dict[Task, list[Doubt]] = {}  # of each task that was read last
         self._run = Interpreter(
             self.activity, self.modules, self.pipeline, statements.execute, expressions.evaluate
         )
@@ -94,7 +105,7 @@ class ProgramReader:
         body = entry.tree.body
         try:
             statements.execute(self._run, body)
-            if isinstance(handler := self.modules.main.environment.find("lambda_handler"), Function):
+            if isinstance(handler := _entry_point(self.modules.main.environment.variables), Function):
                 handler.call_blindly(Call(self._run, entry, handler.node, "", [], {}))
         except (TooLongError, RecursionError):
             report_too_long(Call(self._run, entry, body[0] if body else ast.Pass(), "", [], {}))
@@ -117,10 +128,11 @@ class ProgramReader:
 
     def read(self, tasks: Iterable[Task]) -> Activity:
         """Add what these tasks do to what has been read so far."""
-        self.pipeline.wanted = set(wanted := list(tasks))
+        self.pipeline.wanted, self.doubts = set(wanted := list(tasks)), {}
         for task in wanted:
-            self._run.steps = 0
+            self._run.steps, first = 0, len(self.activity.doubts)
             self.pipeline.result(task)
+            self.doubts[task] = self.activity.doubts[first:]
         return self.activity
 
     def read_alone(self, task: Task, surroundings: Surroundings, most_steps: int = 2 * MAX_STEPS) -> Activity:
@@ -136,6 +148,6 @@ class ProgramReader:
         main.environment.variables.clear()
         main.file.forget_tree()
         for task in self.tasks.values():
-            del task.definition, task.work, task.context
+            del task.definition, task.work, task.context, task.callbacks
         for part in (self.pipeline, self._run, self.activity, main):
             vars(part).clear()

@@ -40,14 +40,14 @@ _PASSWORD_PLACES = {
     **dict.fromkeys(("FTP", "FTP_TLS", "ftplib.FTP", "ftplib.FTP_TLS", "Minio", "minio.Minio"), 2),
 }
 _ORACLE_LOGIN = re.compile(r"^(\w+/)[^@\s]+(?=@)")
-# A name that marks a login, or an escape that may spell anything.
-_MAY_HIDE = re.compile(
-    r"auth|login|oracle|ftp|minio|['\"]-p|fernet|github|(?:jwt|aes)\.|mssql|jaydebeapi"
-    r"|_?key\(|\bpass\s*[=:\"']|\\[xuUN0-7\n]",
-    re.IGNORECASE,
-)
+# Words in lower case that mark a login.
+_LOGIN_WORDS = ["auth", "login", "oracle", "ftp", "minio", "'-p", '"-p', "fernet", "github", "jwt.", "aes."]
+_LOGIN_WORDS += ["mssql", "jaydebeapi", "key("]
+_PASS = re.compile(r"pass(?<!\wpass)\s*[=:\"']")
+_ESCAPE = re.compile(r"\\[xuUN0-7\n]")  # which may spell anything
 _SEAM = re.compile(r"""["']\s*[rbfu]{0,2}["']""")  # of two literals that are one string
-_HOOK = re.compile(r"\bhook\b|(?<![bB])Hook\b|hooks(?=\.\w+ import)")  # Airflow's, which are no webhooks
+# Airflow's hooks are no webhooks. These patterns start with plain letters, which makes a search far quicker.
+_HOOK = re.compile(r"ook(?:(?<=\bhook)\b|(?<=[^bB]Hook)\b|(?<=hook)s(?=\.\w+ import))")
 
 _String = ast.Constant | ast.JoinedStr
 
@@ -66,8 +66,10 @@ def without_secret_strings(file: ProgramFile) -> str:
 
 def _is_suspect(text: str) -> bool:
     """A quick look, which spares most files the walk over their syntax trees."""
-    plain = _HOOK.sub("", text)
-    return bool(_MAY_HIDE.search(text)) or may_hold_secret(f"{plain}\n{_SEAM.sub('', plain)}")
+    lower = text.lower()
+    if any(word in lower for word in _LOGIN_WORDS) or _PASS.search(lower) or _ESCAPE.search(text):
+        return True
+    return may_hold_secret(_SEAM.sub("", _HOOK.sub("", text)))
 
 
 def _without_comments_secrets(code: str) -> str:

@@ -6,5 +6,5 @@ from headwater.python.survey import script_of
 
 
 def sent_scripts(program: Program) -> list[Script]:
-    activity = activity_of(program, surveying(program))
-    return [script_of(each, activity, program) for each in activity.sent]
+    with activity_of(program, surveying(program)) as activity:
+        return [script_of(each, activity, program) for each in activity.sent]

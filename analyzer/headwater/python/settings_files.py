@@ -1,6 +1,8 @@
 """Parses the files in which programs keep their settings."""
 
 import configparser
+import csv
+import io
 import json
 import tomllib
 from typing import Any
@@ -21,4 +23,14 @@ def parse_settings(text: str, suffix: str) -> Any:
         parser.read_string(text)
         return {name: dict(section) for name, section in parser.items()}
     except (yaml.YAMLError, configparser.Error, RecursionError) as error:
+        raise ValueError(error) from None
+
+
+def parse_table(text: str) -> list[list[str]]:
+    """The rows of a CSV file that are not empty. Raises ValueError."""
+    text = text.removeprefix("\ufeff")
+    separator = max(",;\t|", key=text.lstrip().partition("\n")[0].count)
+    try:
+        return [row for row in csv.reader(io.StringIO(text, newline=""), delimiter=separator) if any(row)]
+    except csv.Error as error:
         raise ValueError(error) from None

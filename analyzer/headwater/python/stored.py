@@ -1,7 +1,9 @@
 """Analyzes a program as a store keeps it. Tables are named by their keys, and files by their paths."""
 
 import json
-from collections.abc import Callable
+import weakref
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any
@@ -13,6 +15,7 @@ from headwater.model.routines import RoutineLookup
 from headwater.python.activity import Activity, Surroundings
 from headwater.python.connections import candidates_for, connection_for, seen_names
 from headwater.python.files import GivenFiles
+from headwater.python.orchestrators.tasks import Task
 from headwater.python.program import ProgramReader
 from headwater.sql.tables import Schemas
 
@@ -41,18 +44,27 @@ def analyze_program(
         routines=routines,
         reads_sql=True,
     )
-    return activity_of(program, surroundings).finish()
+    with activity_of(program, surroundings) as activity:
+        return activity.finish()
 
 
-def activity_of(program: Program, surroundings: Surroundings) -> Activity:
-    if not program.task or program.task == ALL_TASKS:
-        reader = _reader(program, surroundings)
-        return reader.read(reader.tasks.values() if program.task else reader.nameless_tasks)
-    reader = _defined(Program(program.file, program.texts, settings=program.settings))
-    if reader.has_idle_top_level:
-        return reader.read_alone(reader.tasks[program.task], surroundings)
-    reader = _reader(program, surroundings, is_muted=True)  # what its top level reads may reach the task
-    return reader.read([reader.tasks[program.task]])
+@contextmanager
+def activity_of(program: Program, surroundings: Surroundings) -> Iterator[Activity]:
+    if program.task and program.task != ALL_TASKS:
+        shared = program.texts[: len(program.texts) - program.own_texts]
+        top_level = _top_level(Program(program.file, shared, settings=program.settings))
+        if (reader := top_level.reader).has_idle_top_level:  # or else what that reads may reach the task
+            reader.modules.files = GivenFiles(dict(program.texts[len(shared) :]), top_level.files)
+            yield reader.read_alone(reader.tasks[program.task], surroundings)
+            return
+    with closing(_reader(program, surroundings)) as reader:
+        yield reader.read(_tasks(program, reader))
+
+
+def _tasks(program: Program, reader: ProgramReader) -> Iterable[Task]:
+    if program.task == ALL_TASKS:
+        return reader.tasks.values()
+    return [reader.tasks[program.task]] if program.task else reader.nameless_tasks
 
 
 def surveying(program: Program) -> Surroundings:
@@ -61,14 +73,20 @@ def surveying(program: Program) -> Surroundings:
     return Surroundings(connect, lambda namespace: None, reads_sql=False, **settings)
 
 
-@lru_cache(maxsize=32)
-def _defined(program: Program) -> ProgramReader:
-    """The tasks of one file share the reading of its top level."""
-    return _reader(program, surveying(program))
+class _TopLevel:
+    """The tasks of one file share the reading of its top level. It is closed once none needs it."""
+
+    def __init__(self, program: Program) -> None:
+        self.reader = _reader(program, surveying(program))
+        self.files = self.reader.modules.files
+        weakref.finalize(self, self.reader.close).atexit = False
 
 
-def _reader(program: Program, surroundings: Surroundings, is_muted: bool = False) -> ProgramReader:
+_top_level = lru_cache(maxsize=16)(_TopLevel)
+
+
+def _reader(program: Program, surroundings: Surroundings) -> ProgramReader:
     files = GivenFiles(dict(program.texts))
     entry = files.read(program.file)
     assert entry
-    return ProgramReader(entry, files, surroundings, is_muted)
+    return ProgramReader(entry, files, surroundings, is_muted=program.task not in (None, ALL_TASKS))

@@ -5,6 +5,7 @@ import posixpath
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
+from functools import reduce
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,7 +17,14 @@ from headwater.python.activity import DECLARE, Activity, Sent, Surroundings
 from headwater.python.connections import connection_for
 from headwater.python.files import SETTINGS_SUFFIXES, ProgramFile
 from headwater.python.folder import Folder
-from headwater.python.limits import MAX_FILE_STEPS, MAX_LATE_STEPS, MAX_STORED_CHARACTERS
+from headwater.python.limits import (
+    MAX_FILE_STEPS,
+    MAX_INPUTS,
+    MAX_LATE_STEPS,
+    MAX_STEPS,
+    MAX_STORED_CHARACTERS,
+    STEPS_PER_INPUT,
+)
 from headwater.python.orchestrators.airflow.assets import declared_by
 from headwater.python.orchestrators.dagster import assets_of
 from headwater.python.orchestrators.tasks import Task
@@ -28,10 +36,16 @@ from headwater.sql import Slots
 from headwater.templates.gaps import dated_families
 
 
+class TaskId(NamedTuple):
+    dag_id: str
+    task_id: str
+    namespace: str | None  # of its job, where the orchestrator fixes that
+
+
 class Part(NamedTuple):
     """A task, or with none the file's top level."""
 
-    task: Task | None
+    task: TaskId | None
     capture: Capture
     families: tuple[str, ...] = ()  # of the tables whose names its templates fill with a date
 
@@ -41,77 +55,91 @@ class Survey(NamedTuple):
     broken: list[str]  # the modules that it imports and that do not parse
 
 
+_NOTHING = Capture()
+_Files = dict[str, ProgramFile | None]  # by path; None for one that was only listed
+
+
 def survey(entry: ProgramFile, folder: Folder, blank: Program) -> Survey:
     """`blank` has the connections that are known. Raises SyntaxError if the file does not parse."""
     surroundings = surveying(blank)
     with closing(ProgramReader(entry, folder, surroundings)) as reader:
-        activities = _read_tasks(reader, surroundings)
-        named = (task for name, task in reader.tasks.items() if is_known(name))
-        unread = [
-            Part(task, Capture(problems=(_left_unread(task),))) for task in named if task not in activities
-        ]
-        return Survey([*_parts(activities, entry, reader, folder, blank), *unread], reader.modules.broken)
+        readings = _Readings(reader, surroundings)
+        unread = [Part(_id_of(task), Capture(problems=(_left_unread(task),))) for task in readings.unread]
+        program = replace(blank, file=entry.path or "")
+        return Survey([*_parts(readings, folder, program), *unread], reader.modules.broken)
 
 
-def _read_tasks(reader: ProgramReader, surroundings: Surroundings) -> dict[Task | None, Activity]:
-    activities: dict[Task | None, Activity] = {None: reader.read(reader.nameless_tasks)}
-    named = [task for name, task in reader.tasks.items() if is_known(name)]
-    steps = 0
-    for task in named:
-        if steps <= MAX_FILE_STEPS:
-            activities[task] = reader.read_alone(task, surroundings)
-        else:
-            _read_if_short(task, reader, surroundings, activities)
-        steps += reader.steps
-    return activities
+class _Readings:
+    """What the top level of a file and each of its tasks do, and the files that they need for it."""
+
+    def __init__(self, reader: ProgramReader, surroundings: Surroundings) -> None:
+        self._modules = modules = reader.modules
+        self.activities: dict[Task | None, Activity] = {None: reader.read(reader.nameless_tasks)}
+        self.shared: _Files = _joined({modules.main.file.path or "": modules.main.file}, self._take_files())
+        self.own: dict[Task | None, _Files] = {None: {}}
+        self.unread: list[Task] = []
+        steps, inputs = 0, {path for path, file in self.shared.items() if file}
+        for task in [task for name, task in reader.tasks.items() if is_known(name)]:
+            is_late = steps > MAX_FILE_STEPS + STEPS_PER_INPUT * min(len(inputs) - 1, MAX_INPUTS)
+            imports = modules.import_count
+            activity = reader.read_alone(task, surroundings, MAX_LATE_STEPS if is_late else 2 * MAX_STEPS)
+            steps, files = steps + reader.steps, self._take_files()
+            if modules.import_count > imports:  # a later task finds those modules loaded
+                self.shared = _joined(self.shared, files)
+            if is_late and reader.steps > MAX_LATE_STEPS:
+                self.unread.append(task)
+            else:
+                self.activities[task], self.own[task] = activity, files
+                inputs.update(path for path, file in files.items() if file)
+
+    def _take_files(self) -> _Files:
+        """Those that were read or listed since the last time."""
+        modules = self._modules
+        listed = (posixpath.join(folder, name) for folder, names in modules.listed.items() for name in names)
+        files: _Files = {**dict.fromkeys(listed), **modules.needed}
+        modules.needed, modules.listed = {}, {}
+        return files
 
 
-def _read_if_short(
-    task: Task, reader: ProgramReader, surroundings: Surroundings, activities: dict[Task | None, Activity]
-) -> None:
-    """The SQL and settings that only a task which is left has needed are not stored."""
-    modules = reader.modules
-    needed, listed = dict(modules.needed), dict(modules.listed)
-    activity = reader.read_alone(task, surroundings, MAX_LATE_STEPS)
-    if reader.steps <= MAX_LATE_STEPS:
-        activities[task] = activity
-    else:
-        modules.needed = needed | {
-            path: each for path, each in modules.needed.items() if path.endswith(".py")
-        }
-        modules.listed = listed
+def _id_of(task: Task | None) -> TaskId | None:
+    return TaskId(str(task.dag_id), str(task.task_id), task.namespace) if task else None
+
+
+def _joined(files: _Files, more: _Files) -> _Files:
+    return files | _beyond(files, more)
+
+
+def _beyond(files: _Files, more: _Files) -> _Files:
+    return {path: file for path, file in more.items() if path not in files or (file and not files[path])}
 
 
 def _left_unread(task: Task) -> Problem:
-    message = f"The tasks of this file take more than {MAX_FILE_STEPS:,} steps to read, and this one is left."
+    message = "The tasks of this file take too many steps to read, and this one is left."
     return Problem(OPAQUE_PYTHON, message, DECLARE, task.definition.node.lineno, task.definition.file.path)
 
 
-def _parts(
-    activities: dict[Task | None, Activity],
-    entry: ProgramFile,
-    reader: ProgramReader,
-    folder: Folder,
-    blank: Program,
-) -> Iterator[Part]:
-    busy = {task: each for task, each in activities.items() if not each.is_idle}
+def _parts(readings: _Readings, folder: Folder, blank: Program) -> Iterator[Part]:
+    busy = {task: each for task, each in readings.activities.items() if not each.is_idle}
     in_python = {task: each for task, each in busy.items() if not _is_plain_sql(task, each)}
-    texts = tuple(_texts(entry, reader, folder)) if in_python else ()
-    program = replace(blank, file=entry.path or "", texts=texts)
-    is_too_large = len(in_python) * sum(len(text) for _, text in texts) > MAX_STORED_CHARACTERS
+    shared = _texts(readings.shared, folder) if in_python else ()
+    is_too_large = len(in_python) * sum(len(text) for _, text in shared) > MAX_STORED_CHARACTERS
     if is_too_large:
-        yield Part(None, Capture(programs=(_for(ALL_TASKS, program, in_python.values()),)))
-    for task, activity in activities.items():
-        capture = declared_by(task) if task else Capture()
-        if task and task in busy:
+        texts = _texts(reduce(_joined, readings.own.values(), readings.shared), folder)
+        yield Part(
+            None, Capture(programs=(_for(ALL_TASKS, replace(blank, texts=texts), in_python.values()),))
+        )
+    for task, activity in readings.activities.items():
+        capture = declared_by(task) if task else _NOTHING
+        if task and task.asset_keys and task in busy:
             capture = replace(capture, mentions=(*capture.mentions, *assets_of(task)))
-        if task in in_python:
-            own = _for(task.name if task else None, program, [activity])
-            capture = capture if is_too_large else replace(capture, programs=(own,))
-        elif task in busy:
+        if task in in_python and not is_too_large:
+            own = _texts(_beyond(readings.shared, readings.own[task]), folder)
+            program = replace(blank, texts=shared + own, own_texts=len(own))
+            capture = replace(capture, programs=(_for(task.name if task else None, program, [activity]),))
+        elif task in busy and task not in in_python:
             capture = replace(capture, scripts=tuple(script_of(e, activity, blank) for e in activity.sent))
-        if capture != Capture():
-            yield Part(task, capture, dated_families(" ".join(each.sql for each in activity.sent)))
+        if capture != _NOTHING:
+            yield Part(_id_of(task), capture, dated_families(" ".join(each.sql for each in activity.sent)))
 
 
 def _for(task: str | None, program: Program, activities: Iterable[Activity]) -> Program:
@@ -165,10 +193,6 @@ def script_of(sent: Sent, activity: Activity, blank: Program) -> Script:
     )
 
 
-def _texts(entry: ProgramFile, reader: ProgramReader, folder: Folder) -> Iterator[tuple[str, str]]:
+def _texts(files: _Files, folder: Folder) -> tuple[tuple[str, str], ...]:
     """Of a file that was only listed, the name is enough."""
-    needed = {entry.path or "": entry, **reader.modules.needed}
-    yield from ((path, folder.safe_text(file)) for path, file in needed.items())
-    for listed, names in reader.modules.listed.items():
-        paths = (posixpath.join(listed, name) for name in names)
-        yield from ((path, "") for path in paths if path not in needed)
+    return tuple((path, folder.safe_text(file) if file else "") for path, file in files.items())

@@ -2,13 +2,14 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from headwater.model.acceptances import acceptances_in
 from headwater.model.digests import number_for
+from headwater.model.naming.jobs import job_name
 from headwater.model.naming.resolver import Connection
 from headwater.model.problems import PARSE_ERROR, Problem
 from headwater.model.process import Capture, Process, Program, Sighting
@@ -25,6 +26,13 @@ if TYPE_CHECKING:
     from headwater.sources.files import CodeFiles
 
 _Note = tuple[str, str, tuple[str, ...]]  # of a file that gave no process, as in `Process.idle_files`
+
+
+class _Surveyed(NamedTuple):
+    parts: list[Part]
+    needs: tuple[str, ...]  # the paths on which they depend
+    digest: int  # of those
+    acceptances: tuple[tuple[str, str], ...]
 
 
 class PythonFiles:
@@ -45,39 +53,71 @@ class PythonFiles:
         for process in context.stored(CODE_SUFFIXES):
             self._stored[process.path].append(process)
         self._keys: set[str] = set()
+        self._digests: dict[str, int] = {}  # of the files that each process which was read needs
         stored = (each for processes in self._stored.values() for each in processes)
-        self._idle = {note[0]: note for each in stored for note in each.idle_files}
+        self._notes: dict[str, list[_Note]] = defaultdict(list)
+        for note in (note for each in stored for note in each.idle_files):
+            self._notes[note[0]].append(note)
 
-    def processes(self, found: Iterable[SourceFile]) -> Iterator[Process]:
-        """Files that give no process are remembered by one that does, so as not to be read again."""
-        read: list[Process] = []
-        idle, remembered = list[_Note](), set[_Note]()
+    def processes(self, found: Sequence[SourceFile]) -> Iterator[Process]:
+        current = {file.path for file in found if self._is_current(file)}
+        wanted = [file for file in found if file.path not in current and not self._is_still_idle(file)]
+        texts = [(file, self._source.text(file)) for file in wanted]
+        surveys = dict(zip(wanted, self._context.map_in_workers(self._survey, texts), strict=True))
+        read, unchanged = list[Process](), list[SourceFile]()
         for file in found:
-            if self._is_unchanged(file):
-                remembered.update(note for each in self._stored[file.path] for note in each.idle_files)
-            elif not self._is_still_idle(file) and (processes := self._read(file)):
-                read += processes
-            else:
-                idle.append(self._idle[file.path])
-        if read:
-            read[0].idle_files = tuple(note for note in idle if note not in remembered)
-        return iter(read)
+            if file in surveys:
+                read += self._take(file, surveys[file])
+            elif file.path in current and self._keys.isdisjoint(self._keys_of(file)):
+                self._keys |= self._keys_of(file)
+                unchanged.append(file)
+            elif file.path in current:  # an earlier file has come to define one of its tasks
+                read += self._read_again(file)
+        notes = [note for file in found if file.path not in current and (note := self._valid_note(file))]
+        return iter(self._with_notes(read, unchanged, notes))
+
+    def _with_notes(
+        self, read: list[Process], unchanged: list[SourceFile], notes: list[_Note]
+    ) -> list[Process]:
+        """Files that give no process are remembered by one that does, so as not to be read again."""
+        if not read and unchanged and self._not_remembered(notes, unchanged):
+            file = min(
+                unchanged, key=lambda file: sum(1 + len(each.needs) for each in self._stored[file.path])
+            )
+            unchanged.remove(file)
+            self._keys -= self._keys_of(file)
+            read = self._read_again(file)
+        if holder := next((each for each in read if each.key in self._digests), None):
+            holder.idle_files = self._not_remembered(notes, unchanged)
+            self._context.inputs.note(holder.key, self._inputs(holder, self._digests[holder.key]))
+        return read
+
+    def _not_remembered(self, notes: list[_Note], files: list[SourceFile]) -> tuple[_Note, ...]:
+        kept = {note for file in files for each in self._stored[file.path] for note in each.idle_files}
+        return tuple(note for note in notes if note not in kept)
 
     def _is_still_idle(self, file: SourceFile) -> bool:
-        note = self._idle.get(file.path)
-        return note is not None and file.path not in self._stored and note == self._note(file, note[2])
+        return file.path not in self._stored and bool(self._valid_note(file))
+
+    def _valid_note(self, file: SourceFile) -> _Note | None:
+        """The note that a file gives no process, if nothing has changed since."""
+        return next(
+            (each for each in self._notes.get(file.path, ()) if each == self._note(file, each[2])), None
+        )
 
     def _note(self, file: SourceFile, needs: tuple[str, ...]) -> _Note:
         return file.path, f"{self._context.inputs.rules} {self._settings} {self._digest(needs)}", needs
 
-    def _is_unchanged(self, file: SourceFile) -> bool:
+    def _keys_of(self, file: SourceFile) -> set[str]:
+        return {each.key for each in self._stored.get(file.path, ())}
+
+    def _is_current(self, file: SourceFile) -> bool:
         stored, inputs = self._stored.get(file.path, []), self._context.inputs
-        keys, digest = {each.key for each in stored}, self._digest(path for p in stored for path in p.needs)
-        if keys & self._keys or not all(inputs.are_unchanged(p.key, self._inputs(p, digest)) for p in stored):
-            inputs.unchanged -= keys - self._keys
-            return False
-        self._keys |= keys
-        return bool(stored)
+        digest = self._digest(path for each in stored for path in each.needs)
+        if stored and all(inputs.are_unchanged(each.key, self._inputs(each, digest)) for each in stored):
+            return True
+        inputs.unchanged -= self._keys_of(file)
+        return False
 
     def _digest(self, paths: Iterable[str]) -> int:
         return number_for(repr([(path, self._folder.digest(path)) for path in paths]))
@@ -85,7 +125,7 @@ class PythonFiles:
     def _inputs(self, process: Process, digest: int) -> str:
         """All that a process is made from. `digest` is of the files that it needs."""
         namespace = process.dag_id and self._job_namespace(process.dag_id)
-        return f"{self._settings} {process.path} {namespace} {digest}"
+        return f"{self._settings} {process.path} {namespace} {digest} {process.idle_files}"
 
     @cached_property
     def _settings(self) -> int:
@@ -94,28 +134,39 @@ class PythonFiles:
     def _job_namespace(self, dag_id: str) -> str:
         return self._source.settings.job_namespace or self._context.job_namespace(dag_id)
 
-    def _read(self, file: SourceFile) -> list[Process]:
-        if isinstance(text := self._source.text(file), Problem):
-            return self._unread(file, text)
+    def _read_again(self, file: SourceFile) -> list[Process]:
+        self._context.inputs.unchanged -= self._keys_of(file)
+        return self._take(file, self._survey((file, self._source.text(file))))
+
+    def _survey(self, given: tuple[SourceFile, str | Problem]) -> _Surveyed | Problem:
+        """This may run in a worker."""
+        file, text = given
+        if isinstance(text, Problem):
+            return text
         if not text.strip() and file.path in self._stored:  # as a failed copy or a full disk leaves it
-            return self._unread(file, self._source.emptied(file.shown))
+            return self._source.emptied(file.shown)
         self._folder.asked = {file.shown: None}
         try:
             entry = files.ProgramFile(file.shown, code_of(text, file.path.lower().endswith(".ipynb")))
             parts, broken = survey(entry, self._folder, self._blank)
         except (SyntaxError, ValueError) as error:
-            return self._unread(file, unreadable(error, file.shown))
+            return unreadable(error, file.shown)
         if broken and file.path in self._stored:
             message = f"It imports {broken[0]}, which does not parse."
-            return self._unread(file, Problem(PARSE_ERROR, message, "Mend that file.", file=file.shown))
-        processes, digest = [self._process(file, part) for part in parts], self._digest(self._folder.asked)
-        if not processes:
-            self._idle[file.path] = self._note(file, tuple(self._folder.asked))
+            return Problem(PARSE_ERROR, message, "Mend that file.", file=file.shown)
         acceptances = acceptances_in(self._folder.safe_text(entry)) if acceptances_in(text) else ()
+        return _Surveyed(parts, tuple(self._folder.asked), self._digest(self._folder.asked), acceptances)
+
+    def _take(self, file: SourceFile, found: _Surveyed | Problem) -> list[Process]:
+        if isinstance(found, Problem):
+            return self._unread(file, found)
+        processes = [self._process(file, part) for part in found.parts]
+        if not processes:
+            self._notes[file.path] = [self._note(file, found.needs)]
         for each in processes:
-            each.acceptances = acceptances
-            each.needs = tuple(self._folder.asked) if each is processes[0] else ()
-            self._context.inputs.note(each.key, self._inputs(each, digest))
+            each.acceptances, each.needs = found.acceptances, found.needs if each is processes[0] else ()
+            self._digests[each.key] = found.digest
+            self._context.inputs.note(each.key, self._inputs(each, found.digest))
         return processes
 
     def _process(self, file: SourceFile, part: Part) -> Process:
@@ -123,10 +174,12 @@ class PythonFiles:
         task, capture, families = part
         if not task:
             return self._source.process(file, capture)
-        key = f"{task.namespace or self._job_namespace(task.dag_id)}/{task.name}"
+        name = job_name(task.dag_id, task.task_id)
+        key = f"{task.namespace or self._job_namespace(task.dag_id)}/{name}"
         self._keys.add(key := f"{key} ({file.shown})" if key in self._keys else key)
-        sighting = Sighting(capture, families=families)
-        return Process(key, "task", task.name, [sighting], file.path, str(task.dag_id), str(task.task_id))
+        return Process(
+            key, "task", name, [Sighting(capture, families=families)], file.path, task.dag_id, task.task_id
+        )
 
     def _unread(self, file: SourceFile, problem: Problem) -> list[Process]:
         """What the file gave before stays, with this problem, and so keeps its last edges."""

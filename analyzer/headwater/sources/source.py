@@ -1,6 +1,6 @@
 """What every kind of source is: its settings, its files, and the processes that it reads from them."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -77,6 +77,8 @@ class ReadContext:
     built: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     stored: Callable[[tuple[str, ...]], list[Process]] = lambda _: []  # its own, from files of these suffixes
     job_namespace: Callable[[str], str] = lambda _: "default"  # in which a DAG's tasks run, by its id
+    # Like `map`, but perhaps in other processes: the function changes nothing, and its results are pickled.
+    map_in_workers: Callable[[Callable[[Any], Any], Sequence[Any]], Iterable[Any]] = map
 
 
 S = TypeVar("S", bound=Settings)

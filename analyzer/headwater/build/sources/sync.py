@@ -13,6 +13,7 @@ from headwater.build.changes import ChangeSet
 from headwater.build.derive.task_code import JobNamespaces
 from headwater.build.events import ingest
 from headwater.build.rules import rules_version
+from headwater.build.schedule.workers import forked_map
 from headwater.build.sources.comparison import OnRead, SourceReport, SourceUpdate
 from headwater.build.sources.membership import members
 from headwater.build.sources.projects import Projects, StoredProject
@@ -111,7 +112,7 @@ class Sync:
                     yield each
 
     def read(
-        self, urls: Mapping[str, str | Login] = {}, on_read: OnRead = lambda *_: None
+        self, urls: Mapping[str, str | Login] = {}, on_read: OnRead = lambda *_: None, workers: int = 1
     ) -> list[SourceReport]:
         """A source that cannot be read keeps its processes, and gains one that holds its problem."""
         reports, unclaimed, is_known = [], self._projects.unclaimed_keys(), False
@@ -129,6 +130,7 @@ class Sync:
                 built=self._attributes(rows) if self._checking and not source.divisible else {},
                 stored=partial(self._stored, rows),
                 job_namespace=jobs.namespace_of,
+                map_in_workers=partial(forked_map, workers),
             )
             update = SourceUpdate(self._changes, source, is_listed, context, rows, self._checking)
             reports.append(update.apply(error, unclaimed, on_read))

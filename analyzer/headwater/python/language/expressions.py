@@ -320,6 +320,9 @@ def set_attribute(owner: Any, call: Call) -> None:
     name, value = call.args
     if isinstance(owner, Instance) and (setter := getattr(owner.kind.find(name), "setter", None)):
         call.apply(setter, owner, value)
+    elif isinstance(owner, Instance) and name in ("dag", "inlets", "outlets") and owner.base:
+        call.run.store(owner.attributes, name, value)
+        set_attribute(owner.base, call)
     elif isinstance(owner, Instance | Class | Module):
         call.run.store(
             owner.environment.variables if isinstance(owner, Module) else owner.attributes, name, value

@@ -202,7 +202,8 @@ class Class(Value):
         if isinstance(found, Value) and "__get__" in found.methods:
             return call.method(found, "__get__", self, call.name)
         if found is ABSENT:
-            return self.name if call.name in ("__name__", "__qualname__") else External(f"?{call.name}")
+            is_name = call.name in ("__name__", "__qualname__")
+            return self.name if is_name else External(f"?{self.name}.{call.name}")
         return found
 
     def other_method(self, call: Call) -> Any:
@@ -289,6 +290,8 @@ class Instance(Value):
             return Cells(self.as_dict())
         if call.name == "__getitem__" and isinstance(call.arg(0), int):
             return self.elements(call)[call.args[0]]
+        if call.name == "save" and not self.base:  # as the models of an ORM have it
+            raise UnfollowedError
         return call.run.invoke(self.base or External(f"?{self.kind.name}"), call)
 
     def as_dict(self) -> Iterator[tuple[str, Any]]:

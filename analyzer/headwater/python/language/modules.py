@@ -11,7 +11,7 @@ from typing import Any
 from headwater.model.problems import OPAQUE_PYTHON
 from headwater.python import library
 from headwater.python.calls import Call
-from headwater.python.files import ProgramFile, ProgramFiles, folders_above, normal, spellings
+from headwater.python.files import TABLE_SUFFIX, ProgramFile, ProgramFiles, folders_above, normal, spellings
 from headwater.python.language.environments import Environment
 from headwater.python.values import ABSENT, External, Value
 
@@ -70,6 +70,11 @@ class Modules:
         self._loaded: dict[str, Module | None] = {}
         self._scripts: list[ProgramFile] = []  # those that are running
 
+    @property
+    def import_count(self) -> int:
+        """How many modules have been sought. None is read twice."""
+        return len(self._loaded)
+
     def read(self, path: str) -> ProgramFile | None:
         if found := self.files.read(path):
             self.needed[path] = found
@@ -79,8 +84,10 @@ class Modules:
         self.listed[folder] = self.files.names(folder)
         return self.listed[folder]
 
-    def seek(self, path: str, folders: tuple[str, ...] = ()) -> ProgramFile | None:
+    def seek(self, path: str, folders: tuple[str, ...] = (), tables: bool = False) -> ProgramFile | None:
         """A file that the code names, from these folders or else from those that it may run in."""
+        if path.lower().endswith(TABLE_SUFFIX) != tables:
+            return None
         paths = [*(posixpath.join(folder, path) for folder in folders), path]
         places = dict.fromkeys(each for one in paths for each in spellings(one, self.roots))
         return next(filter(None, map(self.read, places)), None)

@@ -101,6 +101,10 @@ def operate(call: Call) -> Any:
     if symbol == "in":
         return containers.contains(operands[1], operands[0], call)
     values = [each for each in operands if isinstance(each, Value)]
+    if symbol in (">>", "<<"):  # which link tasks, also those of the program's own classes
+        values = [
+            base for each in leaves(operands) if isinstance(base := getattr(each, "base", each), Value)
+        ] or values
     if values and (leader := max(values, key=lambda each: each.precedence)).precedence > Data.precedence:
         return leader.operator(call)
     if symbol in "+/%" and any(isinstance(each, str) for each in operands[: 1 if symbol == "%" else 2]):

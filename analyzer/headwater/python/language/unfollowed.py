@@ -18,27 +18,11 @@ from headwater.sql.database import is_surely_statement
 _DESCRIBED = {"__getitem__": "This indexing", "__setitem__": "This assignment", "__iter__": "This loop"}
 _DESCRIBED |= {"__call__": "This call", "__sql__": "This statement"}
 _MOVE_NO_DATA = {
-    "requests",
-    "responses",
-    "httpx",
-    "urllib3",
-    "slack",
-    "slack_sdk",
-    "sentry_sdk",
-    "datadog",
-    "statsd",
-    "nltk",
+    *("requests", "responses", "httpx", "urllib3", "slack", "slack_sdk", "sendgrid", "twilio", "telegram"),
+    *("sentry_sdk", "datadog", "statsd", "prometheus_client", "opentelemetry", "mlflow", "wandb"),
+    *("nltk", "psutil"),
 }
-_MOVE_NO_DATA |= {
-    "sendgrid",
-    "twilio",
-    "telegram",
-    "prometheus_client",
-    "opentelemetry",
-    "mlflow",
-    "wandb",
-    "psutil",
-}
+_DJANGO_QUERY = re.compile(r"[.?][A-Z]\w*\.objects\.\w+$")
 _TELLS_PEOPLE = re.compile(r"slack|teams|mail|notif|alert|message|msg|logg|^log(?:_|$)|metric", re.IGNORECASE)
 
 
@@ -79,6 +63,8 @@ def _without_data(receiver: Any, call: Call) -> Any:
         function.call_blindly(call)
     if any(isinstance(each, str) and is_surely_statement(each) for each in leaves(call.given)):
         call.activity.doubt(OPAQUE_PYTHON, _message(call, "it is given SQL"), call.at, remedy=DECLARE)
+    elif _DJANGO_QUERY.search(call.path):
+        call.activity.doubt(OPAQUE_PYTHON, _message(call, "it uses Django's ORM"), call.at, remedy=DECLARE)
     elif is_discarded and call.run.pipeline.current and not functions and _is_of_unknown_package(call.path):
         call.activity.doubt(
             OPAQUE_PYTHON, _message(call, "it is not in the project"), call.at, remedy=DECLARE

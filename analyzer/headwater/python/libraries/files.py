@@ -15,10 +15,13 @@ from headwater.python.frames.rows import DataRow, all_rows, relation_of
 from headwater.python.language import strings
 from headwater.python.library import functions
 from headwater.python.places import Written
+from headwater.python.settings_files import parse_table
 from headwater.python.values import (
+    Cells,
     Data,
     Each,
     External,
+    Items,
     Text,
     Value,
     any_one,
@@ -37,6 +40,7 @@ DATA_SUFFIXES = (
 _CONTENTS = "text content raw json read decode body Body dumps open getvalue stream"
 _FETCHING = ("requests.", "httpx.", "urllib.request.", "urllib3.", "aiohttp.", "zipfile.", "tarfile.")
 _CODE = (*TEMPLATE_SUFFIXES, ".py", ".jar", ".whl", ".log", ".yml", ".yaml")
+_DEFINES_TASKS = re.compile(r"\bDAG\b|@dag\b|_dags?\(|@(?:\w+\.)?asset\b")
 _SETTINGS = re.compile(
     "conf|setting|schema|mapping|manifest|definition|param|template|credential|secret|token"
 )
@@ -289,11 +293,38 @@ def _header(reader: _CsvReader, call: Call) -> Any:
 
 
 @functions("csv.reader csv.DictReader")
-def _csv_reader(call: Call) -> _CsvReader:
+def _csv_reader(call: Call) -> Any:
     given = call.args[0]
+    if isinstance(given, OpenFile) and (settings := _settings_table(given.path, call)):
+        return settings
     rows = read(given, call) if isinstance(given, OpenFile) else rows_in(given, call)
     names = picking.labels(call.arg(1, "fieldnames"), call) if call.name == "DictReader" else []
     return _CsvReader(named_columns(rows, names, call), call.name == "DictReader")
+
+
+def _settings_table(path: str, call: Call) -> "_SettingsReader | None":
+    """A CSV file of the project, if a DAG file reads it outside its tasks."""
+    modules = call.run.modules
+    is_dag_file = call.run.pipeline.is_being_defined and _DEFINES_TASKS.search(modules.main.file.text)
+    if not (file := modules.seek(path, tables=True) if is_dag_file else None):
+        return None
+    rows = [Items(row) for row in parse_table(file.text)]
+    call.run.step(sum(map(len, rows)))
+    if call.name == "reader" or not rows:
+        return _SettingsReader(rows)
+    names = call.arg(1, "fieldnames") or rows.pop(0)
+    return _SettingsReader([Cells(zip(names, row, strict=False)) for row in rows])
+
+
+class _SettingsReader(Value):
+    def __init__(self, rows: list[Any]) -> None:
+        self.rows = rows
+
+    def elements(self, call: Call) -> list[Any]:
+        return self.rows
+
+
+_SettingsReader.methods("__next__")(lambda reader, call: reader.rows.pop(0))
 
 
 def named_columns(rows: Relation, names: list[str], call: Call) -> Relation:

@@ -16,11 +16,12 @@ from headwater.model.process import Mention
 from headwater.python.activity import Endpoint, unknown_rows, without_columns
 from headwater.python.alternatives import options_of
 from headwater.python.calls import Call
+from headwater.python.files import folders_above
 from headwater.python.frames.frame import Frame
 from headwater.python.frames.rows import all_rows, relation_of
 from headwater.python.language import strings
 from headwater.python.language.containers import any_of
-from headwater.python.language.functions import Class, Function
+from headwater.python.language.functions import Class, Function, Instance
 from headwater.python.libraries import databases
 from headwater.python.libraries.bigquery import BigQuery
 from headwater.python.libraries.dbapi import DbConnection
@@ -29,7 +30,7 @@ from headwater.python.libraries.pandas.objects import PandasFrame
 from headwater.python.libraries.polars.objects import PolarsFrame
 from headwater.python.libraries.spark.objects import SparkFrame
 from headwater.python.libraries.standard import Callback
-from headwater.python.library import by_prefix, functions, outside
+from headwater.python.library import by_prefix, constants, functions, outside
 from headwater.python.orchestrators.tasks import Task, TaskOutput, delivered, handed_on
 from headwater.python.values import (
     Cells,
@@ -115,7 +116,40 @@ def _result(call: Call) -> _Materialized:
     )
 
 
-by_prefix("dagster")(outside)
+@by_prefix("dagster")
+def _other(call: Call) -> Any:
+    _note_resources(call.arg(1) if call.name == "with_resources" else None, call)
+    return outside(call)
+
+
+def _note_resources(given: Any, call: Call) -> None:
+    """Of those that a call gives by their keys, as `Definitions` does."""
+    for each in options_of(call.arg(None, "resources", "resource_defs", default=given)):
+        for key, resource in each.items() if isinstance(each, dict) else ():
+            call.run.pipeline.resources.setdefault(key, resource)
+
+
+def _resource_of(key: str, call: Call) -> Any:
+    """If its file does not define it, it is sought in the project's `Definitions`."""
+    pipeline, modules = call.run.pipeline, call.run.modules
+    if key not in pipeline.resources:
+        with pipeline.defining():
+            modules.matching(r"\bDefinitions\(", list(folders_above(modules.main.file.path)), call)
+    found = pipeline.resources.get(key)
+    if isinstance(found, Function):  # under `@resource`
+        return found.call_blindly(call)
+    return found if isinstance(found, Instance | databases.Client) else External(f"?context.resources.{key}")
+
+
+class _Resources(Value):
+    def other_attribute(self, call: Call) -> Any:
+        return _resource_of(call.name, call)
+
+    def other_method(self, call: Call) -> Any:
+        return call.run.invoke(self.other_attribute(call), call.named("__call__"))
+
+
+constants("?context.resources")(lambda call: _Resources())
 
 
 def assets_of(task: Task) -> tuple[Mention, ...]:
@@ -224,6 +258,7 @@ def _decorator(decorate: Any) -> Any:
     """A decorator that may be used bare, or called with options."""
 
     def use(call: Call) -> Any:
+        _note_resources(None, call)
         if call.args and isinstance(call.args[0], Function):
             return decorate(call.args[0], call.kwargs, call)
         return Callback(lambda later: decorate(later.args[0], call.kwargs, later))
@@ -297,6 +332,7 @@ class _Op(Value):
             name = call.arg(call.name == "configured", "name")
             return _Op(self.function, self.options | {"name": name or self.name}, self.is_graph)
         if call.name == "to_job":
+            _note_resources(None, call)
             return _inside((call.arg(0, "name") or self.name, ""), self.function, call.having())
         opened = [each for each in call.run.pipeline.contexts if isinstance(each, tuple)]
         if call.name != "__call__" or not opened:
@@ -349,6 +385,21 @@ def _inside(job: tuple[str, str], function: Function, call: Call) -> Any:
 
 functions("dagster.op")(_decorator(lambda function, options, call: _Op(function, options, is_graph=False)))
 functions("dagster.graph")(_decorator(lambda function, options, call: _Op(function, options, is_graph=True)))
+
+
+@functions("dagster.resource")
+@_decorator
+def _resource_function(function: Function, options: dict[str, Any], call: Call) -> Function:
+    """What it yields is the resource."""
+    return function.but(is_context_manager=True)
+
+
+@functions("dagster.success_hook dagster.failure_hook dagster.run_status_sensor dagster.run_failure_sensor")
+@_decorator
+def _hook(function: Function, options: dict[str, Any], call: Call) -> Any:
+    """It belongs to no op, and so counts as the work of its file."""
+    _add(ASSETS_JOB, External("?hook").word, function.call_blindly, call)
+    return External("?hook")
 
 
 @functions("dagster.job")

@@ -12,7 +12,7 @@ from headwater.python.alternatives import Choice, merge
 from headwater.python.calls import Call
 from headwater.python.frames.frame import Frame
 from headwater.python.limits import MAX_STEPS, TooLongError
-from headwater.python.values import Cells, Each, External, Items, Value, is_known
+from headwater.python.values import ABSENT, Cells, Each, External, Items, Value, is_known
 
 
 @dataclass(eq=False)
@@ -28,6 +28,10 @@ class Task:
     outlets: list[Any] = field(default_factory=list)
     asset_keys: list[str] = field(default_factory=list)  # of the Dagster assets that it makes
     context: Any = None  # what the orchestrator gives it while it runs
+    group: Any = None  # its DAG or task group
+    is_loose: bool = False  # it was made outside any DAG, and counts as the last one's until it is attached
+    own_id: str = ""  # before it was numbered
+    callbacks: Callable[[Call], None] | None = None  # calls those that the orchestrator does after its work
 
     @property
     def name(self) -> str:
@@ -43,6 +47,7 @@ class Pipeline:
     contexts: list[Any] = field(default_factory=list)  # the DAGs, groups and jobs that are open
     last_dag: Any = None
     group_names: set[tuple[str, str]] = field(default_factory=set)
+    resources: dict[str, Any] = field(default_factory=dict)  # Dagster's, by their keys
     uses_orchestrator: bool = False
     current: Task | None = None
     wanted: set[Task] = field(default_factory=set)  # any other task is read only for what it hands on
@@ -68,9 +73,9 @@ class Pipeline:
 
     def add(self, task: Task, numbered: str = "{}__{}", first_number: int = 1) -> Task:
         """A second task of one id is numbered, unless the first is in another branch."""
-        base, number = task.task_id, first_number
+        task.own_id, number = task.task_id, first_number
         while task.name in self.taken and is_known(task.name):
-            task.task_id, number = numbered.format(base, number), number + 1
+            task.task_id, number = numbered.format(task.own_id, number), number + 1
         return self.add_as_named(task)
 
     def add_as_named(self, task: Task) -> Task:
@@ -87,6 +92,23 @@ class Pipeline:
             first.is_sql = False
         return task
 
+    def move(self, task: Task, dag_id: str) -> None:
+        """Take a task out of its DAG, and add it to another."""
+        name = (
+            next((name for name, each in self.tasks.items() if each is task), None)
+            if not is_known(task.name)
+            else task.name
+        )
+        if name and (first := self.tasks.pop(name, None)):
+            left = [each for each in (first, *first.alternatives) if each is not task]
+            first.alternatives = []
+            if left:
+                self.tasks[name], left[0].alternatives = left[0], left[1:]
+            else:
+                task.definition.run.store(self.taken, name, ABSENT)
+        task.dag_id, task.task_id = dag_id, task.own_id or task.task_id
+        (self.add if task.own_id else self.add_as_named)(task)
+
     def result(self, task: Task) -> Any:
         """Read a task, if that has not been done, and give what it returns."""
         if task in self.results:
@@ -99,6 +121,9 @@ class Pipeline:
         try:
             results = [run.invoke(_Work(e.work), e.definition.having()) for e in (task, *task.alternatives)]
             self.results[task] = merge(results, Choice({}, call.at))
+            for each in (task, *task.alternatives) if task in self.wanted else ():
+                if each.callbacks:
+                    run.invoke(_Work(each.callbacks), each.definition.having())
         except (TooLongError, RecursionError):
             report_too_long(call)
         finally:

@@ -11,6 +11,8 @@ from headwater.python.library import functions
 from headwater.python.orchestrators.tasks import Task
 from headwater.python.values import External, Value, known_text, leaves
 
+_NOTHING = Capture()
+
 
 class DeclaredAsset(Value):
     def __init__(self, uri: Any, namespace: Any = None, column_lineage: Any = None) -> None:
@@ -56,6 +58,8 @@ def _with_assets(call: Call) -> Any:
 
 
 def declared_by(task: Task) -> Capture:
+    if not (task.inlets or task.outlets):
+        return _NOTHING
     inlets, outlets = (
         {each.dataset: each for each in given if isinstance(each, DeclaredAsset) and each.dataset}
         for given in (task.inlets, task.outlets)

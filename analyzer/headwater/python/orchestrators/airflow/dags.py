@@ -49,9 +49,12 @@ class Group(Value):
     def other_method(self, call: Call) -> Any:
         if call.name in ("task", "task_group"):
             return call.apply(External(f"airflow.{call.name}"), *call.args, **call.kwargs, dag=self)
+        if call.name in ("add_task", "add_tasks", "add", "set_upstream", "set_downstream"):
+            link([self, call.given], call)
         return External()
 
     def operator(self, call: Call) -> Any:
+        link(call.args, call)
         return call.args[-1]
 
     def merged(self, others: list[Any], condition: Flow, at: int) -> Any:
@@ -77,25 +80,49 @@ def _leave(group: Group, call: Call) -> None:
     call.run.pipeline.contexts.pop()
 
 
-def group_of(options: dict[str, Any], call: Call) -> Group:
-    """The group or the DAG to which a task or a group with these arguments belongs."""
-    pipeline = call.run.pipeline
-    own, opened = None, pipeline.contexts[-1] if pipeline.contexts else None
+def _group_given(options: dict[str, Any], call: Call) -> Group | None:
+    contexts = call.run.pipeline.contexts
+    own, opened = None, contexts[-1] if contexts else None
     for name in ("dag", "parent_group", "task_group"):
         if name in options and isinstance(given := getattr(options[name], "base", options[name]), Group):
             own = given
     if isinstance(opened, Group) and (not own or (not own.prefix and own.dag_id == opened.dag_id)):
         return opened
-    found: Group = own or pipeline.last_dag or Group(External("?dag").word, "", {}, call, None)
-    return found
+    return own
+
+
+def group_of(options: dict[str, Any], call: Call) -> Group:
+    """The group or the DAG to which a task or a group with these arguments belongs."""
+    found: Group | None = _group_given(options, call) or call.run.pipeline.last_dag
+    return found or Group(External("?dag").word, "", {}, call, None)
 
 
 def new_task(task_id: Any, options: dict[str, Any], work: Callable[[Call], Any], call: Call) -> Task:
-    group = group_of(options, call)
-    task = Task(group.dag_id, group.prefix + strings.pasted(task_id, call), call, work)
+    given = _group_given(options, call)
+    group = given or group_of(options, call)
+    task_id = group.prefix + strings.pasted(task_id, call)
+    task = Task(group.dag_id, task_id, call, work, group=group, is_loose=not given)
     if "inlets" in options or "outlets" in options:
         task.inlets, task.outlets = (list(leaves(options.get(name))) for name in ("inlets", "outlets"))
     return task
+
+
+def link(values: Any, call: Call) -> None:
+    """Tasks that are in no DAG join that of the tasks or the group with which they are linked."""
+    held = [getattr(each, "base", each) for each in leaves(values)]
+    tasks = [task for each in held if isinstance(task := getattr(each, "task", None), Task)]
+    if not (loose := [each for each in tasks if each.is_loose]):
+        return
+    groups = [each for each in held if isinstance(each, Group)]
+    groups += [each.group for each in tasks if not each.is_loose]
+    for task in loose if groups else ():
+        task.group, task.is_loose = groups[0], False
+        call.run.pipeline.move(task, groups[0].dag_id)
+
+
+@functions("airflow.chain airflow.chain_linear airflow.cross_downstream")
+def _chain(call: Call) -> None:
+    link(call.given, call)
 
 
 @functions("airflow.DAG")
@@ -103,6 +130,8 @@ def new_dag(call: Call) -> Group:
     dag = call.run.pipeline.last_dag = Group(
         strings.pasted(call.arg(0, "dag_id"), call), "", call.kwargs, call, None
     )
+    if any(name.endswith("_callback") for name in call.kwargs):
+        call.apply(External("airflow.dag_callbacks"), dag, call.kwargs)
     return dag
 
 

@@ -10,7 +10,7 @@ from headwater.python.calls import Call
 from headwater.python.language.functions import Class, Function, Instance
 from headwater.python.library import by_method_name, by_prefix, functions, metaclasses, outside
 from headwater.python.limits import UnfollowedError
-from headwater.python.orchestrators.airflow import context, dags, hooks
+from headwater.python.orchestrators.airflow import callbacks, context, dags, hooks
 from headwater.python.orchestrators.airflow.arguments import Arguments
 from headwater.python.orchestrators.airflow.context import TaskContext
 from headwater.python.orchestrators.airflow.taskflow import XCom, each_instance
@@ -26,22 +26,28 @@ class Operator(Value):
 
     def __init__(self, call: Call, make: Callable[[dict[str, Any], Call], Instance] | None = None) -> None:
         self.path = call.path.removesuffix(".partial").removesuffix(".override")
-        self.group = dags.group_of(call.kwargs, call)
+        task = dags.new_task(call.kwargs.get("task_id", External("?task")), call.kwargs, self._work, call)
         defaults = call.kwargs.get("default_args")
-        self.options = (
-            self.group.default_args | (defaults if isinstance(defaults, dict) else {}) | call.kwargs
-        )
+        self.options = (defaults if isinstance(defaults, dict) else {}) | call.kwargs
+        self._inherited = {n: each for n, each in task.group.default_args.items() if n not in self.options}
+        self._was_loose = task.is_loose
+        self.options = self._inherited | self.options
         if isinstance(params := self.options.get("params"), dict):
             self.options["params"] = dict(params)  # Airflow copies them, so a loop may change its own
         self.instance: Instance | None = call.instance
         self._make, self._expansion = make, call
-        task = dags.new_task(call.kwargs.get("task_id", External("?task")), call.kwargs, self._work, call)
+        task.callbacks = lambda later: callbacks.call_back(task, self.options, later)
         self.task: Task = call.run.pipeline.add_as_named(task)
         given = leaves([self.options[name] for name in ("sql", "hql", "parameters") if name in self.options])
         is_constant = not any(isinstance(each, Value) and not isinstance(each, External) for each in given)
         task.is_sql = (
             is_constant and not (self.instance or make) and work_of(self.path, self.options) is run_sql
         )
+
+    @property
+    def group(self) -> dags.Group:
+        group: dags.Group = self.task.group
+        return group
 
     @property
     def kind(self) -> str:
@@ -58,6 +64,8 @@ class Operator(Value):
     def other_method(self, call: Call) -> Any:
         if call.name in ("expand", "expand_kwargs"):
             self._expansion, self.task.is_sql = call, False
+        elif call.name in ("set_upstream", "set_downstream"):
+            dags.link([self, call.given], call)
         elif call.name in ("get_db_hook", "get_hook", "_get_hook"):
             return self.other_attribute(call.named("hook"))
         elif call.name in ("xcom_pull", "xcom_push"):
@@ -71,15 +79,18 @@ class Operator(Value):
         return self
 
     def operator(self, call: Call) -> Any:
+        dags.link(call.args, call)
         return call.args[-1]
 
     def _work(self, call: Call) -> Any:
+        if self._was_loose and not self.task.is_loose:  # a DAG's `default_args` reach no task that joins it
+            self.options = {n: v for n, v in self.options.items() if self._inherited.get(n, ABSENT) is not v}
         return each_instance(self._expansion, lambda mapped: self._once(mapped, call), call)
 
     def _once(self, mapped: dict[str, Any], call: Call) -> Any:
         if self._make:
             made = self._make(mapped, call).base
-            made.group, made.options = self.group, self.options | made.options
+            made.task.group, made.options = self.group, self.options | made.options
             return made._once({}, call)
         instance = self.instance
         own = next((n for n in ("execute", "poke") if instance and instance.kind.find(n) is not ABSENT), None)
@@ -115,6 +126,8 @@ def _set_option(operator: Operator, call: Call) -> None:
     operator.options[name] = value
     if name in ("inlets", "outlets"):
         setattr(operator.task, name, list(leaves(value)))
+    elif name == "dag":
+        dags.link([operator, value], call)
 
 
 class _OperatorClass(Class):

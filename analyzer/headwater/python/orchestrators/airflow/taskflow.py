@@ -9,7 +9,7 @@ from headwater.python.language.functions import Function
 from headwater.python.libraries import databases, programs
 from headwater.python.libraries.standard import Callback
 from headwater.python.library import by_prefix, functions
-from headwater.python.orchestrators.airflow import dags, hooks
+from headwater.python.orchestrators.airflow import callbacks, dags, hooks
 from headwater.python.orchestrators.airflow.assets import DeclaredAsset
 from headwater.python.orchestrators.airflow.context import TaskContext, call_in_context, pushed
 from headwater.python.orchestrators.tasks import Task, TaskOutput, delivered, output_of
@@ -49,9 +49,17 @@ class TaskFunction(Value):
             options, given = (call.kwargs, {}) if call.name == "override" else ({}, call.kwargs)
             return TaskFunction(self.function, self.kind, self.options | options, self.given | given)
         call.run.pipeline.unused.pop(self.function, None)
-        group, task_id = dags.group_of(self.options, call), self.options.get("task_id") or self.function.name
-        task = dags.new_task(task_id, self.options, lambda later: self._work(group, call, later), call)
-        return XCom(call.run.pipeline.add(task))
+        task_id = self.options.get("task_id") or self.function.name
+        task: Task = dags.new_task(
+            task_id, self.options, lambda later: self._work(task.group, call, later), call
+        )
+        task.callbacks = lambda later: callbacks.call_back(
+            task, task.group.default_args | self.options, later
+        )
+        output = XCom(call.run.pipeline.add(task))
+        if task.is_loose:
+            dags.link([output, call.given], call)
+        return output
 
     def _work(self, group: dags.Group, use: Call, call: Call) -> Any:
         run = TaskContext(group, self.options.get("params"), call)
@@ -89,7 +97,13 @@ class XCom(TaskOutput):
                     found if (found := pushed(self.task, key, later)) is not None else whole.get(later)
                 )
             )
+        if call.name in ("set_upstream", "set_downstream"):
+            dags.link([self, call.given], call)
         return super().other_method(call)
+
+    def operator(self, call: Call) -> Any:
+        dags.link(call.args, call)
+        return call.args[-1]
 
     def other_attribute(self, call: Call) -> Any:
         return self.task.task_id if call.name == "task_id" else self

@@ -1,0 +1,60 @@
+"""Adds the inlets and outlets of tasks to the analysis of one file. A build does so for each process."""
+
+from collections.abc import Mapping, Sequence
+from itertools import product
+
+from headwater.model.analysis import Analysis, Write
+from headwater.model.dataset import Dataset, ends_with
+from headwater.model.edges import Edge
+from headwater.model.problems import OPAQUE_PYTHON
+from headwater.model.process import Capture
+from headwater.python.activity import Activity, Doubt
+from headwater.python.orchestrators.airflow.assets import declared_by
+from headwater.python.orchestrators.tasks import Task
+
+
+def with_declared(activity: Activity, doubts: Mapping[Task, Sequence[Doubt]]) -> Analysis:
+    """`doubts` has every task. One that declares both inlets and outlets has spoken for what is not read."""
+    declared = {task: declared_by(task) for task in doubts if task.inlets or task.outlets}
+    for task, capture in declared.items():
+        if {each.use for each in capture.mentions} == {"input", "output"}:
+            answered = [e for e in doubts[task] if e.problem.code == OPAQUE_PYTHON and not e.tables]
+            activity.doubts = [each for each in activity.doubts if each not in answered]
+    analysis = activity.finish()
+    explained = {edge.target for edge in analysis.edges}
+    for task, capture in declared.items():
+        place = activity.places.locate(task.definition.at)
+        edges = _add_datasets(capture, analysis, place.statement)
+        proven = (
+            e._replace(**place._asdict()) for e in edges if e.source_column or e.target not in explained
+        )
+        analysis.edges += proven
+    return analysis
+
+
+def _add_datasets(capture: Capture, analysis: Analysis, statement: int) -> list[Edge]:
+    """Gives the edges between them."""
+    known = [*analysis.reads, *analysis.writes]
+
+    def name(dataset: Dataset, is_output: bool) -> str:
+        """As the code names it, if it does."""
+        own = dataset.name if dataset.namespace in ("default", "file") or not dataset.is_path else dataset.key
+        found = next((each for each in known if ends_with(own, each)), own)
+        if found not in (names := analysis.writes if is_output else analysis.reads):
+            names.append(found)
+            analysis.effects += [Write(found, "write", statement=statement)] * is_output
+            analysis.files += [found] * (dataset.is_path and found not in analysis.files)
+        return found
+
+    inputs, outputs = (
+        [name(each.dataset, use == "output") for each in capture.mentions if each.use == use]
+        for use in ("input", "output")
+    )
+    columns = [
+        e._replace(
+            source=name(Dataset.from_key(e.source), False), target=name(Dataset.from_key(str(e.target)), True)
+        )
+        for e in capture.edges
+    ]
+    pairs = dict.fromkeys([*product(inputs, outputs), *((e.source, e.target) for e in columns)])
+    return [*columns, *(Edge(a, None, b, None, origin="declared") for a, b in pairs if a != b)]
