@@ -464,7 +464,7 @@ for row in csv.DictReader(open("tables.csv")):
     store = built_dag(
         tmp_path, code, files={"tables.csv": f"\ufefftable,password\r\na,{SECRET}\r\n,\r\nb,{SECRET}"}
     )
-    assert (edges(store), files_holding(tmp_path / "store")) == ({"t>a", "t>b"}, [])
+    assert (edges(store), files_holding(SECRET, tmp_path / "store")) == ({"t>a", "t>b"}, [])
 
 
 def test_workers_read_files_as_one_process_does(tmp_path, monkeypatch):
@@ -473,3 +473,12 @@ def test_workers_read_files_as_one_process_does(tmp_path, monkeypatch):
     store = headwater.open(tmp_path / "store", project.file)
     store.build(workers=2)
     assert (edges(store, columns=True), problems(store)) == (EDGES, ["parse_error"])
+
+
+@pytest.mark.parametrize(("column", "expected"), [("id", "a>b"), ("other", "a>load")])
+def test_a_run_that_loads_no_rows_joins_its_query_to_the_table_that_it_makes(tmp_path, column, expected):
+    store = headwater.open(tmp_path / "store")
+    sql = f"SELECT {column} FROM a; CREATE TABLE b (id int, band text)"
+    store.add_events([run(1, sql=sql, unanalyzed=True)])
+    store.build()
+    assert edges(store) == {expected}

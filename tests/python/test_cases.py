@@ -52,4 +52,4 @@ def test_what_a_store_keeps_of_a_case_gives_the_same_edges(case, tmp_path):
         analyze_program(p, lambda dataset: SCHEMA.get(dataset.name)) for c in captures for p in c.programs
     ]
     found += [analyze(script.sql, script.dialect, SCHEMA) for each in captures for script in each.scripts]
-    assert column_pairs(found) == column_pairs([case.analyze()])
+    assert column_pairs([*found, *captures]) == column_pairs([case.analyze()])

@@ -277,7 +277,10 @@ class Activity(Trace):
             spaces = (self.surroundings.connect(each).namespace for each in endpoints)
             problem = Problem(code, message, remedy or REMEDIES.get(code, ""), columns=tuple(columns))
             problem = replace(problem, namespaces=tuple(dict.fromkeys(filter(None, spaces))))
-            self.doubts.append(Doubt(problem, at, concerned))
+            self.add_doubt(problem, at, concerned)
+
+    def add_doubt(self, problem: Problem, at: int, tables: Sequence[Table] = ()) -> None:
+        self.doubts.append(Doubt(problem, at, tables))
 
     def lose(self, flow: Flow, message: str, at: int, endpoints: Sequence[Endpoint] = ()) -> Flow:
         """Report that these sources go where they cannot be followed, and give what is left: their tables."""
@@ -313,7 +316,13 @@ class Activity(Trace):
             dict.fromkeys(placed), key=lambda problem: (problem.file or "", problem.line or 0)
         )
         analysis.excerpts, analysis.calls_by_namespace = self.places.excerpts, self.routine_calls
+        self.close()
         return analysis
+
+    def close(self) -> None:
+        """Its databases refer to it, and that cycle would keep the syntax tree for the garbage collector."""
+        self._databases.clear()
+        self._endpoints.clear()
 
     def _placed(self, problem: Problem, statement: int) -> Problem:
         remedy = OPEN_NAME if problem.code == UNKNOWN_TABLE and not problem.namespaces else problem.remedy

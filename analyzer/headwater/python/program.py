@@ -137,6 +137,7 @@ class ProgramReader:
 
     def read_alone(self, task: Task, surroundings: Surroundings, most_steps: int = 2 * MAX_STEPS) -> Activity:
         """What one task does, apart from the top level and from all other tasks."""
+        self.activity.close()
         self.activity = Activity(surroundings, self.activity.places)
         self.pipeline.results, self.pipeline.pushed, self._run.most_steps = {}, {}, most_steps
         with self._run.apart(self.activity):

@@ -143,4 +143,5 @@ def _place(
     elif (at := activity.first_use(table)) is not None:
         message = f"The run used several databases, and does not show which of them has {table.name}."
         spaces = tuple(dict.fromkeys(each.namespace for each in database.candidates))
-        activity.doubts.append((Problem(UNKNOWN_TABLE, message, _OPEN_DATABASE, namespaces=spaces), at, []))
+        problem = Problem(UNKNOWN_TABLE, message, _OPEN_DATABASE, namespaces=spaces)
+        activity.add_doubt(problem, at)

@@ -42,6 +42,7 @@ from headwater.python.values import (
     truth,
 )
 
+_Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
 _UNNAMED = ("?value", "?item", "?index")  # what is not known takes its name from its variable
 
 
@@ -161,14 +162,25 @@ def _dict(run: Interpreter, node: ast.Dict) -> Cells:
     return cells
 
 
-def _comprehension(
-    run: Interpreter, node: ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
-) -> Any:
+def _comprehension(run: Interpreter, node: _Comprehension) -> Any:
     result = Cells() if isinstance(node, ast.DictComp) else Items(is_set=isinstance(node, ast.SetComp))
     call = call_at(run, node)
 
-    def turn(depth: int, item: Any) -> None:
-        clause, open_tests = node.generators[depth], []
+    outer = run.environment
+    run.environment = Environment(outer.module, outer)
+    try:
+        _go_through(node, 0, result, call)
+    finally:
+        run.environment = outer
+    return result
+
+
+def _go_through(node: _Comprehension, depth: int, result: Cells | Items, call: Call) -> None:
+    """One `for` clause of a comprehension, and those after it."""
+    run, clause = call.run, node.generators[depth]
+
+    def turn(item: Any) -> None:
+        open_tests = []
         assign(run, clause.target, item, clause.target)
         for condition in clause.ifs:
             if (holds := truth(test := evaluate(run, condition))) is False:
@@ -178,7 +190,7 @@ def _comprehension(
                 open_tests.append(test)
                 run.activity.guard = run.activity.guard | raised(condition_of(test, at), "filter", at)
         if depth + 1 < len(node.generators):
-            loop(depth + 1)
+            _go_through(node, depth + 1, result, call)
         elif isinstance(node, ast.DictComp):
             key = reduce(possible, open_tests, evaluate(run, node.key))
             call.method(result, "__setitem__", key, evaluate(run, node.value))
@@ -188,19 +200,7 @@ def _comprehension(
                 value = kept_by(value, condition_of(test, call.at), call.at)
             call.method(result, "append", value)
 
-    def loop(depth: int) -> None:
-        source = node.generators[depth].iter
-        run.loop(
-            run.elements(evaluate(run, source), call_at(run, source)), lambda item: turn(depth, item), call
-        )
-
-    outer = run.environment
-    run.environment = Environment(outer.module, outer)
-    try:
-        loop(0)
-    finally:
-        run.environment = outer
-    return result
+    run.loop(run.elements(evaluate(run, clause.iter), call_at(run, clause.iter)), turn, call)
 
 
 def decide(run: Interpreter, node: ast.expr) -> bool | tuple[Choice, bool]:

@@ -119,11 +119,9 @@ def call_in_context(
     """Call a task's function, with those parts of the context that it asks for."""
     if isinstance(function, Function):
         names = [each.arg for each in function.parameters]
-        asked = [
-            name
-            for name in context
-            if name in names[len(args) :] or (function.takes_any_keyword and name not in names)
-        ]
+        asked = [name for name in names[len(args) :] if name in context]
+        if function.takes_any_keyword:
+            asked += [name for name in context if name not in names]
         keywords = {name: context[name] for name in asked} | keywords
     return call.apply(function, *args, **keywords)
 
