@@ -659,6 +659,7 @@ export interface components {
             columns?: string[];
             namespaces?: string[];
             process?: string | null;
+            pattern?: string | null;
             dataset?: string | null;
             column?: string | null;
             targets?: string[];
@@ -727,6 +728,7 @@ export interface components {
             absent: string[];
             columns: string[];
             namespaces: string[];
+            pattern: string | null;
         };
         LogicChange: {
             key: string;
