@@ -36,3 +36,20 @@ wide.select(sum(F.col(name) for name in wide.columns).alias("total")).write.save
 """
     found = analyze_python(code, schema={"wide": [f"c{n}" for n in range(1000)]})
     assert len([edge for edge in found.edges if edge.target_column == "total"]) == 1000
+
+
+@pytest.mark.parametrize(
+    ("library", "join", "write", "is_assumed"),
+    [
+        ("pandas", "merge", "to_csv", True),  # it may have become city_y
+        ("pandas", "merge", "city.to_csv", False),  # or else this would fail
+        ("polars", "join", "select('city').write_csv", True),  # the left side's city would keep the name
+    ],
+)
+def test_a_name_that_the_other_side_of_a_join_may_have_too(library, join, write, is_assumed):
+    code = f"""
+from {library} import read_csv
+read_csv("orders.csv").{join}(read_csv("customers.csv")[["id", "city"]], on="id").{write}("out.csv")
+"""
+    (edge,) = [each for each in analyze_python(code).edges if each.target_column == "city"]
+    assert (edge.source, edge.assumed) == ("customers.csv", is_assumed)

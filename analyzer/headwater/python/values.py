@@ -357,13 +357,20 @@ def condition_of(value: Any, at: int) -> Flow:
     return field_of(value, at).flow if is_single else {}
 
 
+def may_be_absent(item: Any) -> bool:
+    """Whether only a run can tell if a list holds this item. A column's name may be marked so."""
+    if isinstance(item, str):
+        return getattr(item, "is_possible", False) or getattr(item, "may_be_absent", False)
+    return isinstance(item, Each)
+
+
 def truth(value: Any) -> bool | None:
     """None where only a run can tell."""
     if isinstance(value, Value):
         return value.truth
     if isinstance(value, str):
         return bool(value) if is_known(value) or not value.startswith(UNKNOWN) else None
-    if isinstance(value, list) and value and all(isinstance(each, Each) for each in value):
+    if isinstance(value, list) and value and all(map(may_be_absent, value)):
         return None
     if isinstance(value, dict) and value and not any(map(is_known, value)):
         return None

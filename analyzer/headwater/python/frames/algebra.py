@@ -125,6 +125,8 @@ def assign(rows: Relation, new: Iterable[Field], ignore_case: bool = False) -> R
         same = next((n for n, old in enumerate(fields) if fold(old.name) == fold(each.name)), None)
         if same is None:
             hidden = [each.name] if is_known(each.name) else []
+            if hidden and is_possible(each.name) and (behind := lookup(rows, str(each.name))):
+                each = either([behind, each]).doubted()
             fields = [less(old, hidden) if old.name == STAR else old for old in fields] + [each]
         elif is_possible(each.name):
             fields[same] = either([fields[same], each.doubted()])
@@ -170,9 +172,14 @@ def rename(rows: Relation, names: Mapping[str, str], call: Call, ignore_case: bo
     ]
     present = {fold(each.name) for each in rows.fields}
     hidden = [old for old in names if fold(old) not in present and lookup(rows, old)]
-    moved = [placed(pick(rows, old, call), names[old], call.at) for old in hidden]
-    fields = [less(each, hidden) if each.name == STAR and hidden else each for each in fields]
-    return assign(keeping(rows, fields), moved)
+    moved: dict[str, Field] = {}
+    for old in hidden:
+        found = placed(pick(rows, old, call), names[old], call.at)
+        other = moved.get(found.name)  # two spellings of one column, of which the rows have either
+        moved[found.name] = either([other, found]).doubted() if other else found
+    taken = [*hidden, *filter(is_known, (new for old, new in wanted.items() if old in present))]
+    fields = [less(each, taken) if each.name == STAR and taken else each for each in fields]
+    return assign(keeping(rows, fields), moved.values())
 
 
 def rename_stars(rows: Relation, old: str, new: str, call: Call) -> Relation:
@@ -223,6 +230,10 @@ def rename_each(rows: Relation, new_name: Callable[[Any], Any], call: Call) -> R
                 fields.append(_renamed(each, possible(new) if is_possible(each.name) else new, call))
     known = [each.name for each in fields if not is_open(each)]
     return rows.reshaped([less(each, known) if each.name == STAR else each for each in fields])
+
+
+def affixed(rows: Relation, prefix: Any, suffix: Any, call: Call) -> Relation:
+    return rename_each(rows, lambda name: call.method("", "join", [prefix, name, suffix]), call)
 
 
 def by_position(rows: Relation, names: Sequence[str], call: Call) -> Relation:

@@ -151,6 +151,12 @@ def struct(fields: list[Field], at: int) -> Field:
     return Relation(fields).row(at).named(fields[0].name if fields else "")
 
 
+def split(value: Field, names: Sequence[str], at: int) -> Field:
+    """A struct whose fields are all computed from one value."""
+    part = verbs.computes(value, [], at)
+    return struct([part.named(each) for each in names], at).named(value.name)
+
+
 def applied(function: Any, inputs: list[Field], name: str, call: Call, members: Sequence[str] = ()) -> Field:
     """A column that a function of the program computes from the values of these.
 
@@ -190,6 +196,8 @@ def unfollowed_expression(values: list[Any], message: str, call: Call) -> Expres
 class Case(Expression):
     """A chain of `when` and `otherwise`, which is a CASE."""
 
+    results_are_names = True  # a string that is given as a result names a column
+
     def __init__(self, conditions: list[Any], results: list[Expression], call: Call) -> None:
         super().__init__(self._chosen)
         self._conditions, self._results, self._call = conditions, results, call
@@ -197,8 +205,16 @@ class Case(Expression):
     def when(self, call: Call) -> Self:
         return type(self)([*self._conditions, *call.args, *call.kwargs], self._results, self._call)
 
-    def then(self, value: Any, call: Call, names: bool = False) -> Self:
-        return type(self)(self._conditions, [*self._results, self.of(value, call, names)], self._call)
+    def then(self, value: Any, call: Call) -> Self:
+        result = self.of(value, call, self.results_are_names)
+        return type(self)(self._conditions, [*self._results, result], self._call)
+
+    def branch(self, call: Call) -> Self:
+        """A condition and its result, as Spark and DuckDB give them in one call."""
+        return self.when(call.having(call.arg(0, "condition"))).then(call.arg(1, "value"), call)
+
+    def otherwise(self, call: Call) -> Self:
+        return self.then(call.arg(0, "value", "statement"), call)
 
     def _chosen(self, frame: Frame) -> list[Field]:
         first, *others = self._results

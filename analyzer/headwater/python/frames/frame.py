@@ -22,7 +22,18 @@ from headwater.python.frames.columns import placed, shaping_of, star_of
 from headwater.python.frames.names import HiddenName, fits_any, is_open, names_of, open_label, open_labels
 from headwater.python.library import handler_of, inert
 from headwater.python.limits import UnfollowedError
-from headwater.python.values import NO_SOURCES, Cells, Data, Each, External, Value, data, field_of, is_known
+from headwater.python.values import (
+    NO_SOURCES,
+    Cells,
+    Data,
+    Each,
+    External,
+    Value,
+    any_one,
+    data,
+    field_of,
+    is_known,
+)
 
 NO_INDEX = Relation([])
 # What shaped the rows of a column, once that column is only a value among other rows.
@@ -96,6 +107,10 @@ class Frame(Value):
     def assigned(self, fields: Iterable[Field]) -> Self:
         return self.having(algebra.assign(self.rows, fields, self.ignores_case))
 
+    def inserted(self, position: int, new: list[Field], replaces: bool = False) -> Self:
+        fields = self.rows.fields
+        return self.with_fields([*fields[:position], *new, *fields[position:][replaces:]])
+
     def new_column(self, name: Any, value: Field, call: Call) -> Field:
         """A value under the name that it is assigned to. A name that is not known may replace any column."""
         wanted = open_label(name)
@@ -103,10 +118,6 @@ class Frame(Value):
             message = "The name of this column is not known."
             return Field(wanted, call.activity.lose(value.flow, message, call.at) if value.flow else {})
         return placed(value, wanted, call.at)
-
-    def changed(self, fields: Iterable[Field], verb: verbs.Verb, call: Call) -> Self:
-        """The frame after each of these columns has been through a verb."""
-        return self.assigned([verb(each, [], call.at) for each in fields])
 
     def dropped(self, names: Sequence[str]) -> Self:
         return self.having(algebra.drop(self.rows, names, self.ignores_case))
@@ -147,10 +158,9 @@ class Frame(Value):
 
     def aligned(self, value: Any, call: Call) -> Field:
         """Any value as a column among this frame's rows."""
-        if isinstance(value, list) and (repeated := [each for each in value if isinstance(each, Each)]):
-            own = [field_of(each.value if isinstance(each, Each) else each, call.at) for each in value]
-            shaping = {source: at for each in repeated for source, at in each.shaping.items()}
-            value = Frame(Relation([Field("", shaping_of(own, "identity", call.at))], shaping))
+        if isinstance(value, list) and Each in map(type, value):
+            own = [field_of(any_one(each), call.at) for each in value]
+            value = Frame(Relation([Field("", shaping_of(own, "identity", call.at))], list_shaping(value)))
         if not isinstance(value, Frame):
             return field_of(value, call.at)
         extra = self.within(Field("", value.rows.shaping)).flow
@@ -205,6 +215,11 @@ class Frame(Value):
     def unfollowed(self, flow: Flow) -> Any:
         name = self.value.name if self.is_column else STAR
         return self.having(self.rows.reshaped([Field(name, flow)]), NO_INDEX)
+
+
+def list_shaping(items: Iterable[Any]) -> Flow:
+    """What shaped the rows that the items of a list came from."""
+    return {source: at for each in items if isinstance(each, Each) for source, at in each.shaping.items()}
 
 
 def _has_columns(value: Any) -> bool:

@@ -35,9 +35,7 @@ class Label(str):
     is_possible = False  # the column may or may not be among those that are meant
     is_respelled = False  # by a function that is not known, so this is only its old spelling
     may_be_absent = False  # it is meant if the frame has it
-    hidden: "HiddenName | None" = (
-        None  # of a star or a pattern, the name that the program has for its columns
-    )
+    hidden: "HiddenName | None" = None  # of a star or a pattern, the program's name for its columns
 
 
 def excluded_by(name: str) -> list[str]:
@@ -179,6 +177,14 @@ class _Pasted(Field):
         self.hidden = hidden
 
 
+class SchemaField(Value):
+    def __init__(self, name: Any) -> None:
+        self.name = name
+
+    def other_attribute(self, call: Call) -> Any:
+        return self.name if call.name == "name" else External(f"?{call.name}")
+
+
 class Position(Value):
     """Where a name stands among names whose number is not known."""
 
@@ -190,6 +196,9 @@ class Position(Value):
 
 def cases(item: Any) -> Iterator[Any]:
     """The turns of a loop for one item. A hidden name has one for each name that its own turn set apart."""
+    if isinstance(item, SchemaField):
+        yield from map(SchemaField, cases(item.name))
+        return
     parts = item if isinstance(item, tuple) else (item,)
     hidden = next((each for each in parts if isinstance(each, HiddenName)), None)
     if hidden is None:

@@ -7,7 +7,7 @@ from headwater.model.edges import STAR
 from headwater.python.calls import Call
 from headwater.python.frames import algebra, picking, unions, verbs
 from headwater.python.frames.columns import relabelled, shaping_of
-from headwater.python.frames.names import ANY_NAME, is_open, star_tables
+from headwater.python.frames.names import ANY_NAME, is_open, possible, star_tables
 from headwater.python.values import External, is_known
 
 
@@ -59,12 +59,32 @@ def _with_suffixes(left: Relation, right: Relation, suffixes: tuple[str, str], c
     names = dict.fromkeys(each.name for each in (*left.fields, *right.fields) if each.name != STAR)
     shared = list(filter(is_shared, names))
     left, right = algebra.spelled_out(left, shared), algebra.spelled_out(right, shared)
-    sides = []
-    for side, other, suffix in zip((left, right), (right, left), suffixes, strict=True):
-        if suffix and has_stars:
-            call.activity.suffixed.append((suffix, side, other))
-        sides.append(algebra.rename(side, {name: name + suffix for name in shared}, call) if suffix else side)
+    sides = [left, right]
+    for n, (side, other) in enumerate([(left, right), (right, left)]):
+        if suffix := suffixes[n]:
+            if has_stars:
+                call.activity.suffixed.append((suffix, side, other))
+            renamed = algebra.rename(side, {name: name + suffix for name in shared}, call)
+            sides[n] = _in_doubt(renamed, other, all(suffixes), call) if other.stars else renamed
     return sides
+
+
+def _in_doubt(side: Relation, other: Relation, both_change: bool, call: Call) -> Relation:
+    """A stored column keeps its name only if the other side's stars hide no namesake.
+
+    Where both would get a suffix, code that uses the bare name proves that there is none.
+    """
+    if not both_change:
+        proven = sorted(name for _, name in call.activity.proven if picking.has(side, name, call))
+        side = algebra.spelled_out(side, (name for name in proven if picking.lookup(other, name)))
+
+    def marked(column: Field) -> Field:
+        is_stored_name = any(source.column == column.name for source in column.flow)
+        if is_open(column) or not is_stored_name or not picking.lookup(other, column.name):
+            return column
+        return relabelled(column, possible(column.name)) if both_change else column.doubted()
+
+    return Relation([marked(each) for each in side.fields], side.shaping, side.behind)
 
 
 def side_by_side(relations: Sequence[Relation]) -> Relation:

@@ -11,7 +11,7 @@ from headwater.python.alternatives import options_of
 from headwater.python.calls import Call
 from headwater.python.frames import algebra, picking, reshaping, unions, verbs
 from headwater.python.frames.columns import placed, tables_alone
-from headwater.python.frames.frame import Frame
+from headwater.python.frames.frame import Frame, list_shaping
 from headwater.python.frames.names import HiddenName, is_open, names_of, open_label, open_labels
 from headwater.python.language.functions import Instance
 from headwater.python.values import (
@@ -269,7 +269,7 @@ def relation_of_columns(columns: dict[Any, Any], call: Call) -> Relation:
         elif isinstance(column, list | tuple) and column:
             cells = [any_one(each) for each in column]
             value = either([field_of(each, call.at) for each in cells])
-            own = {s: at for each in column if isinstance(each, Each) for s, at in each.shaping.items()}
+            own = list_shaping(column)
         else:
             value, own = field_of(column, call.at), {}
         fields.append(_named(key, Data(value), call))

@@ -5,16 +5,8 @@ from typing import Any
 
 from headwater.python.calls import Call
 from headwater.python.frames.frame import Frame
-from headwater.python.frames.names import names_of
+from headwater.python.frames.names import SchemaField, names_of
 from headwater.python.values import Each, External, Items, Value, any_one
-
-
-class SchemaField(Value):
-    def __init__(self, name: Any) -> None:
-        self.name = name
-
-    def other_attribute(self, call: Call) -> Any:
-        return self.name if call.name == "name" else External(f"?{call.name}")
 
 
 class Schema(Value):

@@ -38,9 +38,7 @@ extracts = _verb("transformation", "transformation", keeps_members=True)  # take
 aggregates = _verb("aggregation", "aggregation", keeps_members=True)
 counts = _verb("aggregation", "aggregation", masks=True)
 ranks = _verb("window", "window")
-filters = _verb(
-    "identity", "conditional", keeps_members=True
-)  # keeps the values for which its arguments hold
+filters = _verb("identity", "conditional", keeps_members=True)  # keeps the values where its arguments hold
 orders = _verb("identity", "window", keeps_members=True)
 picks_by = _verb("aggregation", "window", keeps_members=True)  # as max_by does
 

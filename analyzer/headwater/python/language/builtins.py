@@ -29,6 +29,7 @@ from headwater.python.values import (
     computed,
     data,
     is_known,
+    may_be_absent,
     truth,
 )
 
@@ -111,7 +112,8 @@ def _len(call: Call) -> Any:
     items = call.elements(value)
     repeated = [each for each in items if isinstance(each, Each)]
     shaping = {source: at for each in repeated for source, at in each.shaping.items()}
-    return data(counted(shaping, call.at, with_shaping=True)) if repeated else len(items)
+    is_open = any(map(may_be_absent, items))
+    return data(counted(shaping, call.at, with_shaping=True)) if is_open else len(items)
 
 
 @_builtin("list tuple iter")

@@ -11,6 +11,7 @@ from headwater.python.frames.names import (
     ColumnTest,
     HiddenName,
     Position,
+    if_present,
     is_possible,
     possible,
     without_names,
@@ -32,6 +33,8 @@ from headwater.python.values import (
     data,
     field_of,
     is_known,
+    may_be_absent,
+    truth,
 )
 
 _of_lists, _of_dicts = Methods(), Methods()
@@ -166,6 +169,8 @@ def _item(items: list[Any], call: Call) -> Any:
         return any_of(items, call, field_of(key, call.at).flow)
     if repeated and not (0 <= key < repeated[0] or repeated[-1] - len(items) < key < 0):
         return any_of(items[repeated[0] :], call)
+    if key in (0, -1) and items and may_be_absent(items[key]):  # the first of several names that is there
+        return any_of(items, call)
     return items[key] if -len(items) <= key < len(items) else External()
 
 
@@ -244,6 +249,11 @@ def _combine(items: list[Any], call: Call) -> Items:
         return as_set([*items, *others])
     if is_known(others) and call.name == "difference" and any(map(_is_name, items)):
         return Items(without_names(items, others), is_set=True)
+    if is_known(items) and any(map(_is_name, others)):  # names, against the columns of an unknown schema
+        mark = if_present if call.name == "intersection" else possible
+        tests = [(each, truth(contains(others, each, call))) for each in items]
+        unwanted = call.name == "difference"
+        return as_set(mark(each) if holds is None else each for each, holds in tests if holds is not unwanted)
     if is_known(others):
         return as_set(e for e in items if not is_known(e) or (e in others) is (call.name == "intersection"))
     shaping = raised(combined([items, others], call.at).flow, "filter", call.at)
@@ -322,7 +332,8 @@ def _matched(cells: Cells, keys: list[Any], key: Any, default: Any, call: Call) 
         return computed([key], call)
     if not combined(keys, call.at).flow:
         return any_of(values, call, wanted)
-    return shaped(any_of(values, call), raised(combined([key, keys], call.at).flow, "join", call.at), call)
+    found = computed(values, call) if isinstance(default, str | int | float) else any_of(values, call)
+    return shaped(found, raised(combined([key, keys], call.at).flow, "join", call.at), call)
 
 
 def shaped(value: Any, shaping: Flow, call: Call) -> Any:

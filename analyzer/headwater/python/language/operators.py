@@ -25,6 +25,7 @@ from headwater.python.values import (
     data,
     is_known,
     leaves,
+    may_be_absent,
     truth,
 )
 
@@ -78,6 +79,7 @@ _NATIVE: dict[str, Callable[..., Any]] = {
     "pos": operator.pos,
     "~": operator.invert,
 }
+_COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 _LARGEST_NUMBER = 1 << 64
 
 
@@ -131,6 +133,11 @@ def _is(left: Any, right: Any, call: Call) -> Any:
 
 def _of_containers(call: Call) -> Any:
     symbol, left, right = call.name, call.args[0], call.args[-1]
+    if symbol in _COMPARISONS and any(map(may_be_absent, leaves(call.args))):
+        return computed(call.args, call)
+    are_sets = getattr(left, "is_set", False) and isinstance(right, list)
+    if symbol in _COMPARISONS and are_sets and is_known(call.args):
+        return _NATIVE[symbol](*(set(map(containers.as_key, each)) for each in call.args))
     if isinstance(left, dict):
         return Cells(left | containers.as_dict(right, call)) if symbol == "|" else None
     if symbol == "+":

@@ -10,7 +10,7 @@ from headwater.python.frames.columns import placed
 from headwater.python.frames.expressions import Expression, resolved, shaped_by
 from headwater.python.frames.frame import Frame, column_names, length, shape, shows, unbound, unchanged, width
 from headwater.python.frames.groups import Groups
-from headwater.python.frames.names import listed, open_labels
+from headwater.python.frames.names import SchemaField, listed, open_labels
 from headwater.python.frames.rows import (
     all_rows,
     columns_as_lists,
@@ -18,7 +18,7 @@ from headwater.python.frames.rows import (
     relation_of,
     relation_of_columns,
 )
-from headwater.python.frames.schemas import Schema, SchemaField, field_name, schema_of
+from headwater.python.frames.schemas import Schema, field_name, schema_of
 from headwater.python.language import operators
 from headwater.python.libraries import files
 from headwater.python.libraries.pandas.objects import PandasFrame, PandasObject, PandasSeries
@@ -61,7 +61,7 @@ class _ArrowField(Expression):
 ArrowColumn.methods("cast fill_null is_null is_valid is_nan dictionary_encode")(
     lambda column, call: column.map_columns(verbs.computes, call.given, call)
 )
-ArrowColumn.methods("to_pylist")(lambda column, call: column.cells(call))
+ArrowColumn.methods("to_pylist")(Frame.cells)
 ArrowColumn.methods("combine_chunks slice")(unchanged)
 ArrowColumn.methods("drop_null")(lambda column, call: column.shaped([column.value], "filter", call))
 ArrowTable.methods(
@@ -177,14 +177,10 @@ def _columns(table: ArrowTable, call: Call) -> Any:
 @ArrowTable.methods("append_column add_column set_column")
 def _add_column(table: ArrowTable, call: Call) -> Any:
     *place, name, values = call.given
-    new, fields = (
-        table.new_column(field_name(name), table.aligned(values, call), call),
-        list(table.rows.fields),
-    )
+    new = table.new_column(field_name(name), table.aligned(values, call), call)
     if not place or table.rows.stars or not isinstance(place[0], int):
         return table.assigned([new])
-    fields[place[0] : place[0] + (call.name == "set_column")] = [new]
-    return table.with_fields(fields)
+    return table.inserted(place[0], [new], replaces=call.name == "set_column")
 
 
 @ArrowTable.methods("drop drop_columns remove_column")

@@ -286,15 +286,9 @@ class _DuckDbCase(_DuckDbColumn, Case):
 
 _DuckDbColumn.methods("alias")(alias)
 _DuckDbColumn.methods("asc desc nulls_first nulls_last")(lambda column, call: column)
-_DuckDbCase.methods("otherwise")(lambda case, call: case.then(call.given[0], call, names=True))
-
-
-@_DuckDbCase.methods("when")
-def _when(case: _DuckDbCase, call: Call) -> Any:
-    return case.when(call.having(call.given[0])).then(call.given[1], call, names=True)
-
-
-functions("duckdb.CaseExpression")(lambda call: _when(_DuckDbCase([], [], call), call))
+_DuckDbCase.methods("otherwise")(Case.otherwise)
+_DuckDbCase.methods("when")(Case.branch)
+functions("duckdb.CaseExpression")(lambda call: _DuckDbCase([], [], call).branch(call))
 
 
 @_DuckDbColumn.methods("cast isin isnotin isnull isnotnull between collate")

@@ -3,13 +3,15 @@
 import re
 from typing import Any
 
+from headwater.flow.relations import Relation
 from headwater.model.edges import STAR
 from headwater.python.calls import Call
-from headwater.python.frames import algebra, picking
+from headwater.python.frames import algebra, picking, verbs
 from headwater.python.frames.frame import Frame, pipe, unchanged
 from headwater.python.frames.names import if_present, open_label, open_labels
-from headwater.python.frames.rows import present
+from headwater.python.frames.rows import AnyFrame, present
 from headwater.python.language import strings
+from headwater.python.language.functions import Function
 from headwater.python.libraries.pandas.objects import (
     PandasFrame,
     PandasObject,
@@ -17,6 +19,7 @@ from headwater.python.libraries.pandas.objects import (
     as_index,
     is_by_columns,
 )
+from headwater.python.library import by_prefix, outside
 from headwater.python.values import External, field_of, is_known
 
 PandasObject.methods("pipe")(pipe)
@@ -26,6 +29,13 @@ PandasObject.methods(
 )(unchanged)
 PandasSeries.methods("squeeze transpose reshape ravel flatten add_prefix add_suffix to_flat_index")(unchanged)
 PandasSeries.properties("T")(unchanged)
+
+
+@by_prefix("pandera")
+def _validate(call: Call) -> Any:
+    """A schema gives back the frame that it has checked."""
+    given = call.arg(0, "check_obj")
+    return given.copy() if isinstance(given, Frame) else outside(call)
 
 
 @PandasFrame.methods("squeeze")
@@ -54,9 +64,8 @@ def _select(frame: PandasFrame, call: Call) -> Any:
 def _insert(frame: PandasFrame, call: Call) -> None:
     position = call.arg(0, "loc")
     new = frame.new_column(call.arg(1, "column"), frame.aligned(call.arg(2, "value"), call), call)
-    fields = list(frame.dropped([new.name] if is_known(new.name) else []).rows.fields)
-    fields.insert(position if isinstance(position, int) else len(fields), new)
-    frame.become(frame.with_fields(fields), call)
+    rest = frame.dropped([new.name] if is_known(new.name) else [])
+    frame.become(rest.inserted(position if isinstance(position, int) else len(rest.rows.fields), [new]), call)
 
 
 @PandasFrame.methods("pop __delitem__")
@@ -81,7 +90,15 @@ def _drop(frame: PandasObject, call: Call) -> Any:
 @PandasFrame.methods("rename")
 def _rename(frame: PandasFrame, call: Call) -> Any:
     names = call.arg(0, "mapper") if is_by_columns(call) else call.kwargs.get("columns")
-    return frame.copy() if names is None else frame.renamed(names, call)
+    frame = _with_new_labels(frame, call.arg(None if is_by_columns(call) else 0, "index"), call)
+    return frame if names is None else frame.renamed(names, call)
+
+
+def _with_new_labels(frame: AnyFrame, mapping: Any, call: Call) -> AnyFrame:
+    if mapping is None:
+        return frame.copy()
+    given = [field_of(mapping, call.at)]
+    return frame.having(frame.rows, Relation([verbs.computes(e, given, call.at) for e in frame.index.fields]))
 
 
 @PandasFrame.methods("clean_names")
@@ -93,6 +110,8 @@ def _clean_names(frame: PandasFrame, call: Call) -> Any:
 @PandasSeries.methods("rename")
 def _rename_series(series: PandasSeries, call: Call) -> Any:
     name = call.arg(0, "index")
+    if isinstance(name, dict | Function | Frame):
+        return _with_new_labels(series, name, call)
     return series.named(name, call) if isinstance(name, str) else series.copy()
 
 
@@ -106,10 +125,9 @@ def _set_axis(frame: PandasObject, call: Call) -> Any:
 
 @PandasFrame.methods("add_prefix add_suffix")
 def _add_affix(frame: PandasFrame, call: Call) -> Any:
-    affix, order = call.arg(0, "prefix", "suffix"), 1 if call.name == "add_prefix" else -1
-    return frame.having(
-        algebra.rename_each(frame.rows, lambda name: call.method("", "join", [affix, name][::order]), call)
-    )
+    affix = call.arg(0, "prefix", "suffix")
+    prefix, suffix = (affix, "") if call.name == "add_prefix" else ("", affix)
+    return frame.having(algebra.affixed(frame.rows, prefix, suffix, call))
 
 
 @PandasObject.methods("filter")

@@ -23,76 +23,13 @@ from headwater.python.libraries.pandas.objects import (
 from headwater.python.values import NO_SOURCES, Data, Each, External, any_one, field_of
 
 _BY_COLUMN = ("astype", "fillna", "replace", "round")  # with a dict of columns, these change only those
-_ELEMENTWISE = [
-    "abs",
-    "clip",
-    "isna",
-    "isnull",
-    "notna",
-    "notnull",
-    "between",
-    "add",
-    "sub",
-    "subtract",
-    "mul",
-    "multiply",
-    "div",
-    "divide",
-    "truediv",
-    "floordiv",
-    "mod",
-    "pow",
-    "radd",
-    "rsub",
-    "rmul",
-    "rdiv",
-    "rfloordiv",
-    "rmod",
-    "rpow",
-    "rtruediv",
-    "eq",
-    "ne",
-    "lt",
-    "le",
-    "gt",
-    "ge",
-    "view",
-    "searchsorted",
-    "putmask",
-]
-_OF_TIMES = [
-    "tz_localize",
-    "tz_convert",
-    "to_period",
-    "to_timestamp",
-    "strftime",
-    "normalize",
-    "floor",
-    "ceil",
-    "day_name",
-    "month_name",
-    "to_pydatetime",
-    "to_julian_date",
-    "as_unit",
-    "total_seconds",
-]
-_OF_SHAPES = [
-    "to_crs",
-    "buffer",
-    "distance",
-    "within",
-    "contains",
-    "intersects",
-    "touches",
-    "crosses",
-    "overlaps",
-    "covers",
-    "simplify",
-    "representative_point",
-    "make_valid",
-    "to_wkt",
-    "to_wkb",
-]
+_ELEMENTWISE = """abs clip isna isnull notna notnull between add sub subtract mul multiply div divide
+truediv floordiv mod pow radd rsub rmul rdiv rfloordiv rmod rpow rtruediv eq ne lt le gt ge view
+searchsorted putmask"""
+_OF_TIMES = """tz_localize tz_convert to_period to_timestamp strftime normalize floor ceil day_name
+month_name to_pydatetime to_julian_date as_unit total_seconds"""
+_OF_SHAPES = """to_crs buffer distance within contains intersects touches crosses overlaps covers simplify
+representative_point make_valid to_wkt to_wkb"""
 # Along the rows, or along those of each group.
 RUNNING = verbs.table_of(
     {
@@ -104,8 +41,8 @@ RUNNING = verbs.table_of(
 _OF_FRAMES = {"isocalendar": "year week day", "partition": "0 1 2", "rpartition": "0 1 2"}
 
 
-@PandasObject.methods([*_BY_COLUMN, *_ELEMENTWISE, *_OF_TIMES])
-@PandasSeries.methods([*_OF_SHAPES, "repeat"])
+@PandasObject.methods([*_BY_COLUMN, *_ELEMENTWISE.split(), *_OF_TIMES.split()])
+@PandasSeries.methods(f"{_OF_SHAPES} repeat")
 def _elementwise(frame: PandasObject, call: Call) -> Any:
     first = call.arg(0, "dtype", "to_replace", "value", "decimals")
     if call.name in _BY_COLUMN and not frame.is_column and _is_by_column(first, call):
@@ -189,7 +126,7 @@ def _dot(frame: PandasObject, call: Call) -> Any:
 @PandasObject.methods(RUNNING)
 def _running(frame: PandasObject, call: Call) -> Any:
     if not is_by_columns(call):
-        return frame.map_columns(RUNNING[call.name], [], call)
+        return frame.map_columns(RUNNING[call.name], call.given, call)
     return frame.with_fields([verbs.computes(each, frame.rows.fields, call.at) for each in frame.rows.fields])
 
 
@@ -341,7 +278,7 @@ def _hash(call: Call) -> Any:
     return frame.series(verbs.hashes(NO_SOURCES, frame.rows.fields, call.at))
 
 
-@PandasRow.methods([*_BY_COLUMN, *_ELEMENTWISE, "isin", "where", "mask", "map", "apply", "rename"])
+@PandasRow.methods([*_BY_COLUMN, *_ELEMENTWISE.split(), "isin", "where", "mask", "map", "apply", "rename"])
 def _for_each_value(row: PandasRow, call: Call) -> Any:
     """The row is treated as a frame of one row."""
     name = "map" if call.name == "apply" else call.name

@@ -38,6 +38,9 @@ def _frame(call: Call) -> Any:
     given, names, labels = call.arg(0, "data"), call.arg(2, "columns"), call.kwargs.get("index")
     if call.kwargs.get("orient") == "index" or (call.name == "from_dict" and call.arg(1) == "index"):
         given, labels = call.method(given, "values"), call.method(given, "keys")
+    elif isinstance(given, dict) and given and all(isinstance(each, dict) for each in given.values()):
+        labels = [label for each in given.values() for label in each]
+        given = {name: list(each.values()) for name, each in given.items()}
     if isinstance(given, PandasRow):
         given = given.as_series()
     index = next((each.index for each in leaves([given]) if isinstance(each, PandasObject)), NO_INDEX)

@@ -226,7 +226,9 @@ def _transform(groups: _PandasGroups, call: Call) -> Any:
 @_PandasGroups.methods([*RUNNING, "fillna", "asfreq"])
 def _running(groups: _PandasGroups, call: Call) -> Any:
     verb = RUNNING.get(call.name, verbs.computes)
-    return groups.along([verb(each, [], call.at) for each in groups.columns], call)
+    return groups.along(
+        groups.frame.frame(groups.columns).map_columns(verb, call.given, call).rows.fields, call
+    )
 
 
 @_PandasGroups.methods("cumcount ngroup")

@@ -7,7 +7,7 @@ from headwater.model.edges import STAR
 from headwater.python.calls import Call
 from headwater.python.frames import algebra, picking, unions, verbs
 from headwater.python.frames.columns import relabelled
-from headwater.python.frames.frame import NO_INDEX, Frame, FrameView
+from headwater.python.frames.frame import NO_INDEX, Frame, FrameView, list_shaping
 from headwater.python.frames.names import (
     Position,
     is_open,
@@ -91,7 +91,11 @@ def _indexer(frame: PandasObject, call: Call) -> _Indexer:
 @_Indexer.methods("__getitem__")
 def _get(indexer: _Indexer, call: Call) -> Any:
     rows, columns = indexer.split(call.args[0], call)
-    frame = indexer.frame.shaped(indexer.conditions(rows, call), "filter", call)
+    frame = indexer.frame
+    if not indexer.by_position and _holds_labels(rows, frame):
+        frame = frame.shaped([rows.field(call.at), *frame.index.fields], "join", call)
+    else:
+        frame = frame.shaped(indexer.conditions(rows, call), "filter", call)
     if frame.is_column:
         return frame.scalar(frame.value, call) if is_one_label(rows) else frame
     if columns == ALL:
@@ -105,6 +109,12 @@ def _get(indexer: _Indexer, call: Call) -> Any:
     if is_one_label(rows) and not _may_be_several(rows, indexer):
         return frame.row(fields, call)
     return frame if columns == ALL else frame.with_fields(fields)
+
+
+def _holds_labels(key: Any, frame: Frame) -> bool:
+    """Whether it is a plain column of other rows, which is looked up in the index, and so no mask."""
+    is_copy = isinstance(key, PandasSeries) and {source.role for source in key.value.flow} == {"identity"}
+    return is_copy and bool(frame.index.fields) and not key.has_index_of(frame)
 
 
 def _may_be_several(key: Any, indexer: _Indexer) -> bool:
@@ -184,7 +194,7 @@ def _is_mask(key: Any, call: Call) -> bool:
     return not isinstance(first, str) and bool(condition_of(first, call.at))
 
 
-@PandasSeries.methods("__getitem__ get pop asof")
+@PandasSeries.methods("__getitem__ get pop")
 @Matrix.methods("__getitem__")
 def _get_values(frame: PandasObject, call: Call) -> Any:
     key = call.args[0]
@@ -192,6 +202,13 @@ def _get_values(frame: PandasObject, call: Call) -> Any:
     if frame.is_column and isinstance(key, tuple) and not frame.index.fields:
         key = key[0]
     return _get(_Indexer(frame, by_position=not frame.is_column), call.having(key))
+
+
+@PandasObject.methods("asof")
+def _last_complete_row(frame: PandasObject, call: Call) -> Any:
+    complete = call.method(frame, "dropna", subset=call.arg(1, "subset"))
+    earlier = complete.shaped(frame.index.fields, "filter", call)
+    return _get(_Indexer(earlier, by_position=False), call.having(call.arg(0, "where")))
 
 
 @PandasObject.methods("__setitem__")
@@ -214,9 +231,9 @@ def _with_rows_of(value: Any, frame: PandasObject) -> PandasObject:
         return frame
     if isinstance(value, PandasObject):
         return frame.having(Relation(frame.rows.fields, value.rows.shaping), value.index)
-    repeated = [each for each in value if isinstance(each, Each)] if isinstance(value, list) else []
-    shaping = {source: at for each in repeated for source, at in each.shaping.items()}
-    return frame.having(Relation(frame.rows.fields, shaping))
+    return (
+        frame.having(Relation(frame.rows.fields, list_shaping(value))) if isinstance(value, list) else frame
+    )
 
 
 @PandasObject.methods("__setattr__")

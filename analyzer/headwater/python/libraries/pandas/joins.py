@@ -9,7 +9,7 @@ from headwater.python.calls import Call
 from headwater.python.frames import algebra, picking, reshaping, unions, verbs
 from headwater.python.frames.columns import tables_alone
 from headwater.python.frames.frame import NO_INDEX, Frame
-from headwater.python.frames.names import listed, open_label, open_labels
+from headwater.python.frames.names import listed, name_in_code, open_label, open_labels
 from headwater.python.frames.rows import DataRow
 from headwater.python.libraries.pandas.objects import (
     PandasFrame,
@@ -146,6 +146,24 @@ def _align(frame: PandasObject, call: Call) -> Any:
     other = as_pandas(call.arg(0, "other"), call)
     keys = [] if call.arg(2, "axis") in (1, "columns") else [*frame.index.fields, *other.index.fields]
     return frame.shaped(keys, "join", call), other.shaped(keys, "join", call)
+
+
+@PandasObject.methods("compare")
+def _compare(frame: PandasObject, call: Call) -> Any:
+    """Each column of both sides, with the values that differ, in the rows that have any."""
+    other = as_pandas(call.arg(0, "other"), call)
+    titles = call.option(4, "result_names", default=("self", "other"))
+    differing = frame.map_columns(verbs.computes, [other], call)
+    fields = []
+    for test in differing.rows.fields:
+        for side, title in zip((frame, other), titles, strict=True):
+            value = side.value if side.is_column else side.pick(test.name, call)
+            name = title if frame.is_column else open_label((name_in_code(test), title))
+            fields.append(verbs.chooses(value, [test], call.at).named(name))
+    if call.option(1, "align_axis") in (0, "index"):
+        pairs = zip(differing.rows.fields, fields[::2], fields[1::2], strict=True)
+        fields = [either([ours, theirs]).named(test.name) for test, ours, theirs in pairs]
+    return differing.shaped(differing.rows.fields, "filter", call).frame(fields)
 
 
 @functions("geopandas.sjoin geopandas.sjoin_nearest geopandas.overlay")

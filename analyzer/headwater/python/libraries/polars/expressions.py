@@ -15,10 +15,12 @@ from headwater.python.frames.expressions import (
     columns_in,
     field_from,
     resolved,
+    split,
     struct,
 )
 from headwater.python.frames.frame import Frame, for_any_row, mapped, pipe
 from headwater.python.frames.names import ANY_NUMBER, group_names, is_open, open_labels
+from headwater.python.frames.schemas import Schema
 from headwater.python.language.functions import Function
 from headwater.python.libraries import databases
 from headwater.python.libraries.polars.objects import (
@@ -82,6 +84,7 @@ _OF_COLUMNS_IN = {
 _OF_COLUMNS_IN["list"] |= {"set_intersection", "set_symmetric_difference"}
 _NAME_METHODS = {"to_lowercase": "lower", "to_uppercase": "upper", "replace": "replace"}
 _NAME_METHODS |= {"strip_prefix": "removeprefix", "strip_suffix": "removesuffix"}
+_OF_STRUCTS = {"field", "__getitem__", "unnest", "rename_fields", "with_fields"}
 _TAKE_ITEMS = {"get", "first", "last", "head", "tail", "slice", "reverse", "sort", "unique", "__getitem__"}
 _ACROSS = verbs.table_of(
     {
@@ -108,8 +111,6 @@ def _of_columns(expression: PolarsExpression, call: Call) -> Any:
 
 
 PolarsExpression.methods("pipe")(pipe)
-
-
 PolarsExpression.methods("alias rename")(alias)
 
 
@@ -178,33 +179,23 @@ class _Namespace(Value):
         expression, name = self.expression, call.name
         if self.name == "name":
             return _renamed(expression, call)
-        if self.name == "struct" and name in (
-            "field",
-            "__getitem__",
-            "unnest",
-            "rename_fields",
-            "with_fields",
-        ):
+        if self.name == "struct" and name in _OF_STRUCTS:
             return expression.having(
                 lambda frame: [
                     part for each in expression.fields(frame) for part in _members(each, frame, call)
                 ]
             )
         if parts := _names_of_parts(call):
-            return expression.each(lambda each: _split(each, parts, call))
+            return expression.each(lambda each: split(each, parts, call.at))
         given = [] if name in ("eval", "filter", "agg") else call.given
         return expression.verb(self._verb(name), given, call, names=name in _OF_COLUMNS_IN.get(self.name, ()))
 
     def _verb(self, method: str) -> verbs.Verb:
         if self.name == "str":
             return verbs.aggregates if method in ("join", "concat") else verbs.computes
-        return (
-            verbs.explodes
-            if method == "explode"
-            else verbs.extracts
-            if method in _TAKE_ITEMS
-            else verbs.computes
-        )
+        if method == "explode":
+            return verbs.explodes
+        return verbs.extracts if method in _TAKE_ITEMS else verbs.computes
 
 
 @PolarsExpression.properties("str dt list arr cat bin struct name")
@@ -216,16 +207,13 @@ def _names_of_parts(call: Call) -> list[str]:
     """The fields of the struct that a method makes of a string or a list, if it does."""
     if call.name == "extract_groups":
         return group_names(call.option(0, "pattern"), 1)
+    if call.name == "json_decode" and isinstance(schema := call.arg(0, "dtype"), Schema):
+        return open_labels(schema, call)
     if call.name == "to_struct" and isinstance(names := call.arg(0, "fields"), list):
         return open_labels(names, call)
     if call.name in ("split_exact", "splitn") and isinstance(count := call.arg(1, "n"), int):
         return [f"field_{n}" for n in range(min(count, 100) + (call.name == "split_exact"))]
     return [f"field_{ANY_NUMBER}"] if call.name == "to_struct" else []
-
-
-def _split(value: Field, names: list[str], call: Call) -> Field:
-    part = verbs.computes(value, [], call.at)
-    return struct([part.named(each) for each in names], call.at).named(value.name)
 
 
 def _members(value: Field, frame: Frame, call: Call) -> list[Field]:
@@ -375,19 +363,9 @@ class _PolarsWhen(PolarsExpression, Case):
     pass
 
 
-@polars_functions("when")
-def _when(call: Call) -> Any:
-    return _PolarsWhen([], [], call).when(call)
-
-
-@_PolarsWhen.methods("when")
-def _next_when(case: _PolarsWhen, call: Call) -> Any:
-    return case.when(call)
-
-
-@_PolarsWhen.methods("then otherwise")
-def _then(case: _PolarsWhen, call: Call) -> Any:
-    return case.then(call.arg(0, "statement"), call, names=True)
+polars_functions("when")(lambda call: _PolarsWhen([], [], call).when(call))
+_PolarsWhen.methods("when")(Case.when)
+_PolarsWhen.methods("then otherwise")(Case.otherwise)
 
 
 @polars_functions("sql_expr")

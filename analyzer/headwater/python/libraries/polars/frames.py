@@ -20,7 +20,7 @@ from headwater.python.frames.frame import (
     unchanged,
     width,
 )
-from headwater.python.frames.names import listed, name_in_code, names_of, open_labels
+from headwater.python.frames.names import SchemaField, listed, name_in_code, names_of, open_labels
 from headwater.python.frames.rows import DataRow, as_frame, fields_of, present
 from headwater.python.frames.schemas import Schema, field_name
 from headwater.python.libraries.polars.objects import PolarsFrame, PolarsSeries, polars_functions
@@ -72,11 +72,8 @@ def _with_columns(frame: PolarsFrame, call: Call) -> Any:
 
 @PolarsFrame.methods("insert_column replace_column")
 def _insert_column(frame: PolarsFrame, call: Call) -> Any:
-    position, fields = call.option(0, "index"), list(frame.rows.fields)
-    fields[position : position + (call.name == "replace_column")] = resolved(
-        call.arg(1, "column"), frame, call
-    )
-    frame.become(frame.with_fields(fields), call)
+    new = resolved(call.arg(1, "column"), frame, call)
+    frame.become(frame.inserted(call.option(0, "index"), new, call.name == "replace_column"), call)
     return frame
 
 
@@ -117,8 +114,6 @@ def _pop(frame: PolarsFrame, call: Call) -> Any:
 
 
 PolarsFrame.methods("get_columns iter_columns")(PolarsFrame.elements)
-
-
 PolarsFrame.methods("rename")(lambda frame, call: frame.renamed(call.arg(0, "mapping"), call))
 PolarsFrame.methods("__setattr__")(
     lambda frame, call: frame.become(frame.named_in_order(call.args[1], call), call)
@@ -132,10 +127,9 @@ PolarsFrame.methods("get_column_index")(
 def _cast(frame: PolarsFrame, call: Call) -> Any:
     types = call.arg(0, "dtypes")
     if not isinstance(types, dict | Schema):
-        return frame.changed(frame.rows.fields, verbs.computes, call)
-    return frame.changed(
-        call.apply(External("polars.col"), listed(types, call)).fields(frame), verbs.extracts, call
-    )
+        return frame.map_columns(verbs.computes, [], call)
+    chosen = call.apply(External("polars.col"), listed(types, call))
+    return frame.assigned(chosen.verb(verbs.extracts, [], call).fields(frame))
 
 
 @PolarsFrame.methods("match_to_schema")
@@ -201,14 +195,10 @@ def _unnest(frame: PolarsFrame, call: Call) -> Any:
     structs = columns_in([call.args, call.kwargs.get("columns")], frame, call)
     parts = {each.name: Relation(reshaping.members(each, call.at)) for each in structs}
     if separator := call.option(None, "separator"):
-        parts = {name: _prefixed(rows, name + separator, call) for name, rows in parts.items()}
+        parts = {name: algebra.affixed(rows, name + separator, "", call) for name, rows in parts.items()}
     rows = algebra.spelled_out(frame.rows, parts)
     pieces = [parts.get(each.name) or Relation([each]) for each in rows.fields]
     return frame.with_fields(reshaping.side_by_side(pieces).fields)
-
-
-def _prefixed(rows: Relation, prefix: str, call: Call) -> Relation:
-    return algebra.rename_each(rows, lambda name: call.method("", "join", [prefix, name]), call)
 
 
 @PolarsFrame.methods("join join_asof")
@@ -346,6 +336,9 @@ def _schema(frame: PolarsFrame, call: Call) -> Schema:
     return Schema(names_of(frame.rows), by_name=True)
 
 
-@polars_functions("Schema")
+@polars_functions("Schema Struct")
 def _new_schema(call: Call) -> Schema:
-    return Schema(map(field_name, listed(call.arg(0, "schema"), call)), by_name=True)
+    return Schema(map(field_name, listed(call.arg(0, "schema", "fields"), call)), by_name=True)
+
+
+polars_functions("Field")(lambda call: SchemaField(call.arg(0, "name")))

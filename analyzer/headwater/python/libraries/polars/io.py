@@ -5,6 +5,7 @@ from typing import Any
 from headwater.flow.relations import Field, Relation
 from headwater.python.calls import Call
 from headwater.python.frames import picking
+from headwater.python.frames.expressions import shaped_by
 from headwater.python.frames.frame import Frame, in_batches
 from headwater.python.frames.names import listed, open_labels
 from headwater.python.frames.rows import (
@@ -21,22 +22,9 @@ from headwater.python.libraries.pandas.io import WRITES
 from headwater.python.libraries.pandas.objects import PandasFrame, PandasSeries
 from headwater.python.libraries.polars.objects import PolarsFrame, PolarsSeries, polars_functions
 from headwater.python.library import inert
-from headwater.python.values import Each, External, Value, is_known
+from headwater.python.values import Each, External, Value, field_of, is_known
 
-_FORMATS = [
-    "csv",
-    "parquet",
-    "json",
-    "ndjson",
-    "ipc",
-    "ipc_stream",
-    "avro",
-    "excel",
-    "ods",
-    "delta",
-    "iceberg",
-    "lines",
-]
+_FORMATS = "csv parquet json ndjson ipc ipc_stream avro excel ods delta iceberg lines"
 
 
 @polars_functions("DataFrame LazyFrame from_dict from_dicts from_records from_pandas from_arrow from_numpy")
@@ -58,7 +46,7 @@ def _series(call: Call) -> Any:
 
 
 @polars_functions("read_csv_batched")
-@polars_functions(" ".join(f"{verb}_{name}" for verb in ("read", "scan") for name in _FORMATS))
+@polars_functions([f"{verb}_{name}" for verb in ("read", "scan") for name in _FORMATS.split()])
 def _read_file(call: Call) -> Any:
     rows = files.read(call.arg(0, "source"), call)
     wanted = call.kwargs.get("columns")
@@ -83,7 +71,7 @@ def _read_database(call: Call) -> Any:
     return [Each(frame, {})] if call.kwargs.get("iter_batches") else frame
 
 
-@PolarsFrame.methods(" ".join(f"{verb}_{name}" for verb in ("write", "sink") for name in _FORMATS))
+@PolarsFrame.methods(f"{verb}_{name}" for verb in ("write", "sink") for name in _FORMATS.split())
 def _write_file(frame: PolarsFrame, call: Call) -> Any:
     path = call.arg(0, "file", "path", "target", "workbook")
     mode = call.kwargs.get("mode")
@@ -139,7 +127,7 @@ def _get(frame: PolarsFrame, call: Call) -> Any:
     key = call.arg(0, "name", "index", default=0)
     rows, columns = key if isinstance(key, tuple) and not isinstance(key[0], str) else (slice(None), key)
     if isinstance(key, int | slice | PolarsSeries) and call.name == "__getitem__":
-        return frame.copy()
+        return frame.shaped([field_of(key, call.at)], "filter", call)
     if isinstance(columns, list | tuple | slice):
         return frame.with_fields(
             frame.rows.fields[columns] if isinstance(columns, slice) else frame.picks(columns, call)
@@ -167,11 +155,12 @@ def _rows(frame: PolarsFrame, call: Call) -> Any:
 
 @PolarsFrame.methods("row")
 def _row(frame: PolarsFrame, call: Call) -> Any:
-    row = one_row(frame.rows, call)
+    row = one_row(shaped_by(frame, call.kwargs.get("by_predicate"), "filter", call).rows, call)
     return as_dict(row, call) if call.kwargs.get("named") else row
 
 
 PolarsFrame.methods("iter_slices collect_batches next_batches")(in_batches)
+PolarsSeries.methods("to_list")(Frame.cells)
 
 
 @PolarsFrame.methods("to_dict")
@@ -179,11 +168,6 @@ def _to_dict(frame: PolarsFrame, call: Call) -> Any:
     if call.kwargs.get("as_series") is False or frame.rows.stars:
         return columns_as_lists(frame.rows, call)
     return {each.name: frame.series(each) for each in frame.rows.fields}
-
-
-@PolarsSeries.methods("to_list")
-def _to_list(series: PolarsSeries, call: Call) -> Any:
-    return series.cells(call)
 
 
 @PolarsSeries.methods("to_frame")

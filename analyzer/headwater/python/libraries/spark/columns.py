@@ -1,5 +1,6 @@
 """Spark's columns, its functions and its windows."""
 
+import re
 from typing import Any
 
 from headwater.flow.relations import UNNAMED, Field, Relation, either, members_of
@@ -7,13 +8,22 @@ from headwater.model.edges import STAR
 from headwater.python.calls import Call
 from headwater.python.frames import algebra, reshaping, verbs
 from headwater.python.frames.columns import placed, shaping_of, star_of
-from headwater.python.frames.expressions import Case, applied, columns_in, field_from, resolved, struct
+from headwater.python.frames.expressions import (
+    Case,
+    Resolve,
+    applied,
+    columns_in,
+    field_from,
+    resolved,
+    split,
+    struct,
+)
 from headwater.python.frames.frame import Frame, for_any_row, pipe
 from headwater.python.frames.names import ELEMENT, is_open, open_label, open_labels
 from headwater.python.frames.schemas import Schema
 from headwater.python.language.functions import Function
 from headwater.python.libraries.pandas.objects import PandasFrame, PandasSeries
-from headwater.python.libraries.spark.functions import AFTER_A_CONSTANT, VERBS, named_columns
+from headwater.python.libraries.spark.functions import VERBS, split_arguments
 from headwater.python.libraries.spark.objects import SparkColumn, in_camel_case, unnamed
 from headwater.python.libraries.spark.schemas import schema_names
 from headwater.python.libraries.standard import Callback
@@ -24,43 +34,26 @@ from headwater.python.values import NO_SOURCES, External, Value, leaves
 _functions = functions.within("pyspark.sql.functions", "snowflake.snowpark.functions")
 _TITLES = {"mean": "avg({})", "countDistinct": "count(DISTINCT {})", "count_distinct": "count(DISTINCT {})"}
 _TITLES |= {"sumDistinct": "sum(DISTINCT {})", "sum_distinct": "sum(DISTINCT {})"}
-_COLUMN_KEYWORDS = [
-    "col",
-    "col1",
-    "col2",
-    "start",
-    "end",
-    "date",
-    "date1",
-    "date2",
-    "timestamp",
-    "str",
-    "src",
-    "string",
-]
-_MAP = ("key", "value")  # the members of a map that the program builds
+_AS_SET = re.compile(r"collect_(set|union)|array_(distinct|remove|union)")  # these compare whole structs
 
 
 @_functions(VERBS)
 def _function(call: Call) -> Any:
-    name, verb, width = call.name, VERBS[call.name], named_columns(call.name)
-    given = call.args[name in AFTER_A_CONSTANT :]
-    given += [value for key, value in call.kwargs.items() if key in _COLUMN_KEYWORDS]
-    constants = given[width:] if width else []
-    constants += [value for key, value in call.kwargs.items() if key not in _COLUMN_KEYWORDS]
+    name, verb = call.name, VERBS[call.name]
+    given, constants = split_arguments(call)
 
     def resolve(frame: Frame) -> list[Field]:
         if name == "count" and (given == [STAR] or not either(resolved(given, frame, call)).flow):
             return [verbs.counted(frame.rows.shaping, call.at).named("count(1)")]
         subjects = columns_in(given[:1], frame, call)
         others = [
-            *resolved(given[1:width], frame, call),
+            *resolved(given[1:], frame, call),
             *(f for each in constants for f in resolved(each, frame, call, names=False)),
         ]
-        if len(given[:width]) == 1 and subjects and all(each.name == STAR for each in subjects):
+        if len(given) == 1 and subjects and all(each.name == STAR for each in subjects):
             return [verb(each, others, call.at) for each in subjects]
         first, *others = [*subjects, *others] or [NO_SOURCES]
-        title = first.name if verb is verbs.keeps else _title(name, given, [first, *others])
+        title = first.name if verb is verbs.keeps else _title(name, [*given, *constants], [first, *others])
         return [placed(verb(first, others, call.at), title, call.at)]
 
     return SparkColumn(resolve)
@@ -88,6 +81,7 @@ class _Literal(SparkColumn):
 
 
 @_functions("lit row_number rank dense_rank percent_rank cume_dist ntile raise_error schema_of_json")
+@_functions("schema_of_csv schema_of_xml")
 def _literal(call: Call) -> Any:
     return _Literal(call.arg(0, "col"), call)
 
@@ -100,9 +94,9 @@ def _expr(call: Call) -> Any:
 _functions("broadcast")(lambda call: call.args[0])
 
 
-def _built(parts: Any, call: Call, name: str = UNNAMED) -> SparkColumn:
+def _built(parts: Resolve, call: Call) -> SparkColumn:
     """A struct of the fields that a function makes of a frame."""
-    return SparkColumn(lambda frame: [struct(parts(frame), call.at).named(name)])
+    return SparkColumn(lambda frame: [struct(parts(frame), call.at).named(UNNAMED)])
 
 
 @_functions("struct arrays_zip")
@@ -117,36 +111,73 @@ def _named_struct(call: Call) -> Any:
     return _struct(call.having(*map(_alias, given, map(call.having, names))))
 
 
+class _Collection(Field):
+    """A map or an array that the program builds. Only what is done to it at once tells its parts apart."""
+
+    __slots__ = ("parts",)
+
+    def __init__(self, whole: Field, parts: list[Field]) -> None:
+        super().__init__(whole.name, whole.flow, whole.members, whole.stored)
+        self.parts = parts
+
+
+class _Map(_Collection):
+    """Its parts are its keys and its values."""
+
+
+class _Array(_Collection):
+    """Its parts are its items."""
+
+
+class _Filtered(_Collection):
+    """An array of structs after `filter`. Its parts are the tests."""
+
+
 @_functions("create_map map_from_arrays")
 def _map(call: Call) -> Any:
-    def parts(frame: Frame) -> list[Field]:
+    def resolve(frame: Frame) -> list[Field]:
         given = resolved(call.given, frame, call)
-        return [verbs.combines(given[n::2], call.at, name) for n, name in enumerate(_MAP)]
+        parts = [verbs.combines(given[n::2], call.at, name) for n, name in enumerate(("key", "value"))]
+        return [_Map(verbs.combines(parts, call.at, UNNAMED), parts)]
 
-    return SparkColumn(lambda frame: [_Map.of(parts(frame), call)])
+    return SparkColumn(resolve)
 
 
-class _Map(Field):
-    """A map that the program builds. Only what explodes it at once tells its keys from its values."""
+@_functions("array")
+def _array(call: Call) -> Any:
+    def resolve(frame: Frame) -> list[Field]:
+        items, whole = columns_in(call.args, frame, call), _function(call).fields(frame)
+        return whole if any(map(is_open, items)) else [_Array(whole[0], items)]
 
-    __slots__ = ("entry",)
-    entry: list[Field]
+    return SparkColumn(resolve)
 
-    @classmethod
-    def of(cls, entry: list[Field], call: Call) -> "_Map":
-        found = cls(UNNAMED, verbs.combines(entry, call.at).flow)
-        found.entry = entry
-        return found
+
+def _item_at(array: Field, position: Any) -> Field:
+    """All that an array's item at a position may come from."""
+    parts = array.parts if isinstance(array, _Array) else []
+    return parts[position] if type(position) is int and -len(parts) <= position < len(parts) else array
+
+
+@_functions("get element_at")
+def _element(call: Call) -> Any:
+    given, others = split_arguments(call)
+    first, position = [*given, *others]
+    index = position - 1 if call.name == "element_at" and type(position) is int and position > 0 else position
+    return _function(call.having(_col(call.having(first)).each(lambda each: _item_at(each, index)), position))
+
+
+@_functions("size array_size cardinality")
+def _size(call: Call) -> Any:
+    def measured(array: Field) -> Field:
+        return either(array.parts) if isinstance(array, _Filtered) else array
+
+    return _function(call.having(_col(call).each(measured)))
 
 
 @_functions("window session_window")
 def _time_window(call: Call) -> Any:
-    def parts(frame: Frame) -> list[Field]:
-        return [
-            verbs.combines(columns_in(call.given[0], frame, call), call.at, name) for name in ("start", "end")
-        ]
-
-    return _built(parts, call, call.name)
+    times = _col(call.having(call.given[0]))
+    return times.each(lambda each: split(each, ("start", "end"), call.at).named(call.name))
 
 
 @_functions("from_json from_csv from_xml")
@@ -155,8 +186,7 @@ def _parsed(call: Call) -> Any:
     names = schema_names(call.arg(1, "schema"), call)
 
     def parse(text: Field) -> Field:
-        value = verbs.computes(text, [], call.at)
-        parsed = struct([value.named(each) for each in names], call.at) if names else value
+        parsed = split(text, names, call.at) if names else verbs.computes(text, [], call.at)
         return parsed.named(f"{call.name}({text.name})")
 
     return _col(call.having(call.arg(0, "col"))).each(parse)
@@ -178,7 +208,7 @@ def _explode(call: Call) -> Any:
         if isinstance(array, _Map):
             items = [
                 each.used("identity", call.at, shaping_of([array], "expands", call.at))
-                for each in array.entry
+                for each in array.parts
             ]
         else:
             items = (
@@ -216,29 +246,33 @@ def _higher_order(call: Call) -> Any:
         return _function(call.named("sort_array"))
     if call.name == "transform":
         return unnamed(item.of(results[0], call).verb(verbs.extracts, [], call))
-    return unnamed(
+    whole = unnamed(
         item.verb(verbs.extracts if call.name in ("filter", "array_sort") else verbs.computes, results, call)
     )
 
+    def resolve(frame: Frame) -> list[Field]:
+        """Of structs, only the fields that the function reads count, unless all were compared."""
+        (array,), (found,) = item.fields(frame), whole.fields(frame)
+        read = verbs.combines(resolved(results, frame, call, False), call.at, UNNAMED)
+        if not (array.members and read.flow.keys() & array.flow.keys()) or _AS_SET.search(call.file.text):
+            return [found]
+        if call.name == "filter":
+            return [_Filtered(found, [read])]
+        return [read if call.name in ("exists", "forall") else found]
+
+    return whole.having(resolve)
+
 
 class _When(SparkColumn, Case):
+    results_are_names = False
+
     def fields(self, frame: Frame) -> list[Field]:
         return [each if each.name == STAR else each.named(UNNAMED) for each in super().fields(frame)]
 
 
-@_functions("when")
-def _when(call: Call) -> Any:
-    return _next_when(_When([], [], call), call)
-
-
-@_When.methods("when")
-def _next_when(case: _When, call: Call) -> Any:
-    return case.when(call.having(call.arg(0, "condition"))).then(call.arg(1, "value"), call)
-
-
-@_When.methods("otherwise")
-def _otherwise(case: _When, call: Call) -> Any:
-    return case.then(call.arg(0, "value"), call)
+_functions("when")(lambda call: _When([], [], call).branch(call))
+_When.methods("when")(Case.branch)
+_When.methods("otherwise")(Case.otherwise)
 
 
 @_functions("udf pandas_udf arrow_udf")
@@ -309,7 +343,7 @@ def _member(column: SparkColumn, call: Call) -> Any:
     key = call.args[0]
     if isinstance(key, str):
         return column.each(lambda each: reshaping.member(each, key, call.at))
-    return unnamed(column.verb(verbs.extracts, [key], call))
+    return unnamed(column.each(lambda each: _item_at(each, key)).verb(verbs.extracts, [key], call))
 
 
 @SparkColumn.methods("withField dropFields")

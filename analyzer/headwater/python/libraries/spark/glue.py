@@ -106,7 +106,7 @@ def _rename(frame: _DynamicFrame, call: Call) -> Any:
 @_DynamicFrame.methods("resolveChoice")
 def _resolve_choice(frame: _DynamicFrame, call: Call) -> Any:
     cast = [path for path, action in call.option(0, "specs") or () if action.startswith("cast")]
-    return frame.changed(frame.picks(cast, call), verbs.computes, call)
+    return frame.assigned(verbs.computes(each, [], call.at) for each in frame.picks(cast, call))
 
 
 @_DynamicFrame.methods("filter map")

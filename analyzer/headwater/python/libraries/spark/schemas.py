@@ -4,9 +4,9 @@ import re
 from typing import Any
 
 from headwater.python.calls import Call
-from headwater.python.frames.names import open_labels
+from headwater.python.frames.names import SchemaField, open_labels
 from headwater.python.frames.rows import DataRow, fields_of
-from headwater.python.frames.schemas import Schema, SchemaField, field_name
+from headwater.python.frames.schemas import Schema, field_name
 from headwater.python.library import by_prefix, functions
 from headwater.python.values import External
 
