@@ -3,13 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
-from headwater.flow.relations import (
-    Field,
-    Relation,
-    Role,
-    assumed,
-    either,
-)
+from headwater.flow.relations import Field, Relation, Role, assumed, either
 from headwater.model.edges import STAR
 from headwater.model.problems import ASSUMED_COLUMNS
 from headwater.python.calls import Call
@@ -40,12 +34,7 @@ from headwater.python.frames.names import (
     respelled,
     star_tables,
 )
-from headwater.python.frames.picking import (
-    exactly,
-    is_closed,
-    lookup,
-    pick,
-)
+from headwater.python.frames.picking import exactly, is_closed, lookup, pick
 from headwater.python.values import External, is_known
 
 _WRITE_THEM = "Write the new names in the code."

@@ -156,6 +156,9 @@ class Frame(Value):
         """Of a column, its values as a list."""
         return [Each(self.scalar(self.value, call), self.rows.shaping)]
 
+    def elements(self, call: Call) -> list[Any]:
+        return self.cells(call) if self.is_column else super().elements(call)
+
     def aligned(self, value: Any, call: Call) -> Field:
         """Any value as a column among this frame's rows."""
         if isinstance(value, list) and Each in map(type, value):

@@ -44,7 +44,7 @@ def excluded_by(name: str) -> list[str]:
 
 
 def is_possible(name: Any) -> bool:
-    return isinstance(name, str) and getattr(name, "is_possible", False)
+    return isinstance(name, Label) and name.is_possible
 
 
 def possible(value: Any, test: Any = None) -> Any:
@@ -275,10 +275,7 @@ def open_label(value: Any) -> str:
         raise UnfollowedError("the name of a column is not known")
     if isinstance(value, tuple):
         return str(tuple(ANY_NAME if level == STAR else level for level in map(open_label, value)))
-    name: str = (
-        value if isinstance(value, Label) else possible(str(value)) if is_possible(value) else str(value)
-    )
-    return name
+    return value if isinstance(value, Label) else str(value)
 
 
 def listed(value: Any, call: Call) -> list[Any]:
@@ -288,6 +285,11 @@ def listed(value: Any, call: Call) -> list[Any]:
     if isinstance(value, list | tuple | dict):
         return list(value)
     return [] if value is None else [value]
+
+
+def flattened(given: Iterable[Any], call: Call) -> list[Any]:
+    """Arguments that may be given one by one or in lists."""
+    return [each for part in given for each in listed(part, call)]
 
 
 def open_labels(value: Any, call: Call) -> list[str]:

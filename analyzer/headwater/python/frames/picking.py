@@ -3,13 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from headwater.flow.relations import (
-    UNPLACED,
-    Field,
-    Relation,
-    assumed,
-    either,
-)
+from headwater.flow.relations import UNPLACED, Field, Relation, assumed, either
 from headwater.model.edges import STAR
 from headwater.model.problems import AMBIGUOUS_COLUMN, ASSUMED_COLUMNS, UNKNOWN_COLUMN
 from headwater.python.activity import without_columns

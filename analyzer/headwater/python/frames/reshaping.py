@@ -33,14 +33,10 @@ def join(
     shaping = left.shaping | right.shaping | shaping_of(matched, "join", call.at)
     if "semi" in how or "anti" in how:
         return Relation(left.fields, shaping)
-    united = [
-        either([ours, theirs])
-        if how in ("outer", "full")
-        else theirs.named(ours.name)
-        if how == "right"
-        else ours
-        for ours, theirs in keys
-    ]
+    if how in ("outer", "full"):
+        united = [either([ours, theirs]) for ours, theirs in keys]
+    else:
+        united = [theirs.named(ours.name) if how == "right" else ours for ours, theirs in keys]
     sides = [algebra.assign(left, united), algebra.drop(right, [theirs.name for _, theirs in keys])]
     if any(suffixes):
         sides = _with_suffixes(sides[0], sides[1], suffixes, call)

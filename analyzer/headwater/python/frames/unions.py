@@ -2,21 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 
-from headwater.flow.relations import (
-    Field,
-    Flow,
-    Relation,
-    either,
-    raised,
-)
+from headwater.flow.relations import Field, Flow, Relation, either, raised
 from headwater.model.edges import STAR
 from headwater.python.calls import Call
 from headwater.python.frames.algebra import by_position
 from headwater.python.frames.columns import less
-from headwater.python.frames.names import (
-    ColumnTest,
-    star_tables,
-)
+from headwater.python.frames.names import ColumnTest, star_tables
 from headwater.python.frames.picking import exactly, is_closed, lookup
 from headwater.python.values import is_known
 

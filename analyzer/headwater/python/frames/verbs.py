@@ -61,11 +61,9 @@ def combines(arguments: Sequence[Field], at: int, name: str = "") -> Field:
 
 def lists(subject: Field, arguments: Sequence[Field], at: int) -> Field:
     """An array of these, or one of them. Structs keep their members apart."""
-    return (
-        either([subject, *arguments]).used("transformation", at)
-        if subject.members
-        else computes(subject, arguments, at)
-    )
+    if subject.members:
+        return either([subject, *arguments]).used("transformation", at)
+    return computes(subject, arguments, at)
 
 
 def explodes(subject: Field, arguments: Sequence[Field], at: int) -> Field:

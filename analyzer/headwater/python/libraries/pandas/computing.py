@@ -141,10 +141,8 @@ def _map(frame: PandasObject, call: Call) -> Any:
         return call.method(frame, function)
     if isinstance(function, External) and function.path.endswith("pandas.Series"):
         return frame.frame(reshaping.members(frame.value, call.at))
-    args, keywords = (
-        call.elements(call.kwargs.get("args")),
-        other_keywords(call, "args na_action func arg meta"),
-    )
+    args = call.elements(call.kwargs.get("args"))
+    keywords = other_keywords(call, "args na_action func arg meta")
     if isinstance(function, dict) or not frame.is_column:
         return frame.with_fields(
             [mapped(each, function, call, *args, **keywords) for each in frame.rows.fields]
@@ -218,11 +216,9 @@ class _Accessor(FrameView):
     frame: PandasSeries
 
     def other_attribute(self, call: Call) -> Any:
-        return (
-            call.method(self.frame, "unique")
-            if call.name == "categories"
-            else self.frame.other_attribute(call)
-        )
+        if call.name == "categories":
+            return call.method(self.frame, "unique")
+        return self.frame.other_attribute(call)
 
     def other_method(self, call: Call) -> Any:
         series = self.frame

@@ -95,9 +95,8 @@ def _normalize(call: Call) -> Any:
     items = PandasFrame(
         algebra.shaped(rows.reshaped(reshaping.members(records, call.at)), [records], "expands", call.at)
     )
-    items = (
-        call.method(items, "add_prefix", prefix) if (prefix := call.kwargs.get("record_prefix")) else items
-    )
+    if prefix := call.kwargs.get("record_prefix"):
+        items = items.having(algebra.affixed(items.rows, prefix, "", call))
     separator, prefix = call.option(None, "sep", default="."), call.option(None, "meta_prefix") or ""
     paths = [listed(each, call) for each in listed(call.arg(2, "meta"), call)]
     return items.assigned(

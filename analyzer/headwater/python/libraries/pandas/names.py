@@ -4,14 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from headwater.python.calls import Call
-from headwater.python.frames.names import (
-    changed_names,
-    kept_names,
-    listed,
-    name_in_code,
-    names_of,
-    possible,
-)
+from headwater.python.frames.names import changed_names, kept_names, listed, name_in_code, names_of, possible
 from headwater.python.frames.schemas import names_and_types
 from headwater.python.language.operators import operate
 from headwater.python.libraries.pandas.objects import PandasFrame, PandasRow, PandasSeries

@@ -105,9 +105,6 @@ class PandasSeries(PandasObject):
         """Such as the parts of the times in an index, and the measures of shapes."""
         return self.map_columns(verbs.computes, [], call)
 
-    def elements(self, call: Call) -> list[Any]:
-        return self.cells(call)
-
     def become(self, other: Frame, call: Call) -> None:
         """Before pandas 3, a change to a column in place is one to its frame too."""
         if self.parent and self.parent[1] is self.state and other.value.name == self.value.name:

@@ -35,11 +35,9 @@ def _summary(frame: PandasObject, call: Call) -> Any:
 
 def _as_one(frame: PandasObject, fields: list[Field], call: Call) -> Any:
     """A result for each column: of a series, one value."""
-    return (
-        frame.scalar(fields[0], call)
-        if frame.is_column
-        else frame.having(frame.rows, NO_INDEX).row(fields, call)
-    )
+    if frame.is_column:
+        return frame.scalar(fields[0], call)
+    return frame.having(frame.rows, NO_INDEX).row(fields, call)
 
 
 @PandasRow.methods("sum mean median min max std var prod any all count nunique")

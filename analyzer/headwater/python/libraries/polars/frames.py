@@ -20,7 +20,7 @@ from headwater.python.frames.frame import (
     unchanged,
     width,
 )
-from headwater.python.frames.names import SchemaField, listed, name_in_code, names_of, open_labels
+from headwater.python.frames.names import SchemaField, flattened, listed, name_in_code, names_of, open_labels
 from headwater.python.frames.rows import DataRow, as_frame, fields_of, present
 from headwater.python.frames.schemas import Schema, field_name
 from headwater.python.libraries.polars.objects import PolarsFrame, PolarsSeries, polars_functions
@@ -33,10 +33,8 @@ PolarsFrame.methods(
     " gather_every take_every gather first last shrink_to_fit inspect clear upsample"
 )(unchanged)
 PolarsFrame.methods("pipe map_batches map")(pipe)
-PolarsFrame.methods("glimpse explain show_graph show estimated_size is_empty equals frame_equal profile")(
-    shows
-)
-PolarsFrame.methods("n_chunks is_sorted write_clipboard")(shows)
+PolarsFrame.methods("glimpse explain show_graph show estimated_size is_empty equals frame_equal")(shows)
+PolarsFrame.methods("profile n_chunks is_sorted write_clipboard")(shows)
 PolarsFrame.properties("plot style flags")(shows)
 PolarsFrame.properties("dtypes")(lambda frame, call: [Each(External("?type"), {})])
 PolarsFrame.properties("columns")(column_names)
@@ -91,14 +89,13 @@ def _sort(frame: PolarsFrame, call: Call) -> Any:
 @PolarsFrame.methods("unique drop_nulls drop_nans")
 def _thin(frame: PolarsFrame, call: Call) -> Any:
     subset = call.arg(0, "subset")
-    return shaped_by(
-        frame, STAR if subset is None else subset, "distinct" if call.name == "unique" else "filter", call
-    )
+    keys = columns_in(STAR if subset is None else subset, frame, call)
+    return frame.shaped(keys, "distinct" if call.name == "unique" else "filter", call)
 
 
 @PolarsFrame.methods("drop")
 def _drop(frame: PolarsFrame, call: Call) -> Any:
-    given = [each for part in (*call.args, call.kwargs.get("columns")) for each in listed(part, call)]
+    given = flattened([*call.args, call.kwargs.get("columns")], call)
     names = open_labels([each for each in given if not isinstance(each, Expression)], call)
     if call.kwargs.get("strict") is not False:
         frame.picks([name for name in names if is_known(name)], call)
@@ -153,9 +150,8 @@ def _across(frame: PolarsFrame, call: Call) -> Any:
 
 @PolarsFrame.methods("describe")
 def _describe(frame: PolarsFrame, call: Call) -> Any:
-    return frame.with_fields(
-        [Field("statistic", {}), *frame.map_columns(verbs.aggregates, [], call).rows.fields]
-    )
+    summaries = frame.map_columns(verbs.aggregates, [], call)
+    return summaries.inserted(0, [Field("statistic", {})])
 
 
 @PolarsFrame.methods("to_struct")
@@ -174,9 +170,8 @@ def _mix(frame: PolarsFrame, call: Call) -> Any:
 
 @PolarsFrame.methods("n_unique")
 def _count_distinct(frame: PolarsFrame, call: Call) -> Any:
-    return frame.scalar(
-        verbs.counts(Field("", {}), resolved(call.arg(0, "subset", default=STAR), frame, call), call.at), call
-    )
+    keys = resolved(call.arg(0, "subset", default=STAR), frame, call)
+    return frame.scalar(verbs.counts(Field("", {}), keys, call.at), call)
 
 
 @PolarsFrame.methods("with_row_index with_row_count")
@@ -235,11 +230,8 @@ def _is_column(key: Field, frame: PolarsFrame) -> bool:
 @PolarsFrame.methods("join_where")
 def _join_where(left: PolarsFrame, call: Call) -> Any:
     suffixes = ("", call.option(None, "suffix", default="_right"))
-    joined = left.having(
-        reshaping.join(
-            left.rows, as_frame(call.args[0], PolarsFrame, call).rows, call, "inner", suffixes=suffixes
-        )
-    )
+    right = as_frame(call.args[0], PolarsFrame, call)
+    joined = left.having(reshaping.join(left.rows, right.rows, call, "inner", suffixes=suffixes))
     return shaped_by(joined, call.args[1:], "join", call)
 
 
@@ -281,11 +273,9 @@ def _collect_all(call: Call) -> Any:
 
 @PolarsFrame.methods("unpivot melt")
 def _unpivot(frame: PolarsFrame, call: Call) -> Any:
-    given = (
-        call.arg(0 if call.name == "melt" else None, "index", "id_vars"),
-        call.arg(int(call.name == "melt"), "on", "value_vars"),
-    )
-    kept, melted = (columns_in(part, frame, call) for part in given)
+    is_melt = call.name == "melt"  # the older method has its arguments in another order
+    kept = columns_in(call.arg(0 if is_melt else None, "index", "id_vars"), frame, call)
+    melted = columns_in(call.arg(1 if is_melt else 0, "on", "value_vars"), frame, call)
     names = call.option(None, "variable_name") or "variable", call.option(None, "value_name") or "value"
     return frame.having(reshaping.melt(frame.rows, kept, melted, names, call))
 
@@ -297,16 +287,13 @@ def _pivot(frame: PolarsFrame, call: Call) -> Any:
     rest = algebra.drop(frame.rows, [each.name for each in (*keys, *index, *values)]).fields
     index, values = index or rest, values or rest
     how = call.kwargs.get("aggregate_function")
-    value = (
-        either(values)
-        if how is None
-        else (verbs.counts if how == "len" else verbs.aggregates)(either(values), [], call.at)
-    )
+    value = either(values)
+    if how is not None:
+        value = (verbs.counts if how == "len" else verbs.aggregates)(value, [], call.at)
     wanted = call.arg(1, "on_columns")
     names = open_labels(wanted, call) if isinstance(wanted, list) and len(values) == 1 else [STAR]
-    return frame.with_fields([*index, *(reshaping.pivoted(value, keys, n, call.at) for n in names)]).shaped(
-        index, "group_by", call
-    )
+    spread = [reshaping.pivoted(value, keys, name, call.at) for name in names]
+    return frame.with_fields([*index, *spread]).shaped(index, "group_by", call)
 
 
 @PolarsFrame.methods("to_dummies")
@@ -315,9 +302,8 @@ def _dummies(frame: Frame, call: Call) -> Any:
     coded = columns_in(call.arg(0, "columns") or STAR, frame, call)
     separator = call.option(None, "separator", default="_")
     made = [reshaping.dummies(each, each.name + separator, call) for each in coded]
-    return PolarsFrame(
-        frame.rows.reshaped([*frame.dropped([each.name for each in coded]).rows.fields, *made])
-    )
+    kept = frame.dropped([each.name for each in coded]).rows.fields
+    return PolarsFrame(frame.rows.reshaped([*kept, *made]))
 
 
 @PolarsFrame.methods("map_rows apply")

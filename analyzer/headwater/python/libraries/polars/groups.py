@@ -17,13 +17,8 @@ class _PolarsGroups(Groups):
 
 @PolarsFrame.methods("group_by groupby")
 def _group(frame: PolarsFrame, call: Call) -> _PolarsGroups:
-    return _PolarsGroups(
-        frame,
-        [
-            *columns_in(call.kwargs.get("by"), frame, call),
-            *arguments(frame, call, skip=("maintain_order", "by")),
-        ],
-    )
+    keys = columns_in(call.kwargs.get("by"), frame, call)
+    return _PolarsGroups(frame, [*keys, *arguments(frame, call, skip=("maintain_order", "by"))])
 
 
 @PolarsFrame.methods("group_by_dynamic groupby_dynamic rolling group_by_rolling groupby_rolling")
@@ -35,9 +30,8 @@ def _group_by_time(frame: PolarsFrame, call: Call) -> _PolarsGroups:
 
 @PolarsFrame.methods("partition_by")
 def _partition(frame: PolarsFrame, call: Call) -> Any:
-    (group,) = _PolarsGroups(frame, columns_in([call.args, call.kwargs.get("by")], frame, call)).elements(
-        call
-    )
+    keys = columns_in([call.args, call.kwargs.get("by")], frame, call)
+    (group,) = _PolarsGroups(frame, keys).elements(call)
     return dict([group.value]) if call.kwargs.get("as_dict") else [Each(group.value[1], group.shaping)]
 
 
@@ -77,7 +71,5 @@ def _having(groups: _PolarsGroups, call: Call) -> Any:
 
 @PolarsSeries.methods("value_counts")
 def _value_counts(series: PolarsSeries, call: Call) -> Any:
-    return _count(
-        _PolarsGroups(PolarsFrame(series.rows), series.rows.fields),
-        call.having(call.kwargs.get("name", "count")),
-    )
+    groups = _PolarsGroups(PolarsFrame(series.rows), series.rows.fields)
+    return _count(groups, call.having(call.kwargs.get("name", "count")))

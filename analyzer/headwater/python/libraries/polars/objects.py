@@ -42,9 +42,6 @@ class PolarsSeries(Frame):
     is_column = True
     has_names = False
 
-    def elements(self, call: Call) -> list[Any]:
-        return self.cells(call)
-
     def other_attribute(self, call: Call) -> Any:
         return _OnSeries(self, call.run.attribute(self.as_expression(), call))
 

@@ -11,6 +11,7 @@ from headwater.python.frames.frame import FrameView, column_names, length, pipe,
 from headwater.python.frames.names import (
     ANY_NAME,
     HiddenName,
+    flattened,
     is_wholly_unknown,
     listed,
     names_of,
@@ -43,19 +44,14 @@ SparkFrame.properties("columns")(column_names)
 SparkFrame.properties("schema")(schema_of)
 SparkFrame.properties("dtypes")(lambda frame, call: names_and_types(names_of(frame.rows)))
 SparkFrame.methods("select")(lambda frame, call: frame.selected(arguments(frame, call)))
-SparkFrame.methods("toDF")(lambda frame, call: frame.named_in_order(_flat(call.args, call), call))
+SparkFrame.methods("toDF")(lambda frame, call: frame.named_in_order(flattened(call.args, call), call))
 SparkFrame.methods("randomSplit")(lambda frame, call: [Each(frame.copy(), {})])
 by_prefix("pyspark.sql.DataFrame pyspark.sql.dataframe.DataFrame pyspark.sql.Column")(unbound)
 
 
-def _flat(given: list[Any], call: Call) -> list[Any]:
-    """Arguments that may be given one by one or as a list."""
-    return [each for part in given for each in listed(part, call)]
-
-
 @SparkFrame.methods("selectExpr")
 def _select_sql(frame: SparkFrame, call: Call) -> Any:
-    given = [any_one(each) for each in _flat(call.args, call)]
+    given = [any_one(each) for each in flattened(call.args, call)]
     texts = [ANY_NAME if isinstance(each, HiddenName) else each for each in given]
     if any(map(is_wholly_unknown, texts)):
         raise UnfollowedError("its SQL is not known")
@@ -97,12 +93,10 @@ def _with_columns(frame: SparkFrame, call: Call) -> Any:
     new = []
     for name, value in _pairs(call, "colName", "col"):
         fields = columns_in(value, frame, call)
-        is_hidden = open_label(name) == STAR
-        new += (
-            renamed(fields, open_label(name), call)
-            if is_hidden
-            else [frame.new_column(name, either(fields), call)]
-        )
+        if open_label(name) == STAR:
+            new += renamed(fields, open_label(name), call)
+        else:
+            new.append(frame.new_column(name, either(fields), call))
     return frame.assigned(new)
 
 
@@ -126,7 +120,7 @@ def _with_index(frame: SparkFrame, call: Call) -> Any:
 @SparkFrame.methods("drop")
 def _drop(frame: SparkFrame, call: Call) -> Any:
     """A name drops every column of that name; a column of one side of a join drops only itself."""
-    given, fields = _flat(call.args, call), frame.rows.fields
+    given, fields = flattened(call.args, call), frame.rows.fields
     for gone in resolved([each for each in given if isinstance(each, Expression)], frame, call):
         namesakes = [each for each in fields if each.name.lower() == gone.name.lower()]
         own = [each for each in namesakes if each.flow.keys() == gone.flow.keys()][-1:]
@@ -158,14 +152,13 @@ def _sort(frame: SparkFrame, call: Call) -> Any:
 
 @SparkFrame.methods("distinct dropDuplicates dropDuplicatesWithinWatermark")
 def _distinct(frame: SparkFrame, call: Call) -> Any:
-    return shaped_by(frame, _flat(call.given, call) or STAR, "distinct", call)
+    return shaped_by(frame, flattened(call.given, call) or STAR, "distinct", call)
 
 
 @SparkFrame.methods("dropna sampleBy")
 def _dropna(frame: SparkFrame, call: Call) -> Any:
-    return shaped_by(
-        frame, call.arg(2 if call.name == "dropna" else 0, "subset", "col") or STAR, "filter", call
-    )
+    subset = call.arg(2 if call.name == "dropna" else 0, "subset", "col")
+    return shaped_by(frame, subset or STAR, "filter", call)
 
 
 @SparkFrame.methods("fillna replace")

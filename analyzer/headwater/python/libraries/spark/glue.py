@@ -136,11 +136,9 @@ class _GlueContext(Value):
         self.action = action
 
     def other_attribute(self, call: Call) -> Any:
-        return (
-            SparkSession(SPARK).attribute(call)
-            if call.name in ("read", "sparkContext")
-            else _GlueContext(call.name)
-        )
+        if call.name in ("read", "sparkContext"):
+            return SparkSession(SPARK).attribute(call)
+        return _GlueContext(call.name)
 
     def other_method(self, call: Call) -> Any:
         name = f"{self.action}_{call.name}".strip("_")

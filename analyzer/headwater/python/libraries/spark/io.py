@@ -132,11 +132,8 @@ def _rows(reader: _Reader, call: Call) -> Relation:
         names = [f"_c{n}" for n in range(len(rows.fields))]
     if not names or not is_known(names):
         return rows
-    return (
-        files.named_columns(rows, names, call)
-        if reader.format == "csv"
-        else picking.select(rows, names, call)
-    )
+    by_position = reader.format == "csv"
+    return files.named_columns(rows, names, call) if by_position else picking.select(rows, names, call)
 
 
 def _has_header(reader: _Reader) -> bool:
@@ -156,11 +153,8 @@ class _Writer(_Options):
             return "merge"
         if not is_known(mode):
             return "write"
-        return (
-            "insert"
-            if mode == "append" or (call.name in ("toTable", "start") and mode != "complete")
-            else "create"
-        )
+        is_streamed = call.name in ("toTable", "start") and mode != "complete"
+        return "insert" if mode == "append" or is_streamed else "create"
 
 
 SparkFrame.properties("write writeStream")(lambda frame, call: _Writer(frame.endpoint, frame))

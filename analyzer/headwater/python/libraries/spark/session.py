@@ -9,6 +9,7 @@ from headwater.python.frames.frame import Frame
 from headwater.python.frames.rows import frame_rows
 from headwater.python.libraries import databases
 from headwater.python.libraries.databases import Client
+from headwater.python.libraries.pandas.objects import other_keywords
 from headwater.python.libraries.spark.columns import user_function
 from headwater.python.libraries.spark.objects import SNOWFLAKE, SPARK, SparkFrame, in_camel_case
 from headwater.python.libraries.spark.schemas import schema_names
@@ -69,18 +70,13 @@ def _snowpark_session(call: Call) -> SparkSession:
 def _sql(session: SparkSession, call: Call) -> Any:
     """Keywords fill the braces of the SQL, and may be frames."""
     sql = call.arg(0, "sqlQuery", "query")
-    given = {
-        name: each
-        for name, each in call.kwargs.items()
-        if name not in ("args", "params", "sqlQuery", "query")
-    }
+    given = other_keywords(call, "args params sqlQuery query")
     frames = {f"_{name}_": each for name, each in given.items() if isinstance(each, SparkFrame)}
     if given:
         sql = call.method(sql, "format", **given | {name[1:-1]: name for name in frames})
     for prefix in ("global_temp.", "LIVE.", "live.") if isinstance(sql, str) else ():
-        sql = (
-            call.method(sql, "replace", f" {prefix}", " " * (len(prefix) + 1)) if f" {prefix}" in sql else sql
-        )
+        if f" {prefix}" in sql:
+            sql = call.method(sql, "replace", f" {prefix}", " " * (len(prefix) + 1))
     bindings = databases.views_in(sql, session.endpoint, call, frames)
     bindings.parameters = databases.parameters_of(call.arg(1, "args", "params"), call)
     return session.frame(databases.run_sql(session.endpoint, sql, call, bindings))
@@ -127,9 +123,6 @@ def _write_pandas(session: SparkSession, call: Call) -> Any:
 def _register(session: SparkSession, call: Call) -> Any:
     """In SQL, the function computes from its arguments as any other does."""
     function = call.arg(1, "f")
-    is_wrapped = isinstance(function, Callback)
-    return (
-        function
-        if is_wrapped
-        else user_function(call.having(function, call.arg(2, "returnType")).named("udf"))
-    )
+    if isinstance(function, Callback):
+        return function
+    return user_function(call.having(function, call.arg(2, "returnType")).named("udf"))
