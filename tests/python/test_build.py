@@ -8,7 +8,7 @@ import pytest
 import headwater
 from headwater.build.schedule import workers
 from headwater.model.process import Program
-from headwater.python import survey
+from headwater.python import readings, survey
 from headwater.python.files import ProgramFile
 from headwater.python.folder import Folder
 from headwater.python.secrets import without_secret_strings
@@ -406,7 +406,7 @@ def test_a_run_keeps_its_edge_from_a_table_that_the_code_does_not_show(tmp_path)
 
 
 def test_the_tasks_that_are_left_when_a_file_has_taken_too_many_steps_say_so(tmp_path, monkeypatch):
-    monkeypatch.setattr(survey, "MAX_FILE_STEPS", 1)
+    monkeypatch.setattr(readings, "MAX_FILE_STEPS", 1)
     code = """
 @task
 def load(name, turns):
@@ -436,8 +436,8 @@ def test_a_parameter_names_an_asset_of_another_file_by_the_end_of_its_key(tmp_pa
 def test_a_factory_has_steps_for_each_file_that_it_reads_and_each_task_keeps_only_its_own(
     tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(survey, "MAX_FILE_STEPS", 1)
-    monkeypatch.setattr(survey, "MAX_LATE_STEPS", 1)
+    monkeypatch.setattr(readings, "MAX_FILE_STEPS", 1)
+    monkeypatch.setattr(readings, "MAX_LATE_STEPS", 1)
     code = """
 @task
 def load(name):
@@ -482,3 +482,26 @@ def test_a_run_that_loads_no_rows_joins_its_query_to_the_table_that_it_makes(tmp
     store.add_events([run(1, sql=sql, unanalyzed=True)])
     store.build()
     assert edges(store) == {expected}
+
+
+def test_the_task_of_a_factory_is_stored_with_only_the_settings_that_it_needs(tmp_path, monkeypatch):
+    monkeypatch.setattr(survey, "MAX_SHARED_CHARACTERS", 1)
+    code = """
+import glob, yaml
+tables = [yaml.safe_load(open(path))["table"] for path in glob.glob("settings/*.yaml")]
+@task
+def load(names):
+    from helper import fill
+    for name in names:
+        fill(name)
+for table in tables:
+    load.override(task_id=table)([table])
+load.override(task_id="all")([f"{table}_copy" for table in tables])"""
+    files = {f"settings/{name}.yaml": f"table: {name}" for name in "ab"}
+    helper = "def fill(name):\n    cursor.execute(f'CREATE TABLE {name} AS SELECT x FROM t')"
+    store = built_dag(tmp_path, code, files=files | {"helper.py": helper})
+    assert edges(store) == {"t>a", "t>b", "t>a_copy", "t>b_copy"}
+    folder = Folder(tmp_path, "", Path.read_text)
+    parts = survey.survey(folder.read("etl.py"), folder, Program("")).parts
+    kept = [dict(each.capture.programs[0].texts).keys() & files for each in parts]
+    assert kept == [{"settings/a.yaml"}, {"settings/b.yaml"}, set(files)]

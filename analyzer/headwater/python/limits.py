@@ -2,6 +2,7 @@
 
 MAX_FILE_CHARACTERS = 5_000_000
 MAX_STORED_CHARACTERS = 50_000_000  # for all tasks of one file; past it they are stored as one process
+MAX_SHARED_CHARACTERS = 2_000_000  # likewise; past it each is stored with as few files as can be
 MAX_TURNS = 10_000  # of one loop; a longer one is read once, for any value
 MAX_STEPS = 300_000  # statements and calls; past it every loop is read once, and at twice as many all ends
 MAX_FILE_STEPS = 500_000  # of all tasks of one file

@@ -130,7 +130,7 @@ class ProgramReader:
         """Add what these tasks do to what has been read so far."""
         self.pipeline.wanted, self.doubts = set(wanted := list(tasks)), {}
         for task in wanted:
-            self._run.steps, first = 0, len(self.activity.doubts)
+            self._run.steps, self.modules.import_steps, first = 0, 0, len(self.activity.doubts)
             self.pipeline.result(task)
             self.doubts[task] = self.activity.doubts[first:]
         return self.activity

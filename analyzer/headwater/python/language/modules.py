@@ -61,6 +61,7 @@ class Modules:
         self.files = files
         self.main = Module("__main__", entry)
         self.importing = 0  # how many imports are under way
+        self.import_steps = 0  # those of the task in hand that imports have taken
         self.roots = list(
             _roots_of(posixpath.dirname(entry.path or ""))
         )  # where imports and files are sought
@@ -185,11 +186,11 @@ class Modules:
             return
         outer = run.environment, activity.is_muted, activity.guard, run.loop_began
         run.environment, activity.is_muted, activity.guard, run.loop_began = module.environment, True, {}, 0
-        self.importing += 1
+        self.importing, steps = self.importing + 1, run.steps - self.import_steps
         try:
             run.execute(run, body)
         finally:
-            self.importing -= 1
+            self.importing, self.import_steps = self.importing - 1, run.steps - steps
             run.environment, activity.is_muted, activity.guard, run.loop_began = outer
 
 
