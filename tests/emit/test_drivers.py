@@ -330,23 +330,70 @@ def test_a_statement_that_only_starts_like_the_rest_of_a_load_is_its_own(recordi
     assert (seen.writes, len(seen.reads)) == ({"a": at + 5}, 1)
 
 
-@pytest.mark.parametrize("query", ["SELECT * FROM refill()", "SELECT refill()"])
+def call_refill(url, script, end):
+    with closing(psycopg.connect(url)) as connection:
+        for sql in script:
+            connection.execute(sql)
+        getattr(connection, end)()
+
+
+@pytest.mark.parametrize(
+    ("script", "in_fork"),
+    [
+        (["SELECT * FROM refill()"], False),
+        (["SELECT refill()"], False),
+        (["SELECT * FROM refill()"], True),
+        (["SELECT refill()"], True),
+        (["CREATE TEMP TABLE t AS SELECT email FROM c", "SELECT refill(), email FROM t"], False),
+        (["CREATE TEMP TABLE t AS SELECT email FROM c", "SELECT refill(), email FROM t"], True),
+    ],
+)
 @pytest.mark.parametrize("end", ["commit", "rollback"])
-def test_a_routine_in_a_query_writes_only_if_it_is_committed(recording, url, tmp_path, query, end):
+def test_a_routine_in_a_query_writes_only_if_it_is_committed(recording, url, tmp_path, script, in_fork, end):
     body = f"{copy_to('a')}; SELECT email FROM b"
     with recording() as defined, psycopg.connect(url) as connection:
         connection.execute(f"CREATE FUNCTION refill() RETURNS SETOF text LANGUAGE sql AS $$ {body} $$")
-    with recording() as called, closing(psycopg.connect(url)) as connection:
-        connection.execute(query)
-        getattr(connection, end)()
+    with recording() as called:
+        kind = multiprocessing.get_context("fork").Process if in_fork else threading.Thread
+        (worker := kind(target=call_refill, args=[url, script, end])).start()
+        worker.join()
     store = headwater.open(tmp_path / "store")
     store.add_events(
         run_event("COMPLETE", task_run(name), seen.observed)
         for name, seen in (("define", defined), ("call", called))
     )
     edges = [each for each in store.view().graph.edges().to_pylist() if each["process"].endswith("call")]
-    assert any(each["source"].endswith(".b") for each in edges)
+    fetched = {each["source"].rpartition(".")[2] for each in edges if each["target"].startswith("query/")}
+    assert fetched == ({"b", "c"} if script[1:] else {"b"})
     assert any(each["target"].endswith(".a") for each in edges) == (end == "commit")
+
+
+DUPLICATE = "INSERT INTO source VALUES (1, 'again')"
+PIPELINES = {
+    "sound": ([copy_to("a"), "SELECT 1", "fetch", copy_to("b")], {"a", "b"}),
+    "failing": ([copy_to("a"), DUPLICATE, copy_to("b")], set()),
+    "failing after a fetch": ([copy_to("a"), "SELECT 1", "fetch", copy_to("b"), DUPLICATE], set()),
+    "failing in a fetch": ([copy_to("a"), f"{DUPLICATE} RETURNING id", "fetch"], set()),
+    "failing between syncs": (
+        [copy_to("a"), "sync", copy_to("b"), DUPLICATE, "sync", copy_to("c")],
+        {"a", "c"},
+    ),
+    "left by the task's error": ([copy_to("a"), "raise"], {"a"}),
+    "failing behind the task's error": ([copy_to("a"), DUPLICATE, "raise"], set()),
+    "with a transaction": ([copy_to("a"), "sync", "BEGIN", copy_to("b"), "sync", "ROLLBACK"], {"a"}),
+}
+
+
+@pytest.mark.parametrize(("steps", "written"), PIPELINES.values(), ids=PIPELINES)
+def test_a_pipeline_under_autocommit_is_committed_as_it_is_synchronized(recording, url, steps, written):
+    with recording() as seen, closing(psycopg.connect(url, autocommit=True)) as connection:
+        cursor = connection.cursor()
+        with suppress(psycopg.Error, ZeroDivisionError), connection.pipeline() as pipeline:
+            others = {"sync": pipeline.sync, "fetch": cursor.fetchall, "raise": lambda: 1 / 0}
+            for step in steps:
+                with suppress(psycopg.Error):
+                    others[step]() if step in others else cursor.execute(step)
+    assert seen.writes.keys() == filled(lambda: psycopg.connect(url)) == written
 
 
 def test_each_session_has_its_own_default_schema(recording, url):

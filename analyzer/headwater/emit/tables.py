@@ -14,7 +14,7 @@ from headwater.emit import facets
 from headwater.emit.events import input_json, output_json, scripts_json
 from headwater.emit.facets import Facets, Json
 from headwater.emit.observations import Observations
-from headwater.model.analysis import Analysis, by_position
+from headwater.model.analysis import Analysis, by_position, without_writes
 from headwater.model.dataset import Dataset
 from headwater.model.edges import REFRESHING, STAR, Edge, Operation
 from headwater.model.process import Script
@@ -97,9 +97,10 @@ def script_of(fields: Json) -> Script:
 
 @lru_cache(maxsize=1024)
 def _analysis(script: Script) -> Analysis:
-    return sql.analyze(
+    analysis = sql.analyze(
         script.sql, script.dialect, None, script.database, script.schema, budget=_SHARE_OF_WORK
     )
+    return without_writes(analysis) if script.rolled_back else analysis
 
 
 def _dataset(script: Script, name: str) -> Dataset:

@@ -174,6 +174,11 @@ class Analysis:
     dropped_routines: list[RoutineDrop] = field(default_factory=list)
 
 
+def without_writes(analysis: Analysis) -> Analysis:
+    """The analysis of a script that was rolled back, though its queries had given their rows."""
+    return replace(analysis, edges=[e for e in analysis.edges if e.target is None], writes=[], effects=[])
+
+
 def by_position(analysis: Analysis, names: Sequence[str] | None) -> Analysis:
     """The analysis of a query whose rows are inserted into these columns, if they are known."""
     own = [column.name for column in analysis.result or ()]

@@ -14,7 +14,7 @@ from headwater.build.derive.analyses import (
 )
 from headwater.build.derive.lineage import CaptureLineage, QuotedStatement, ResolvedChange, ResolvedMention
 from headwater.graph.routines import RoutineUse
-from headwater.model.analysis import Analysis, Write, by_position
+from headwater.model.analysis import Analysis, Write, by_position, without_writes
 from headwater.model.dataset import Dataset, query_node
 from headwater.model.edges import edge_columns, edges_from_columns
 from headwater.model.errors import HeadwaterError
@@ -75,8 +75,7 @@ class CodeReader:
             script, lambda name: self._dependencies.columns_of(self._table(name, script).identity), ask
         )
         if script.rolled_back:
-            fetched = [edge for edge in analysis.edges if edge.target is None]
-            analysis = replace(analysis, edges=fetched, writes=[], effects=[])
+            analysis = without_writes(analysis)
         if script.target and script.target_columns is not None:
             known = self._dependencies.columns_of(self._resolve(script.target).identity) or ()
             names = script.target_columns or [getattr(each, "name", str(each)) for each in known]

@@ -1,7 +1,7 @@
 """Observes psycopg2 and psycopg 3."""
 
 import sys
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Generator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from contextvars import ContextVar
 from functools import cache, partial
@@ -22,6 +22,7 @@ from headwater.sql.text.steps import SqlStep
 copied_file: ContextVar[str | None] = ContextVar("copied_file", default=None)
 
 _IDLE, _IN_ERROR = 0, 3  # libpq's states of a transaction
+_ABORTED_PIPELINE = 2
 _SETTINGS = ("host", "port", "dbname", "user", "options", "sslmode", "sslrootcert", "sslcert", "sslkey")
 
 
@@ -57,7 +58,11 @@ class _Libpq(Driver):
         return super().text_of(query, cursor)
 
     def in_transaction(self, connection: Any, session: DriverSession) -> bool:
-        return bool(not connection.autocommit or connection.info.transaction_status != _IDLE)
+        if not connection.autocommit:
+            return True
+        return bool(
+            connection.info.transaction_status != _IDLE or getattr(connection.info, "pipeline_status", 0)
+        )
 
     def is_aborted(self, connection: Any) -> bool:
         return bool(connection.closed or connection.info.transaction_status == _IN_ERROR)
@@ -114,6 +119,8 @@ def install_psycopg(module: ModuleType) -> None:
     wrap(module.Cursor, "copy", partial(_copying, driver))
     after(module.Transaction, "__enter__", partial(_entered_transaction, driver))
     around(module.Transaction, "__exit__", _leaving_transaction)
+    for name in ("_sync_gen", "_exit_gen"):  # the public methods hide some errors; these serve asyncio too
+        wrap(module.Pipeline, name, _syncing)
     # Few tasks use the asynchronous classes, and wrapping takes time from every one.
     after(module.AsyncConnection, "connect", lambda call: _install_psycopg_async(module))
 
@@ -126,6 +133,29 @@ def _install_psycopg_async(module: ModuleType) -> None:
     wrap(module.AsyncCursor, "copy", partial(_copying_async, driver))
     after(module.AsyncTransaction, "__aenter__", partial(_entered_transaction, driver))
     around(module.AsyncTransaction, "__aexit__", _leaving_transaction)
+
+
+def _syncing(original: AnyFunction) -> AnyFunction:
+    """Under autocommit, a pipeline's statements stand or fall together each time that it is synchronized."""
+
+    def observed(pipeline: Any) -> Generator[Any, Any, None]:
+        is_kept, is_sound = False, pipeline.status != _ABORTED_PIPELINE
+        try:
+            yield from original(pipeline)
+            is_kept = is_sound
+        finally:
+            if recorder := Recorder.active():
+                with harmless(recorder):
+                    _synced(recorder, pipeline._conn, is_kept)
+
+    return observed
+
+
+def _synced(recorder: Recorder, connection: Any, is_kept: bool) -> None:
+    if (session := recorder.sessions.find(connection)) and session.has_uncommitted:
+        session.is_aborted |= not is_kept
+        if connection.autocommit and not session.has_begun:
+            session.commit()
 
 
 def _copying(driver: _Libpq, original: AnyFunction) -> AnyFunction:

@@ -61,6 +61,10 @@ class DriverSession:
         self._savepoints: list[_Savepoint] = []  # the first is the start of the transaction
         self.loop: RepeatedStatement | None = None
 
+    @property
+    def has_uncommitted(self) -> bool:
+        return bool(self._savepoints)
+
     def ran(self, sql: str, rows: int = -1, in_transaction: bool = False, file: str | None = None) -> None:
         """A text has run without error. `in_transaction` is the state in which it has left the connection."""
         with self._sessions.lock:
@@ -85,7 +89,7 @@ class DriverSession:
                 return
             texts, rows, loop.texts, loop.rows = loop.texts, loop.rows, [], 0
             if not self._count(texts, rows):
-                in_transaction = bool(self._savepoints)
+                in_transaction = self.has_uncommitted
                 for sql in texts:  # they fill one table, so the first may have all the rows
                     self.ran(sql, rows, in_transaction)
                     rows = 0
@@ -132,8 +136,8 @@ class DriverSession:
         if shape := self._shape(step, file):
             self._savepoints = self._savepoints or [_Savepoint("")]
             self._savepoints[-1].statements.add(shape, rows)
-            if shape.effect in _OUTLIVING:
-                self._sessions.tell_parent([shape])
+            if self._sessions.is_in_fork and (certain := self._left_by_rollback(shape)):
+                self._sessions.tell_parent([certain])
         if step.kind == "definition" and commits_definitions(self.address.connection.dialect):
             self.commit()
 
@@ -160,8 +164,7 @@ class DriverSession:
 
     def _left_by_rollback(self, shape: StatementShape) -> StatementShape | None:
         """The program has had a query's rows, but what a routine in it wrote is undone."""
-        stands_alone = shape.effect in ("read", "write") and not (shape.file or self._has_temporary_tables)
-        if stands_alone and calls_routine(shape.sql):
+        if shape.effect in ("read", "write") and not shape.file and calls_routine(shape.sql):
             return self._sessions.shapes.first_like(replace(shape, effect="read", rolled_back=True))
         return shape if shape.effect in _OUTLIVING else None
 
