@@ -52,6 +52,12 @@ PUT file:///tmp/w.csv @out;
 --> t.b <- @raw.landing.$2
 --> u.* <- @raw.landing.*
 
+-- case [snowflake]: a staged file fills only the listed columns
+COPY INTO t (a, b) FROM @s;
+--> t: insert
+--> t.a <- @s.* assumed
+--> t.b <- @s.* assumed
+
 -- case [bigquery]: LOAD, EXPORT and an external table
 LOAD DATA OVERWRITE d.t FROM FILES (format = 'CSV', uris = ['gs://example-in/a', 'gs://example-in/b']);
 EXPORT DATA OPTIONS (uri = 'gs://example-out/*.csv', format = 'CSV') AS SELECT a FROM d.u;

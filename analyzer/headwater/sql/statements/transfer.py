@@ -39,6 +39,11 @@ def copy(cursor: Cursor, context: Context) -> None:
         if cursor.word in _CLIENT and (sent := context.session.stdin):
             _copy_in(sent, names, table, context)
             return
+        if cursor.word != "(" and names and context.rules.name == "snowflake":
+            file = context.tables.location(common.location(cursor))
+            (whole,) = context.read(file, context.at).fields  # a staged file's fields have no names
+            context.write(table, "insert", [whole.doubted().named(name) for name in names])
+            return
         if cursor.word != "(":
             others = [each for each in table.names or () if names and each not in names]
             _load([_file(cursor, context)], table, "insert", context, others)
