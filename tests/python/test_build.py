@@ -405,6 +405,91 @@ def test_a_run_keeps_its_edge_from_a_table_that_the_code_does_not_show(tmp_path)
     assert "people>mails_eu" in edges(built_dag(tmp_path, code, ran() | tables))
 
 
+def files(*names):
+    return [{"namespace": "file", "name": f"/lake/{name}"} for name in names]
+
+
+PANDAS = (
+    "import pandas as pd\n@task\ndef load():\n    for n in os.environ['PARTS'].split():\n        {}\nload()"
+)
+
+
+@pytest.mark.parametrize(
+    ("line", "inputs", "outputs", "expected"),
+    [
+        (
+            "pd.read_csv('/lake/all')[['x']].to_csv(f'/lake/out_{n}', index=False)",
+            ["all"],
+            ["out_a", "out_b"],
+            {"all.x>out_a.x", "all.x>out_b.x"},
+        ),
+        (
+            "pd.read_csv(f'/lake/in_{n}')[['x']].to_csv('/lake/all', mode='a', index=False)",
+            ["in_a", "in_b"],
+            ["all"],
+            {"in_a.x>all.x", "in_b.x>all.x"},
+        ),
+        (
+            "pd.read_csv(f'/lake/in_{n}')[['x']].to_csv(f'/lake/out_{n}', index=False)",
+            ["in_a", "in_b"],
+            ["out_a", "out_b"],
+            set(),
+        ),
+    ],
+    ids=["written", "read", "which goes with which is not known"],
+)
+def test_an_open_name_in_a_loop_stands_for_all_that_fit_it_in_a_run(
+    tmp_path, line, inputs, outputs, expected
+):
+    event = run(1, job="dag.load") | {"inputs": files(*inputs), "outputs": files(*outputs)}
+    event["run"]["facets"]["headwater"]["taskId"] = "load"
+    store = built_dag(tmp_path, PANDAS.format(line), event)
+    assert {each for each in edges(store, columns=True) if "dag.load" not in each} == expected
+    assert {f"{source}>{target}" for source in inputs for target in outputs} <= edges(store)
+
+
+def ran_as(task, sql, **ours):
+    event = run(1, job=f"dag.{task}", sql=sql, dagRunId="one", **ours)
+    event["run"]["facets"]["headwater"]["taskId"] = task
+    return event
+
+
+def test_a_task_that_is_handed_one_of_several_outputs_has_no_edge_from_the_others(tmp_path):
+    code = """from airflow.providers.postgres.hooks.postgres import PostgresHook
+@task(multiple_outputs=True)
+def split():
+    hook = PostgresHook("warehouse")
+    return {"a": hook.get_records("SELECT x FROM a"), "b": hook.get_records("SELECT y FROM b")}
+@task
+def load(rows):
+    PostgresHook("warehouse").insert_rows("t", rows, target_fields=["z"])
+load(split()["a"])"""
+    sender = ran_as("split", "SELECT x FROM a; SELECT y FROM b")
+    sender["inputs"] = [{"namespace": DB, "name": name} for name in "ab"]
+    receiver = ran_as("load", "INSERT INTO t (z) VALUES (%s)", received=["airflow/dag.split"])
+    receiver["outputs"] = [{"namespace": DB, "name": "t"}]
+    store = built_dag(tmp_path, code, sender, receiver)
+    assert {each for each in edges(store) if each.endswith(">t")} == {"a>t"}
+
+
+@pytest.mark.parametrize(
+    ("sql", "problem"),
+    [
+        ("INSERT INTO t SELECT * FROM a", "unknown_schema"),
+        ("CALL refresh()", "opaque_call"),
+        ("INSERT INTO t SELECT FROM WHERE (", "parse_error"),
+    ],
+)
+def test_a_problem_of_both_the_code_and_its_run_is_listed_once(tmp_path, sql, problem):
+    code = f"""from airflow.providers.postgres.hooks.postgres import PostgresHook
+@task
+def load():
+    PostgresHook("warehouse").run("{sql}")
+load()"""
+    found = built_dag(tmp_path, code, ran_as("load", sql)).view().graph.problems()
+    assert [(each.file, each.line) for each in found if each.code == problem] == [("etl.py", 8)]
+
+
 def test_the_tasks_that_are_left_when_a_file_has_taken_too_many_steps_say_so(tmp_path, monkeypatch):
     monkeypatch.setattr(readings, "MAX_FILE_STEPS", 1)
     code = """

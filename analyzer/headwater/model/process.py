@@ -59,6 +59,7 @@ class Mention:
     symlinks: tuple[Dataset, ...] = ()
     in_development: bool = False  # its symlinks give way to those of any run that is not
     withdraws: bool = False  # it deletes a facet, so what it leaves out is not taken from earlier runs
+    received: bool = False  # an input of the task that handed it data, not one that it was seen to read
     partitioned: bool = False  # it names only a partition of the dataset
     files: str = EVERYTHING  # of a folder that is read: the glob for the files beneath it; empty for none
 

@@ -28,7 +28,7 @@ from headwater.model.naming.resolver import Connection
 from headwater.model.problems import OPAQUE_PYTHON, REMEDIES, UNKNOWN_TABLE, Problem
 from headwater.model.routines import RoutineCall, RoutineLookup
 from headwater.python.places import CodePlaces
-from headwater.python.table_names import OPEN_NAME, Use, complete_names, holders
+from headwater.python.table_names import OPEN_NAME, Use, complete_names, holders, spelled_out
 from headwater.sql.database import Database, file_named
 from headwater.sql.tables import Schemas
 
@@ -303,7 +303,7 @@ class Activity(Trace):
         self._keep_late_names()
         for message, at in () if self.is_idle else self._limits:
             self.doubt(OPAQUE_PYTHON, message, at, remedy=DECLARE)
-        complete_names(self)
+        several = complete_names(self)
         for problem, at, tables in self.doubts:
             names = [table.name for table in tables if not table.collapses]
             names += [source.name for source in self._behind(tables)]
@@ -317,7 +317,7 @@ class Activity(Trace):
         )
         analysis.excerpts, analysis.calls_by_namespace = self.places.excerpts, self.routine_calls
         self.close()
-        return analysis
+        return spelled_out(analysis, several) if several else analysis
 
     def close(self) -> None:
         """Its databases refer to it, and that cycle would keep the syntax tree for the garbage collector."""

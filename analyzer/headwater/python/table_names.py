@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
 
 from headwater.flow.relations import UNKNOWN, Table
+from headwater.model.analysis import Analysis
 from headwater.model.naming.resolver import Connection
 from headwater.model.problems import ASSUMED_NAME, UNKNOWN_TABLE, Problem
 
@@ -32,23 +34,81 @@ _OPEN_FOLDER = re.compile(rf"{_WORD}/+(?=.*\w\.\w+$|.+/)", re.IGNORECASE)
 _OPEN_DATABASE_NAME = re.compile(rf"{_WORD}\.(?=[^.]+\.[^.]+$)", re.IGNORECASE)
 
 
-def complete_names(activity: Activity) -> None:
-    """Tables in a namespace that is not empty get their keys as names."""
+def complete_names(activity: Activity) -> dict[str, list[str]]:
+    """Tables in a namespace that is not empty get their keys as names.
+
+    Gives the names that stand for several of a run's datasets, for `spelled_out`.
+    """
     placed = _choose_databases(activity)
     written = dict.fromkeys(change.target for change in activity.changes if change.target)
     read = {source.table: None for change in activity.changes for source in change.named}
     spaces = {table: each.connection.namespace for each in activity.databases for table in each.tables}
     tables = [each for each in read | written | spaces if not each.collapses and each not in placed]
     taken = {each.name for each in tables if not each.nameless}
+    uses: dict[Table, Use] = {each: "output" if each in written else "input" for each in tables}
     for table in tables:
         if table.nameless or table in activity.defaults or table.subtype == "file":
-            _complete(
-                table, spaces.get(table, "file"), "output" if table in written else "input", taken, activity
-            )
+            _complete(table, spaces.get(table, "file"), uses[table], taken, activity)
     _assume_beginnings([each for each in tables if each.nameless], taken, activity)
+    several = _of_loops({each: uses[each] for each in tables if each.nameless}, spaces, taken, activity)
+    for table in several:
+        table.nameless = False
     for table in tables:
         if spaces.get(table) and not table.nameless:
             table.name = f"{spaces[table]}/{table.name}"
+    return {
+        table.name: [f"{spaces[table]}/{name}" if spaces.get(table) else name for name in names]
+        for table, names in several.items()
+    }
+
+
+def _of_loops(
+    uses: dict[Table, Use], spaces: dict[Table, str], taken: set[str], activity: Activity
+) -> dict[Table, list[str]]:
+    """The datasets of a run that each open name fits, as when a loop writes parts or reads many files.
+
+    Where names are open both ways, or two fit one dataset, which goes with which is not known.
+    """
+    if len(set(uses.values())) != 1:
+        return {}
+    seen_names = activity.surroundings.seen_names
+    fitting = {
+        table: [each for each in seen_names(spaces.get(table, "file"), table.name, use) if each not in taken]
+        for table, use in uses.items()
+    }
+    claims = Counter(name for names in fitting.values() for name in names)
+    return {
+        table: names
+        for table, names in fitting.items()
+        if names and all(claims[name] == 1 for name in names) and _has_known_word(table)
+    }
+
+
+def _has_known_word(table: Table) -> bool:
+    own = table.name if table.subtype == "file" else table.name.rpartition(".")[2]
+    return any(map(str.isalnum, re.sub(_WORD, "", own, flags=re.IGNORECASE)))
+
+
+def spelled_out(analysis: Analysis, several: dict[str, list[str]]) -> Analysis:
+    """The analysis with each of these names replaced by all those that it stands for."""
+
+    def each_of(*names: str) -> list[str]:
+        return list(dict.fromkeys(one for name in names for one in several.get(name, [name])))
+
+    return replace(
+        analysis,
+        reads=each_of(*analysis.reads),
+        writes=each_of(*analysis.writes),
+        files=each_of(*analysis.files),
+        effects=[write._replace(table=name) for write in analysis.effects for name in each_of(write.table)],
+        problems=[replace(each, tables=tuple(each_of(*each.tables))) for each in analysis.problems],
+        edges=[
+            edge._replace(source=source, target=target)
+            for edge in analysis.edges
+            for source in each_of(edge.source)
+            for target in (each_of(edge.target) if edge.target else [None])
+        ],
+    )
 
 
 def _complete(table: Table, namespace: str, use: Use, taken: set[str], activity: Activity) -> None:

@@ -78,9 +78,9 @@ def read_with_runs(process: Process, reader: CaptureReader) -> list[CaptureLinea
         _explain(lineage, read)
         _take_proofs(lineage, read)
     read.problems = [each for each in read.problems if not _is_answered_by_runs(each)]
-    told = {(each.code, each.tables, each.columns) for each in read.problems if each.tables}
+    told = set(map(_subject, read.problems))
     for lineage in lineages:  # the code's has the line
-        lineage.problems = [e for e in lineage.problems if (e.code, e.tables, e.columns) not in told]
+        lineage.problems = [each for each in lineage.problems if _subject(each) not in told]
     return [read, *lineages]
 
 
@@ -139,7 +139,10 @@ def _databases(scripts: Iterable[Script]) -> list[Connection]:
 def _explain(run: CaptureLineage, code: CaptureLineage) -> None:
     """Take from a run what it only guessed, where the code has shown how the rows go."""
     if not code.count(*_HIDING_FLOWS):
-        read, written = code.mentioned("input"), code.operations
+        read, written = set(code.mentioned("input")), code.operations
+        received = {name for name, each in run.mentioned("input").items() if each.received}
+        if read & received:  # the code shows which of its sender's inputs it was handed
+            read |= received
         run.edges = [
             e
             for e in run.edges
@@ -183,6 +186,11 @@ def _take_proofs(run: CaptureLineage, code: CaptureLineage) -> None:
 
 def _meaning(edge: Edge) -> tuple[object, ...]:
     return *edge[:6], edge.path, edge.target_path
+
+
+def _subject(problem: Problem) -> tuple[object, ...]:
+    """Equal for two reports of one problem. Only the message tells apart those that name no table."""
+    return problem.code, problem.tables or problem.message, problem.columns
 
 
 def _is_pair(edge: Edge) -> bool:

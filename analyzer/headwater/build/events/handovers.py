@@ -55,7 +55,7 @@ def _completed(event: Event, sent: dict[tuple[str, _DagRun], list[Event]]) -> Ev
     inputs = {(each["namespace"], each["name"]): each for each in children(event.body, "inputs")}
     for ending in (each for sender in senders for each in sent.get((sender, _dag_run(event)), ())):
         for fetched in _fetched(ending):
-            inputs.setdefault(fetched, fetched._asdict())
+            inputs.setdefault(fetched, fetched._asdict() | {"facets": {FACET: {"received": True}}})
     awaited = [sender for sender in senders if not _is_known(sent.get((sender, _dag_run(event)), []))]
     unseen = [each for each in children(_ours(event), "unseen") if each not in map(_unseen, senders)]
     ours = _ours(event) | {"received": awaited, "unseen": [*unseen, *map(_unseen, awaited)]}

@@ -57,6 +57,7 @@ def mention(
         tags=tags.get(None, ()),
         freshness_sla_seconds=count(ours, "freshnessSlaSeconds"),
         symlinks=_symlinks(facets),
+        received=ours.get("received") is True,
         in_development=ours.get("development") is True,
     )
 
