@@ -33,23 +33,29 @@ clock = count(1)  # tells what was made before a branch or a loop began from wha
 class Cells(dict[Any, Any]):
     """A dict of the program, or its variables or attributes. Change it only with `Interpreter.store`."""
 
-    __slots__ = ("born", "factory")
+    __slots__ = ("born", "factory", "is_unsure")
 
     def __init__(self, items: Any = (), /, **named: Any) -> None:
         dict.__init__(self, items, **named)
         self.born = next(clock)
         self.factory: Any = None  # of a defaultdict
+        self.is_unsure = False  # some of its items are there only if a test held
 
 
 class Items(list[Any]):
     """A list or a set of the program."""
 
-    __slots__ = ("born", "is_set")
+    __slots__ = ("born", "is_set", "is_unsure")
 
     def __init__(self, items: Iterable[Any] = (), is_set: bool = False) -> None:
         list.__init__(self, items)
         self.born = next(clock)
         self.is_set = is_set
+        self.is_unsure = False  # some of its items are there only if a test held
+
+
+class AtMost(int):
+    """The length of a container, if all the items are there that may be. No test of it is certain."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -80,6 +86,7 @@ class Text(str):
         str, ...
     ] = ()  # those of its parts that are a setting's default, which a run may override
     is_param: bool = False  # of a task, so that a run may give another value
+    may_be_absent: bool = False  # from the list that it was put in
     member: Any = None  # of an Enum, whose value it is
 
 
@@ -358,10 +365,17 @@ def condition_of(value: Any, at: int) -> Flow:
 
 
 def may_be_absent(item: Any) -> bool:
-    """Whether only a run can tell if a list holds this item. A column's name may be marked so."""
+    """Whether only a run can tell if a list holds this item. A string may be marked so."""
     if isinstance(item, str):
         return getattr(item, "is_possible", False) or getattr(item, "may_be_absent", False)
     return isinstance(item, Each)
+
+
+def is_unsure(value: Any) -> bool:
+    """Whether it is a container whose items only a run can tell, or the length of one."""
+    if isinstance(value, list | dict):
+        return getattr(value, "is_unsure", False) or any(map(may_be_absent, value))
+    return isinstance(value, AtMost)
 
 
 def truth(value: Any) -> bool | None:
@@ -370,6 +384,8 @@ def truth(value: Any) -> bool | None:
         return value.truth
     if isinstance(value, str):
         return bool(value) if is_known(value) or not value.startswith(UNKNOWN) else None
+    if isinstance(value, AtMost) or getattr(value, "is_unsure", False):
+        return None
     if isinstance(value, list) and value and all(map(may_be_absent, value)):
         return None
     if isinstance(value, dict) and value and not any(map(is_known, value)):

@@ -51,6 +51,10 @@ def possible(value: Any, test: Any = None) -> Any:
     """A name or an expression, as one that is meant only if a test holds. Other values stay as they are."""
     if isinstance(value, Each):
         return Each(possible(value.value), value.shaping) if isinstance(value.value, HiddenName) else value
+    if type(value) is Text:
+        text = copy(value)
+        text.may_be_absent = True
+        return text
     if isinstance(test, ColumnTest) and not test.is_negated:
         return if_present(value)
     return value.possibly() if isinstance(value, ColumnSelection) else _marked(value, is_possible=True)

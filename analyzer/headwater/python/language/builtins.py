@@ -18,6 +18,7 @@ from headwater.python.limits import MAX_TURNS
 from headwater.python.values import (
     ABSENT,
     UNKNOWN_PART,
+    AtMost,
     Cells,
     Data,
     Each,
@@ -29,7 +30,7 @@ from headwater.python.values import (
     computed,
     data,
     is_known,
-    may_be_absent,
+    is_unsure,
     truth,
 )
 
@@ -112,8 +113,9 @@ def _len(call: Call) -> Any:
     items = call.elements(value)
     repeated = [each for each in items if isinstance(each, Each)]
     shaping = {source: at for each in repeated for source, at in each.shaping.items()}
-    is_open = any(map(may_be_absent, items))
-    return data(counted(shaping, call.at, with_shaping=True)) if is_open else len(items)
+    if repeated:
+        return data(counted(shaping, call.at, with_shaping=True))
+    return AtMost(len(items)) if is_unsure(value) else len(items)
 
 
 @_builtin("list tuple iter")
@@ -162,7 +164,7 @@ def _fromkeys(call: Call) -> Any:
 
 @_builtin("range")
 def _range(call: Call) -> Any:
-    if all(type(each) is int for each in call.args):
+    if all(isinstance(each, int) for each in call.args):
         numbers = range(*call.args)
         if call.run.has_room_for(len(numbers[: MAX_TURNS + 1])):
             call.run.step(len(numbers) // 8)
@@ -255,6 +257,8 @@ def aggregate(call: Call) -> Any:
         return call.method(call.args[0], call.name)
     items = call.elements(call.args[0])
     if _is_native(items, call) and items:
+        if is_unsure(call.args[0]):
+            return External(f"?{call.name}")
         return getattr(builtins, call.name)(items, *call.args[1:])
     if key := call.kwargs.get("key"):
         ranked = [_shaped_by(each, key, "sort", call) for each in items]

@@ -190,6 +190,8 @@ def _set_item(items: list[Any], call: Call) -> None:
 def _append(items: Items, call: Call) -> None:
     added = call.elements(call.args[0]) if call.name in ("extend", "update") else call.args[:1]
     call.run.step(len(added) // 8)
+    if call.name in ("extend", "update"):
+        items.is_unsure |= getattr(call.args[0], "is_unsure", False)
     for each in added:
         if not (items.is_set and is_known(each) and each in items):
             call.run.append(items, each)
@@ -355,6 +357,8 @@ def shaped(value: Any, shaping: Flow, call: Call) -> Any:
 @_of_dicts("__setitem__")
 def _store(cells: Cells, call: Call) -> None:
     key, value = as_key(call.args[0]), call.args[1]
+    if isinstance(cells, Cells) and cells.born < call.run.branch_began and key not in cells:
+        cells.is_unsure = True
     if _is_name(key):
         call.run.store(cells, key if _is_name(value) or isinstance(value, str) else STAR, value)
         return

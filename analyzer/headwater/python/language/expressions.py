@@ -188,6 +188,7 @@ def _go_through(node: _Comprehension, depth: int, result: Cells | Items, call: C
             if holds is None:
                 at = call_at(run, condition).at
                 open_tests.append(test)
+                result.is_unsure = True
                 run.activity.guard = run.activity.guard | raised(condition_of(test, at), "filter", at)
         if depth + 1 < len(node.generators):
             _go_through(node, depth + 1, result, call)

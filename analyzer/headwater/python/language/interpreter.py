@@ -260,7 +260,7 @@ class Interpreter:
     def append(self, items: Items, value: Any) -> None:
         """In a loop over rows, a list from outside it gains any number of items."""
         if items.born < self.branch_began:
-            value = names.possible(value)
+            value, items.is_unsure = names.possible(value), True
             if self._branch and self._branch.choice and items.born > self.loop_began > 0:
                 value = kept_by(value, self._branch.choice.condition, self._branch.choice.at)
         if items.born < self.loop_began:

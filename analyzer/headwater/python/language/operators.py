@@ -24,8 +24,8 @@ from headwater.python.values import (
     condition_of,
     data,
     is_known,
+    is_unsure,
     leaves,
-    may_be_absent,
     truth,
 )
 
@@ -111,6 +111,8 @@ def operate(call: Call) -> Any:
         return leader.operator(call)
     if symbol in "+/%" and any(isinstance(each, str) for each in operands[: 1 if symbol == "%" else 2]):
         return strings.operate(call)
+    if symbol in _COMPARISONS and any(map(is_unsure, operands)):
+        return computed(operands, call)
     if isinstance(operands[0], list | tuple | dict) and (found := _of_containers(call)) is not None:
         return found
     return _native(call) if not values and is_known(operands) else computed(operands, call)
@@ -133,8 +135,6 @@ def _is(left: Any, right: Any, call: Call) -> Any:
 
 def _of_containers(call: Call) -> Any:
     symbol, left, right = call.name, call.args[0], call.args[-1]
-    if symbol in _COMPARISONS and any(map(may_be_absent, leaves(call.args))):
-        return computed(call.args, call)
     are_sets = getattr(left, "is_set", False) and isinstance(right, list)
     if symbol in _COMPARISONS and are_sets and is_known(call.args):
         return _NATIVE[symbol](*(set(map(containers.as_key, each)) for each in call.args))
@@ -147,7 +147,7 @@ def _of_containers(call: Call) -> Any:
             return Items([Each(computed(items, call), {})])
         return tuple(items) if isinstance(left, tuple) and Each not in map(type, items) else Items(items)
     if symbol == "*":
-        if type(right) is int and len(left) * right <= MAX_TURNS:
+        if isinstance(right, int) and len(left) * right <= MAX_TURNS:
             call.run.step(len(left) * right // 8)
             return left * right if isinstance(left, tuple) else Items(left * right)
         return Items(each if isinstance(each, Each) else Each(each, {}) for each in left)

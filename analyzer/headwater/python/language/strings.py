@@ -13,6 +13,7 @@ from headwater.python.frames.names import ANY_NAME, HiddenName
 from headwater.python.limits import MAX_SIZE, UnfollowedError
 from headwater.python.values import (
     ABSENT,
+    AtMost,
     BoundMethod,
     Data,
     Each,
@@ -116,7 +117,10 @@ def operate(call: Call) -> Any:
             value: Any = "%"
         else:
             value = call.method(right, "__getitem__", found[1]) if found[1] else next(given, External())
-        parts += [left[end : found.start()], found[0] % value if type(value) is int else pasted(value, call)]
+        parts += [
+            left[end : found.start()],
+            found[0] % value if type(value) in (int, AtMost) else pasted(value, call),
+        ]
         end = found.end()
     return joined([*parts, left[end:]], left)
 
@@ -143,9 +147,9 @@ def invoke(text: str, call: Call) -> Any:
     if not hasattr(str, call.name) or not (is_plain or is_known([text, *_bounds(call.given)])):
         return computed([text, call.given], call)
     sizes = (
-        each if type(each) is int else len(text) * len(each) // 8
+        each if isinstance(each, int) else len(text) * len(each) // 8
         for each in call.given
-        if type(each) in (int, str)
+        if type(each) in (int, AtMost, str)
     )
     if max(sizes, default=0) > MAX_SIZE:
         return External()
