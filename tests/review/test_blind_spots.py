@@ -96,3 +96,8 @@ pd.read_sql(f"SELECT a FROM mart.shard_{sys.argv[1]}", "postgresql://db:5432").t
     (repo.write(**{name: f"CREATE TABLE {name} (a int)" for name in hidden}) / "job.py").write_text(job)
     repo.build()
     assert {name: bool(repo.store.impact(name).gaps) for name in hidden} == hidden
+
+
+def test_a_word_of_a_querys_key_does_not_name_the_query(repo):
+    repo.build(raw=RAW, report=f"SELECT 1 FROM {KEY} WHERE phone = ''", broken="SELEC sql, report FROM other")
+    assert repo.store.impact(KEY, "phone").gaps == []

@@ -162,3 +162,16 @@ def test_the_runs_of_an_unchanged_task_count_where_its_code_is_not_understood(re
     unseen = '        PostgresHook("db").run(make_sql())\n'
     repo.store.build(dags(repo, function("load", "SELECT 1", unseen)), "postgres", DB)
     assert summary(repo.check(raw=WITHOUT_PHONE).breaking) == [("removed_column", "raw.phone", ["etl.load"])]
+
+
+@pytest.mark.parametrize(("names", "codes"), [("id, phone", ["column_count"]), ("id, *rest", [])])
+def test_a_new_column_breaks_a_loop_that_unpacks_all_columns(repo, names, codes):
+    script = f"""import psycopg2
+cursor = psycopg2.connect("{DB.replace("postgres", "postgresql")}").cursor()
+cursor.execute("SELECT * FROM raw")
+for {names} in cursor.fetchall():
+    print(id)
+"""
+    (repo.write(raw=RAW) / "report.py").write_text(script)
+    found = repo.build().check(raw=RAW.replace("text", "text, email text"))
+    assert [each.code for each in found.breaking] == codes

@@ -98,6 +98,7 @@ OF_FILES = [
         {"code/a.py": OPAQUE},
         {"code/tidy.py": "def clean(rows): return rows[['a']]"},
     ),
+    ("dynamic_sql", "Write the SQL out", sql(DYNAMIC), sql("SELECT x FROM a")),
     ("unread_include", "Put that file", sql("\\i part.sql"), {"code/part.sql": "SELECT 1"}),
     (
         "unread_change",
@@ -181,6 +182,20 @@ def test_the_remedy_of_a_task(repo, code, words, run, mended):
     assert words in remedies(repo.run("task", **run), code)
     repo.run("task", **run | mended) if mended else repo.store.build(inbox_only=True)
     assert remedies(repo, code) == ""
+
+
+def test_a_query_log_leaves_the_dynamic_sql_of_a_file_to_a_dismissal(repo):
+    build(repo, config(SOURCE + LOG) | sql(DYNAMIC) | {"log.csv": "query\nINSERT INTO b (y) SELECT x FROM a"})
+    assert "`headwater dismiss`" in remedies(repo, "dynamic_sql")
+    repo.store.dismiss("dynamic_sql", reason="the log has it")
+    assert remedies(repo, "dynamic_sql") == ""
+
+
+def test_no_schema_is_asked_for_a_table_that_is_named_only_in_part(repo):
+    bigquery = config(SOURCE.replace('= "postgres"', '= "bigquery"'))
+    build(repo, bigquery | sql("CREATE VIEW d.v AS SELECT * FROM `d.events_*`"))
+    [remedy] = repo.store.coverage().remedies
+    assert (remedy.code, "name the columns" in remedy.action) == ("unknown_schema", True)
 
 
 def kept_last_edges(repo, monkeypatch):

@@ -62,7 +62,9 @@ def print_gaps(gaps: Sequence["Gap"], names: Names, title: str, err: bool = Fals
     if len(specific) > _GAPS_SHOWN:
         say(f"  ...and {len(specific) - _GAPS_SHOWN:,} more: --json lists them all.", err=err)
     # What a run has shown comes before what only a file suggests.
-    ranked = sorted(anywhere.values(), key=lambda gap: (bool(gap.file), not gap.namespaces))
+    # Tasks that share a line of code are shown once.
+    by_place = {place(gap.process, gap.file, gap.line) or gap.message: gap for gap in anywhere.values()}
+    ranked = sorted(by_place.values(), key=lambda gap: (bool(gap.file), not gap.namespaces))
     for gap in ranked[:_GAPS_SHOWN]:
         who, where = place(gap.process, gap.file, gap.line) or "Something", ", ".join(gap.namespaces)
         say(

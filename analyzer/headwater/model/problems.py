@@ -28,26 +28,29 @@ UNREAD = frozenset({INTERNAL_ERROR, PARSE_ERROR})
 ANY_FILE = "/*"  # the pattern of a path that is not known
 
 _GIVE_SCHEMA = "Add the table's DDL or a schema source"
-_DECLARE = "declare the inputs and outputs of the task that runs it. In a SQL file, `headwater dismiss` it."
+_DECLARE = "declare the inputs and outputs of the task that runs it"
+OR_DISMISS = "Failing that, `headwater dismiss` it."
 REMEDIES = {
     AMBIGUOUS_COLUMN: f"{_GIVE_SCHEMA}, or qualify the column with its table.",
     ASSUMED_COLUMNS: f"{_GIVE_SCHEMA}, or list the columns in the INSERT.",
     ASSUMED_NAME: f"{_GIVE_SCHEMA}, or qualify the name.",
     COLUMN_COUNT: "Correct the statement, or bring the table's schema up to date.",
-    DYNAMIC_SQL: f"Build from a query log, which holds the SQL as it ran. Or {_DECLARE}",
+    DYNAMIC_SQL: f"Write the SQL out, or {_DECLARE}. {OR_DISMISS} A query log adds the edges of what ran, "
+    "but leaves the problem.",
     INTERNAL_ERROR: "Report this bug in Headwater, with the traceback in the log.",
     NOT_BUILT: "Run `headwater build --inbox-only`.",
     NO_ASSETS: "If it moves data, declare its `inlets` and `outlets`, or use `with_assets`.",
-    OPAQUE_CALL: f"Include the SQL of its definition in the build. Or {_DECLARE}",
-    OPAQUE_PYTHON: "Put the source of what is called in the build, or map the columns on the task's Asset.",
+    OPAQUE_CALL: f"Include the SQL of its definition in the build, or {_DECLARE}. {OR_DISMISS}",
+    OPAQUE_PYTHON: "Put the source of what is called in the build, or map the columns on the task's Asset. "
+    + OR_DISMISS,
     PARSE_ERROR: "Check the SQL, and that the dialect is the right one.",
     UNKNOWN_COLUMN: "Correct the name, or bring the table's schema up to date.",
     UNKNOWN_SCHEMA: f"{_GIVE_SCHEMA}, or name the columns.",
     UNKNOWN_TABLE: "Give the value in the source's params, vars or values in headwater.toml. "
-    "If it is a part of the run's date, list the name's pattern in dated_tables. Then build again.",
+    "If it is a part of the run's date, list the name's pattern in dated_tables.",
     UNREAD_INCLUDE: "Put that file in the project, at this path from the script's folder or one above it.",
     UNOBSERVED: "Declare both its inputs and its outputs, as with `with_assets`, and run it again.",
-    UNSUPPORTED: f"Rewrite the statement, or {_DECLARE}",
+    UNSUPPORTED: f"Rewrite the statement, or {_DECLARE}. {OR_DISMISS}",
 }
 
 

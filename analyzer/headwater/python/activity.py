@@ -25,7 +25,7 @@ from headwater.flow.trace import Change, Trace
 from headwater.model.analysis import Analysis
 from headwater.model.edges import STAR, Operation
 from headwater.model.naming.resolver import Connection
-from headwater.model.problems import OPAQUE_PYTHON, REMEDIES, UNKNOWN_TABLE, Problem
+from headwater.model.problems import OPAQUE_PYTHON, OR_DISMISS, REMEDIES, Problem
 from headwater.model.routines import RoutineCall, RoutineLookup
 from headwater.python.places import CodePlaces
 from headwater.python.table_names import OPEN_NAME, Use, complete_names, holders, spelled_out
@@ -34,7 +34,7 @@ from headwater.sql.tables import Schemas
 
 TEMPORARY = f"{UNKNOWN}temporary"  # starts the path of a buffer or a temporary file, which drops out
 ANY_FILE = f"{UNKNOWN}any_file__"  # a name from the listing of a folder, which is `*` in a path
-DECLARE = "Build with the events of the task's runs, or declare its inlets and outlets."
+DECLARE = f"Build with the events of the task's runs, or declare its inlets and outlets. {OR_DISMISS}"
 
 
 class Endpoint(NamedTuple):
@@ -325,7 +325,7 @@ class Activity(Trace):
         self._endpoints.clear()
 
     def _placed(self, problem: Problem, statement: int) -> Problem:
-        remedy = OPEN_NAME if problem.code == UNKNOWN_TABLE and not problem.namespaces else problem.remedy
+        remedy = OPEN_NAME if problem.pattern else problem.remedy
         message = re.sub(r"(?<=\{\{ )(?:(data)\d+|(host)_0x\w+)", r"\1\2", problem.message)
         return replace(problem, message=message, file=self.places.excerpts[statement].file, remedy=remedy)
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Literal
 from headwater.flow.relations import UNKNOWN, Table
 from headwater.model.analysis import Analysis
 from headwater.model.naming.resolver import Connection
-from headwater.model.problems import ASSUMED_NAME, UNKNOWN_TABLE, Problem
+from headwater.model.problems import ASSUMED_NAME, OR_DISMISS, UNKNOWN_TABLE, Problem
 
 if TYPE_CHECKING:
     from headwater.python.activity import Activity, OpenDatabase, Surroundings
@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 Use = Literal["input", "output"]
 
 OPEN_NAME = (
-    "Build with the events of the task's runs, or give the Variable or environment variable in `vars`."
+    "Build with the events of the task's runs, give the Variable or environment variable in `vars`, "
+    f"or write the name out. {OR_DISMISS}"
 )
 _OPEN_DATABASE = "Name the database in the code, by its URL or by an Airflow connection."
 _WORD = rf"{UNKNOWN}\w*?__"

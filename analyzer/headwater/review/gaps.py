@@ -12,6 +12,7 @@ from headwater.graph.graph import Graph
 from headwater.graph.readers import DatasetRead, dataset_reads
 from headwater.graph.walk import Link
 from headwater.model import problems as codes
+from headwater.model.dataset import is_query
 from headwater.model.edges import STAR
 from headwater.model.problems import Problem
 from headwater.review.problem_index import ProblemIndex, is_of_columns
@@ -115,7 +116,7 @@ def _of_writers(graph: Graph, nodes: list[Node]) -> Iterator[Gap]:
     with_columns = {node.key for node in nodes if node.column}
     for info in graph.datasets(keys):
         problems = [each for writer in info.writers for each in index.by_process.get(writer, ())]
-        for problem in (*problems, *(each for each in index.naming(info.key) if not is_of_columns(each))):
+        for problem in (*problems, *_unread_naming(index, info.key)):
             yield _gap(problem, info.key)
         if info.key in with_columns:
             sources = {edge.source.key for edge in lookups.edges_into(graph, Node(info.key)) if not edge.sql}
@@ -172,9 +173,13 @@ def _unread(graph: Graph, reads: _Reads) -> _Found:
     """The problems of code that names a dataset, and was not understood."""
     index = ProblemIndex.of(graph)
     for key, by_process in reads.items():
-        for problem in index.naming(key):
-            if not is_of_columns(problem):
-                yield _gap(problem, key), _onward(by_process.get(str(problem.process), ()))
+        for problem in _unread_naming(index, key):
+            yield _gap(problem, key), _onward(by_process.get(str(problem.process), ()))
+
+
+def _unread_naming(index: ProblemIndex, key: str) -> list[Problem]:
+    """No code can name a query's result, though it may hold a word of that key, such as `sql`."""
+    return [] if is_query(key) else [each for each in index.naming(key) if not is_of_columns(each)]
 
 
 def gaps_in_databases(graph: Graph, keys: Iterable[str]) -> list[Gap]:

@@ -59,7 +59,7 @@ def remedies(graph: Graph, problems: Sequence[Problem]) -> list[Remedy]:
 
 def action_for(problem: Problem) -> str:
     """A file's problem stays until the file is built again."""
-    needs_build = problem.file and problem.process and "build" not in problem.remedy.rpartition(". ")[2]
+    needs_build = problem.file and problem.process and problem.code != codes.NOT_BUILT
     return problem.remedy + " Then build again." * bool(needs_build)
 
 
@@ -106,7 +106,8 @@ def _lacking_schemas(graph: Graph, problems: Iterable[Problem]) -> dict[Problem,
     known = {info.key for info in graph.datasets(named) if info.schema}
     beneath = {key: _beneath(key, copied) for each in problems for key in each.tables if key not in known}
     lacking = {each: sorted(set().union(*(beneath.get(key, ()) for key in each.tables))) for each in problems}
-    return {problem: tables for problem, tables in lacking.items() if tables}
+    # A pattern such as `orders_*` is no table to ask for, so its problems keep their own remedies.
+    return {p: tables for p, tables in lacking.items() if tables and not any("*" in key for key in tables)}
 
 
 def _beneath(key: str, copied: dict[str, set[str]]) -> set[str]:

@@ -190,7 +190,7 @@ def _is_mostly_code(names: Iterable[str]) -> bool:
 
 
 def _unreadable(file: SourceFile, error: Exception) -> Problem:
-    remedy = "Mend it and build again, or leave it out with the source's `exclude`."
+    remedy = "Mend it, or leave it out with the source's `exclude`."
     return Problem(PARSE_ERROR, f"Cannot read the file: {cause_of(error)}.", remedy, file=file.shown)
 
 

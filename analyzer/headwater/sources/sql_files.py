@@ -69,7 +69,7 @@ class SqlFiles:
             layout = self._layouts.of(folder)
         except (OSError, ValueError) as error:
             message = f"Cannot read the list of migrations above this file: {cause_of(error)}."
-            problem = Problem(PARSE_ERROR, message, "Mend it, and build again.", file=file.shown)
+            problem = Problem(PARSE_ERROR, message, "Mend the file.", file=file.shown)
             return source.process(file, Capture(problems=(problem,)))
         if layout.undoes(name):
             return None

@@ -120,4 +120,4 @@ def _remedy(name: str) -> str:
     setting = (
         f"{table} = {{ {key} = ... }}" if table in ("params", "vars") else f"values = {{ {name} = ... }}"
     )
-    return f"Give the source {setting} in headwater.toml, and build again."
+    return f"Give the source {setting} in headwater.toml."

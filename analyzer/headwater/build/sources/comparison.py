@@ -126,7 +126,7 @@ class SourceUpdate:
         """A process for each part that was not read, to hold its problem until it is."""
         source = self.source
         remedy = (
-            "Its last edges are kept. Mend it and build again, or delete it. If the whole source is gone for "
+            "Its last edges are kept. Mend it, or delete it. If the whole source is gone for "
             f"good, run `headwater build --forget {source.name}`."
         )
         for unread in self.context.unread:

@@ -8,7 +8,7 @@ from typing import Any
 from headwater.flow.relations import CARRIES_VALUES, RANK, UNPLACED, Field, Flow, Relation, Table
 from headwater.flow.trace import Change, Trace
 from headwater.model.edges import STAR, Operation
-from headwater.model.problems import COLUMN_COUNT, DYNAMIC_SQL, PARSE_ERROR, UNKNOWN_COLUMN
+from headwater.model.problems import COLUMN_COUNT, DYNAMIC_SQL, OR_DISMISS, PARSE_ERROR, UNKNOWN_COLUMN
 from headwater.python.activity import TEMPORARY, Endpoint, Sent, unknown_rows, without_columns
 from headwater.python.alternatives import OneOf, for_each_option, options_of
 from headwater.python.calls import Call
@@ -30,7 +30,7 @@ from headwater.sql.text.slots import Slots
 ROWS = "_rows_"  # the name under which SQL that is made here sees the program's rows
 
 _CATALOG = ("information_schema", "pg_", "sqlite_master")
-_RUN_SHOWS_IT = "Build with the events of the task's runs, which hold the SQL as it ran."
+_RUN_SHOWS_IT = f"Build with the events of the task's runs, or write the SQL out. {OR_DISMISS}"
 
 
 class Client(Value):

@@ -2,7 +2,7 @@
 
 import re
 
-from headwater.model.problems import OPAQUE_CALL
+from headwater.model.problems import OPAQUE_CALL, OR_DISMISS
 from headwater.model.routines import last_word
 from headwater.sql.call_stack import CallFrame
 from headwater.sql.context import Context
@@ -10,7 +10,7 @@ from headwater.sql.syntax.cursor import Cursor
 from headwater.sql.text import javascript
 from headwater.sql.text.lexicon import string_parts
 
-_DECLARE_ON_TASK = "Declare its inputs and outputs on the task."
+_DECLARE_ON_TASK = f"Declare its inputs and outputs on the task. {OR_DISMISS}"
 _INSERTS = re.compile(r"\b(?:insert|merge)\s+into\b", re.IGNORECASE)
 
 

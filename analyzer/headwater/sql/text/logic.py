@@ -15,6 +15,7 @@ _ENDS_LIST = frozenset(
 _BEFORE_A_NAME = frozenset({"from", "join", "with", "into", "update", "using", "table", "only", "recursive"})
 _BEFORE_A_VALUE = _BEFORE_A_NAME | {"select", "distinct", "and", "or", "not", "is", "like", "then", "else"}
 _CONSTANTS = frozenset({"null", "true", "false", "current_date", "current_timestamp"})
+_MIRRORED = {"=": "=", "!=": "!=", "<": ">", ">": "<", "<=": ">=", ">=": "<="}
 _BEFORE_A_CONDITION = frozenset({"on", "where", "when", "and", "or"})
 _AFTER_A_CONDITION = AFTER_EXPRESSION | {"and", "or", ")"}
 
@@ -71,7 +72,7 @@ class Logic:
                 found.pop()
             elif word in kept or not found or self._aliases.get(word) != found[-1]:
                 found.append(word)
-        return _with_sides_in_order([kept.get(word, word) for word in found])
+        return _with_sides_in_order(_with_on_for_using([kept.get(word, word) for word in found]))
 
     def _split(self, words: list[str]) -> Tokens:
         frame: list[str] = []
@@ -110,14 +111,28 @@ def _unquoted(word: str, dialect: str | None) -> str:
 
 
 def _with_sides_in_order(words: list[str]) -> list[str]:
-    """The condition `b = a` becomes `a = b`."""
+    """The condition `b > a` becomes `a < b`."""
     found = [*words, ""]
     for place in range(2, len(words) - 1):
         before, one, operator, other, after = found[place - 2 : place + 3]
         is_whole = before in _BEFORE_A_CONDITION and after in _AFTER_A_CONDITION
-        if operator == "=" and is_whole and _is_name(one) and _is_name(other):
-            found[place - 1], found[place + 1] = sorted((one, other))
+        if operator in _MIRRORED and is_whole and _is_name(one) and _is_name(other) and other < one:
+            found[place - 1 : place + 2] = other, _MIRRORED[operator], one
     return found[:-1]
+
+
+def _with_on_for_using(words: list[str]) -> list[str]:
+    """`USING (a)` becomes `ON a = a`, which is what `ON t.a = u.a` is without its qualifiers."""
+    found: list[str] = []
+    for word in words:
+        found.append(word)
+        start = len(found) - 2  # then that of the list of names which this word closes
+        while word == ")" and start > 1 and _is_name(found[start]) and found[start - 1] == ",":
+            start -= 2
+        if word == ")" and start > 1 and found[start - 2 : start] == ["using", "("]:
+            conditions = [part for name in found[start::2] for part in ("and", name, "=", name)]
+            found[start - 2 :] = ["on", *conditions[1:]]
+    return found
 
 
 def _numbered_ctes(words: Tokens) -> dict[str, str]:
