@@ -87,6 +87,7 @@ class Text(str):
     ] = ()  # those of its parts that are a setting's default, which a run may override
     is_param: bool = False  # of a task, so that a run may give another value
     may_be_absent: bool = False  # from the list that it was put in
+    may_be_empty: bool = False  # it joins items that may all be absent
     member: Any = None  # of an Enum, whose value it is
 
 
@@ -383,6 +384,8 @@ def truth(value: Any) -> bool | None:
     if isinstance(value, Value):
         return value.truth
     if isinstance(value, str):
+        if type(value) is Text and value.may_be_empty:
+            return None
         return bool(value) if is_known(value) or not value.startswith(UNKNOWN) else None
     if isinstance(value, AtMost) or getattr(value, "is_unsure", False):
         return None

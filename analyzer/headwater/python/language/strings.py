@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Callable, Sequence
+from copy import copy
 from string import Formatter
 from typing import Any
 
@@ -25,6 +26,7 @@ from headwater.python.values import (
     field_of,
     is_known,
     text_from,
+    truth,
 )
 from headwater.sql.database import is_statement
 
@@ -199,7 +201,12 @@ def _join(text: str, call: Call) -> str:
     parts = []
     for item in call.elements(call.args[0]):
         parts += [text, _repeated(item, call) if isinstance(item, Each) else pasted(item, call)]
-    return joined(parts[1:])
+    result = joined(parts[1:])
+    if not isinstance(call.args[0], list) or truth(call.args[0]) is not None:
+        return result
+    unsure = copy(result) if isinstance(result, Text) else Text(result)
+    unsure.may_be_empty = True
+    return unsure
 
 
 def _repeated(item: Each, call: Call) -> str:
