@@ -52,7 +52,7 @@ def keys(datasets):
 
 class Scenes:
     def __init__(self, airflow, folder, warehouse):
-        self.airflow, self.folder = airflow, folder
+        self.airflow, self.folder, self._warehouse = airflow, folder, warehouse
         host, _, database = warehouse.partition("/")
         self.public = f"postgres://{host}/{database}.public"  # leads the key of a table
         self.runs, self.states = {}, {}
@@ -100,10 +100,14 @@ class Scenes:
             "openlineage.namespace": "production",
             "openlineage.transport": json.dumps(transport),
             "openlineage.execution_timeout": 60,
-            "openlineage.execute_in_thread": True,  # its forks can hang under `dags test`
+            "openlineage.execute_in_thread": True,  # where the provider can
         }
+        # Under `dags test`, the provider's forks hang if they ask Airflow's database for a connection.
+        connection = {"AIRFLOW_CONN_WAREHOUSE_PG": f"postgres://postgres:postgres@{self._warehouse}"}
         file = str(self.airflow.dags / "querying.py")
-        self.airflow.command("dags", "test", "by_hand", "-f", file, environment=as_environment(options))
+        self.airflow.command(
+            "dags", "test", "by_hand", "-f", file, environment=as_environment(options) | connection
+        )
 
     def _is_all_delivered(self):
         """A task's last event follows the report of its state, and the servers send theirs from a thread."""

@@ -8,7 +8,7 @@ from openlineage.client import facet_v2
 
 import headwater
 from headwater.emit import with_tables
-from tests.plugin.scenes import IS_3_1, LOGICAL_DATE, MARKS, keys, ours, read_inbox
+from tests.plugin.scenes import LOGICAL_DATE, MARKS, keys, ours, read_inbox
 
 
 def story(scenes, job):
@@ -117,7 +117,6 @@ def test_dags_test_credits_each_task_with_its_own_sql(scenes):
     }
 
 
-@pytest.mark.skipif(IS_3_1, reason="there the provider can only fork, and its forks hang under `dags test`")
 def test_the_official_provider_reports_the_same_runs(scenes):
     def runs(events):
         tasks = (each for each in events if each["job"]["name"] in ("by_hand.first", "by_hand.second"))
