@@ -162,6 +162,32 @@ def test_generic_tests_use_their_columns(store):
     assert users("customer_revenue", "email") == set()
 
 
+def test_a_test_s_arguments_are_rendered_and_a_disabled_test_is_left_out(shop):
+    def change_tests(manifest):
+        name = next(id for id in manifest["nodes"] if id.startswith("test.shop.not_null_customer_revenue"))
+        test = manifest["nodes"][name]
+        off = {"unique_id": "test.shop.off", "name": "off", "config": {"enabled": False}, "depends_on": {}}
+        manifest["nodes"]["test.shop.off"] = json.loads(json.dumps(test)) | off
+        test["test_metadata"]["name"] = "listed"
+        test["test_metadata"]["kwargs"]["columns"] = ["{{ 'email' if target.type == 'duckdb' else 'x' }}"]
+        test.pop("compiled_code", None)
+        manifest["macros"]["macro.shop.test_listed"] = {
+            "unique_id": "macro.shop.test_listed",
+            "name": "test_listed",
+            "package_name": "shop",
+            "macro_sql": "{% test listed(model, column_name, columns) %}"
+            "select {{ columns | join(', ') }} from {{ model }}{% endtest %}",
+        }
+
+    edit(shop, change_tests)
+    edges = built(project_with(shop.parent), "shop").view().graph.edges().to_pylist()
+    assert {e["source_column"] for e in edges if "not_null_customer_revenue" in e["process"]} == {
+        "email",
+        None,
+    }
+    assert not [each for each in edges if each["process"].endswith("test.shop.off")]
+
+
 def test_unit_tests_and_uncompiled_generic_tests_use_their_columns(shop):
     def add_tests(manifest):
         name = next(id for id in manifest["nodes"] if id.startswith("test.shop.not_null_customer_revenue"))

@@ -21,6 +21,7 @@ HOOKS = ("pre-hook", "post-hook")
 _COMPILE = "Run `dbt compile` or `dbt docs generate`, which put every model's SQL in the manifest."
 # They read only the columns that they name.
 _OWN_TESTS = ("not_null", "unique", "accepted_values", "relationships")
+_JINJA = re.compile(r"\{[{%]")
 _RELATION_CALL = re.compile(r"\b(?:ref|source)\(.*?\)")
 
 
@@ -104,10 +105,11 @@ class Code:
 
     def _generic_test(self, node: Node, file: str) -> Rendered:
         """Its SQL as dbt runs it, or else a query of the columns that its arguments name."""
-        test, arguments = node["test_metadata"], dict(node["test_metadata"].get("kwargs") or {})
+        test = node["test_metadata"]
         is_own = test["name"] in _OWN_TESTS and not test.get("namespace")
         if compiled(node) and not is_own:
             return Rendered(_as_stored(compiled(node), node))
+        arguments = self._argument(test.get("kwargs") or {}, node, file)
         call = _RELATION_CALL.search(str(arguments.get("model")))
         if call and not is_own and not setting(node, "where"):
             sql, problems = self._render(_call_of_test(test, arguments), node, file)
@@ -121,6 +123,17 @@ class Code:
         if not (is_own or any(columns)):
             problems = (Problem(UNKNOWN_VALUE, "The test's SQL is not in the manifest.", file=file),)
         return Rendered(sql, tuple(replace(each, remedy=_COMPILE, line=None) for each in problems))
+
+    def _argument(self, value: Any, node: Node, file: str) -> Any:
+        """dbt renders the Jinja in a generic test's arguments, at any depth. Relations are left for later."""
+        if isinstance(value, dict):
+            return {name: self._argument(each, node, file) for name, each in value.items()}
+        if isinstance(value, list):
+            return [self._argument(each, node, file) for each in value]
+        if isinstance(value, str) and _JINJA.search(value) and not _RELATION_CALL.search(value):
+            sql, problems = self._render(value, node, file)
+            return sql.strip() if sql and not problems else value
+        return value
 
     def _unit_test(self, node: Node, file: str) -> Rendered:
         """dbt refuses a fixture that names a column which its table lacks."""

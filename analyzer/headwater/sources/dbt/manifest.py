@@ -31,7 +31,10 @@ class DbtManifest:
         self.dialect = dialect_of(self.adapter)
         self.project: str = artifact["metadata"].get("project_name") or "dbt"
         self.nodes: dict[str, Node] = {
-            id: node for section in _SECTIONS for id, node in sorted((artifact.get(section) or {}).items())
+            id: node
+            for section in _SECTIONS
+            for id, node in sorted((artifact.get(section) or {}).items())
+            if (node.get("config") or {}).get("enabled") is not False  # as the test of a disabled model is
         }
         self.sources: dict[tuple[str, ...], Node] = {
             (n["source_name"], n["name"]): n for n in (artifact.get("sources") or {}).values()
