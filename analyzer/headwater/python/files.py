@@ -1,6 +1,7 @@
 """The files that a program can see, by their paths from the project's folder."""
 
 import ast
+import io
 import posixpath
 import warnings
 from bisect import bisect_right
@@ -58,8 +59,7 @@ class ProgramFile:
 
     @cached_property
     def line_starts(self) -> list[int]:
-        lines = self.text.replace("\r\n", " \n").replace("\r", "\n").split("\n")
-        return list(accumulate((len(line) + 1 for line in lines), initial=0))
+        return list(accumulate(map(len, io.StringIO(self.text, newline="")), initial=0))
 
     def statement_at(self, offset: int) -> tuple[int, int]:
         """The bounds of the last statement that starts by there. Of one with a body, only its head."""

@@ -103,7 +103,7 @@ def operate(call: Call) -> Any:
     if symbol == "in":
         return containers.contains(operands[1], operands[0], call)
     values = [each for each in operands if isinstance(each, Value)]
-    if symbol in (">>", "<<"):  # which link tasks, also those of the program's own classes
+    if symbol in (">>", "<<") and not any(each.precedence for each in values):  # tasks of its own classes
         values = [
             base for each in leaves(operands) if isinstance(base := getattr(each, "base", each), Value)
         ] or values

@@ -394,7 +394,8 @@ def _resource_function(function: Function, options: dict[str, Any], call: Call) 
     return function.but(is_context_manager=True)
 
 
-@functions("dagster.success_hook dagster.failure_hook dagster.run_status_sensor dagster.run_failure_sensor")
+@functions("dagster.success_hook dagster.failure_hook dagster.sensor dagster.asset_sensor")
+@functions("dagster.multi_asset_sensor dagster.run_status_sensor dagster.run_failure_sensor")
 @_decorator
 def _hook(function: Function, options: dict[str, Any], call: Call) -> Any:
     """It belongs to no op, and so counts as the work of its file."""

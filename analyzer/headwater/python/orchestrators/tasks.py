@@ -46,6 +46,7 @@ class Pipeline:
     unused: dict[Any, Callable[[], Any]] = field(default_factory=dict)  # how to use what is only decorated
     contexts: list[Any] = field(default_factory=list)  # the DAGs, groups and jobs that are open
     last_dag: Any = None
+    has_loose_tasks: bool = False
     group_names: set[tuple[str, str]] = field(default_factory=set)
     resources: dict[str, Any] = field(default_factory=dict)  # Dagster's, by their keys
     uses_orchestrator: bool = False
@@ -80,12 +81,13 @@ class Pipeline:
 
     def add_as_named(self, task: Task) -> Task:
         """A second of one id is an alternative. One that a running task makes is left out."""
-        run = task.definition.run
+        run, name = task.definition.run, task.name
+        self.has_loose_tasks |= task.is_loose
         if run.modules.importing:
-            self.imported.setdefault(task.name, task)
+            self.imported.setdefault(name, task)
         if run.modules.importing or self.current:
             return task
-        name = task.name if is_known(task.name) else f"{task.name}{len(self.tasks)}"
+        name = name if is_known(name) else f"{name}{len(self.tasks)}"
         run.store(self.taken, name, True)
         if (first := self.tasks.setdefault(name, task)) is not task:
             first.alternatives.append(task)

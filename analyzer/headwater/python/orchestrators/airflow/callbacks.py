@@ -16,9 +16,8 @@ _ON_TROUBLE = ("on_retry_callback", "on_failure_callback", "on_skipped_callback"
 
 def call_back(task: Task, options: Mapping[str, Any], call: Call) -> None:
     """One from outside the project that is called on trouble is taken to tell people of it."""
-    names = [name for name in (*_ON_SUCCESS, *_ON_TROUBLE) if options.get(name)]
     sent = len(call.activity.sent)
-    for name in names:
+    for name in filter(options.get, _ON_SUCCESS + _ON_TROUBLE):
         context = TaskContext(task.group, options.get("params"), call).context()
         results = [call.run.pipeline.result(task)] if name == "post_execute" else []
         for each in leaves(options[name]):

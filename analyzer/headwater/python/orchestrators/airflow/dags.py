@@ -109,10 +109,11 @@ def new_task(task_id: Any, options: dict[str, Any], work: Callable[[Call], Any],
 
 def link(values: Any, call: Call) -> None:
     """Tasks that are in no DAG join that of the tasks or the group with which they are linked."""
+    if not call.run.pipeline.has_loose_tasks:
+        return
     held = [getattr(each, "base", each) for each in leaves(values)]
     tasks = [task for each in held if isinstance(task := getattr(each, "task", None), Task)]
-    if not (loose := [each for each in tasks if each.is_loose]):
-        return
+    loose = [each for each in tasks if each.is_loose]
     groups = [each for each in held if isinstance(each, Group)]
     groups += [each.group for each in tasks if not each.is_loose]
     for task in loose if groups else ():
