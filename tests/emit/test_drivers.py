@@ -365,7 +365,17 @@ def test_a_routine_in_a_query_writes_only_if_it_is_committed(recording, url, tmp
     edges = [each for each in store.view().graph.edges().to_pylist() if each["process"].endswith("call")]
     fetched = {each["source"].rpartition(".")[2] for each in edges if each["target"].startswith("query/")}
     assert fetched == ({"b", "c"} if script[1:] else {"b"})
-    assert any(each["target"].endswith(".a") for each in edges) == (end == "commit")
+    written = {each["target"].rpartition(".")[2] for each in edges if not each["target"].startswith("query/")}
+    assert written == ({"a"} if end == "commit" else set())
+
+
+def test_a_query_of_a_temporary_table_reads_what_filled_it_even_with_no_commit(recording, url):
+    with recording() as seen, closing(psycopg.connect(url)) as connection:
+        connection.execute("CREATE TEMP TABLE t (id int, email text)")
+        connection.execute(copy_to("t"))
+        connection.execute("INSERT INTO a SELECT * FROM b")
+        connection.execute("SELECT lower(email) FROM t")
+    assert ({each.rpartition(".")[2] for each in seen.reads}, seen.writes) == ({"source"}, {})
 
 
 DUPLICATE = "INSERT INTO source VALUES (1, 'again')"

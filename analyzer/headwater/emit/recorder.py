@@ -3,8 +3,7 @@
 import logging
 import os
 import threading
-from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -14,8 +13,9 @@ from headwater import sql
 from headwater.emit.observations import Executed, Observations, UnseenWork
 from headwater.emit.observers.files import FileLog, FileUse
 from headwater.emit.observers.forks import ForkJournal
+from headwater.emit.observers.rollbacks import in_scripts
 from headwater.emit.observers.sessions import DriverSessions
-from headwater.emit.observers.statements import DatabaseAddress, StatementShape
+from headwater.emit.observers.statements import StatementShape
 from headwater.emit.timeouts import Deadline, in_thread, is_muted
 from headwater.model.dataset import Dataset
 from headwater.model.naming.resolver import Connection
@@ -106,7 +106,8 @@ class Recorder:
         found.unseen = {
             UnseenWork(each.address.login) for each in committed if not each.address.connection.namespace
         }
-        found.statements = [*_in_scripts(shapes, executed), *self._sent.values()]
+        placed = (replace(executed[each.shape], rolled_back=each.rolled_back) for each in in_scripts(shapes))
+        found.statements = [*placed, *self._sent.values()]
         found.counted = [each for shape, each in executed.items() if shape.effect in ("write", "definition")]
         if self.sessions.committed.is_cut or self.sessions.shapes.is_cut or self._files.is_cut:
             log.warning("The task has too many different statements or files, so its lineage is partial.")
@@ -130,9 +131,7 @@ class Recorder:
             text = with_client_files(text, shape.file, shape.file)
         if shape.address.in_memory:
             text = with_temporary_tables(text, connection.dialect)
-        return Executed(
-            connection, text, rows if rows >= 0 else None, shape.setting, rolled_back=shape.rolled_back
-        )
+        return Executed(connection, text, rows if rows >= 0 else None, shape.setting)
 
     @staticmethod
     def _before_fork() -> None:
@@ -145,25 +144,6 @@ class Recorder:
         if recorder := Recorder.current:
             recorder._journal.is_in_fork = True
             recorder.sessions.lock = threading.RLock()  # another thread may have held it
-
-
-def _in_scripts(shapes: list[StatementShape], executed: dict[StatementShape, Executed]) -> Iterator[Executed]:
-    """Rolled-back queries get a script of their own, which repeats what gives their names a meaning:
-    their session's settings, and the statements that may have made or filled its temporary tables."""
-    committed = {(each.address, each.setting, each.sql) for each in shapes if not each.rolled_back}
-    preludes: dict[tuple[DatabaseAddress, str], list[Executed]] = defaultdict(list)
-    temporary_places = set()
-    for shape in shapes:
-        place = shape.address, shape.setting
-        if shape.effect == "temporary" or shape.address.in_memory:
-            temporary_places.add(place)
-        if shape.rolled_back:
-            if (*place, shape.sql) in committed:
-                continue
-            yield from (replace(each, rolled_back=True) for each in preludes.pop(place, ()))
-        elif shape.effect == "setting" or (place in temporary_places and shape.effect != "read"):
-            preludes[place].append(executed[shape])
-        yield executed[shape]
 
 
 os.register_at_fork(before=Recorder._before_fork, after_in_child=Recorder._after_fork_in_child)

@@ -4,10 +4,12 @@ import threading
 import weakref
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from headwater.emit.observers.forks import ForkJournal
 from headwater.emit.observers.statements import DatabaseAddress, StatementLog, StatementShape, StatementShapes
 from headwater.model.naming.resolver import Connection
+from headwater.sql import Outline
 from headwater.sql.text.steps import Effect, RowsInsert, SqlStep, calls_routine, commits_definitions
 
 # The program has had their results, whatever becomes of the transaction.
@@ -57,7 +59,7 @@ class DriverSession:
         self.is_aborted = False  # after an error, so that the transaction can only be rolled back
         self._sessions = sessions
         self._setting = ""
-        self._has_temporary_tables = False
+        self._temporary_tables: set[str] = set()
         self._savepoints: list[_Savepoint] = []  # the first is the start of the transaction
         self.loop: RepeatedStatement | None = None
 
@@ -130,9 +132,17 @@ class DriverSession:
         self._end_transaction(is_kept=False)
 
     def _hold(self, step: SqlStep, rows: int, file: str | None) -> None:
-        if step.kind == "setting" and not (self._setting or self._has_temporary_tables):
+        if step.kind == "setting" and not (self._setting or self._temporary_tables):
             self._setting = step.text  # it gets a script of its own, so that this holds for no other
-        self._has_temporary_tables |= step.kind == "temporary"
+        outline = partial(Outline, step.text, self.address.connection.dialect)
+        if step.kind == "temporary":
+            self._temporary_tables |= outline().temporary
+        elif (
+            step.kind == "write"
+            and self._temporary_tables
+            and set() < outline().fills <= self._temporary_tables
+        ):
+            step = step._replace(kind="temporary")  # its rows reach the task's queries even with no commit
         if shape := self._shape(step, file):
             self._savepoints = self._savepoints or [_Savepoint("")]
             self._savepoints[-1].statements.add(shape, rows)
