@@ -119,8 +119,13 @@ def test_random_histories_against_postgresql(postgres, tmp_path, seed):
             used[in_full(edge["target"])].add((in_full(edge["source"]), edge["source_column"]))
     assert used == dependencies
     known, names = KnownRoutines(graph), {name.rpartition(".")[2] for name in tables}
-    standing = (each for name in names for each in known.answer("", f"triggers_on\tdefault\t{name}"))
-    assert {(in_full(each.table), each.name.rpartition(".")[2]) for each in standing} == triggers
+    standing = [each for name in names for each in known.answer("", f"triggers_on\tdefault\t{name}")]
+    assert {(in_full(t.table), t.name.rpartition(".")[2]) for t in standing if not t.is_view} == triggers
+    views = {in_full(each.table): each.sources for each in standing if each.is_view}
+    assert views.keys() == {in_full(key) for key, each in live.items() if each.subtype == "view"}
+    for view, sources in views.items():
+        beneath = {(in_full(each.table), each.source_column) for each in sources if each.source_column}
+        assert beneath <= dependencies[view]
 
 
 def test_if_not_exists_defines_a_table_that_only_another_source_has(store, tmp_path):

@@ -84,3 +84,13 @@ def test_a_renamed_parameter_breaks_a_call_that_names_it(repo, dialect, routine,
     assert repo.check(other=call).ok
     [finding] = repo.check(other=None, routine=routine.replace("uid", "who")).breaking
     assert (finding.code, finding.file) == ("wrong_argument", "sql/user.sql")
+
+
+def test_a_write_through_a_view_follows_the_view_to_a_renamed_column(repo):
+    view, load = (
+        "CREATE VIEW people AS SELECT email AS mail FROM raw",
+        "INSERT INTO people (mail) SELECT m FROM s",
+    )
+    repo.build(raw=RAW, view=view, load=load)
+    assert not repo.check(raw=RAW.replace("email", "contact"), view=view.replace("email", "contact")).breaking
+    assert "sql/load.sql" in str(summary(repo.check(view=view.replace("AS mail", "AS other")).breaking))

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from headwater.graph.graph import Graph
 from headwater.model.digests import number_for
-from headwater.model.routines import Routine, RoutineCall, RoutineDrop, last_word
+from headwater.model.routines import Routine, RoutineCall, RoutineDrop, ViewSource, last_word
 from headwater.store.index import Array
 
 Topic = tuple[
@@ -84,4 +84,6 @@ def _uses(graph: Graph, rows: Array) -> list[RoutineUse]:
 
 def _decoded(row: dict[str, Any]) -> Any:
     details = {k: tuple(v) if isinstance(v, list) else v for k, v in json.loads(row["details"]).items()}
+    if "sources" in details:
+        details["sources"] = tuple(map(ViewSource._make, details["sources"]))
     return _TYPES[row["action"]](row["name"], **details, **({"sql": row["sql"]} if row["sql"] else {}))

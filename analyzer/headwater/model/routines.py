@@ -8,15 +8,26 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Literal, NamedTuple, Protocol
 
+from headwater.model.edges import Role
 from headwater.model.naming.namespaces import scheme_of, usual_schema
 
 # Only the first two can be called. The database runs a task by itself, as it does a pipe or an event.
 # Types and the declarations of packages are used by routines, and are found as those are.
-RoutineKind = Literal["function", "procedure", "trigger", "task", "type", "package"]
+# A view says where a write to it goes, and is found as the triggers on it are.
+RoutineKind = Literal["function", "procedure", "trigger", "task", "type", "package", "view"]
 CONSTANTS = "(constants)"  # among a call's `temporaries`: its arguments give the text of dynamic SQL
 _USUAL_SCHEMAS = ("public", "dbo")
+
+
+class ViewSource(NamedTuple):
+    """One source of an updatable view. Its names keep their letter case."""
+
+    column: str | None  # of the view; None for what shapes its rows
+    table: str
+    source_column: str | None
+    role: Role
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +50,7 @@ class Routine:
     outer: tuple[str, ...] = ()  # the variables of its package
     line: int = 1
     update_of: tuple[str, ...] = ()  # of a trigger that only an UPDATE of these columns fires
+    sources: tuple[ViewSource, ...] = ()  # of a view; none if it is not updatable
 
     @property
     def identity(self) -> tuple[str, str]:
@@ -48,6 +60,10 @@ class Routine:
     @property
     def is_callable(self) -> bool:
         return self.kind in ("function", "procedure")
+
+    @property
+    def is_view(self) -> bool:
+        return self.kind == "view"
 
     def is_on(self, table: str) -> bool:
         """Whether it is a trigger of that table. A bare name is in the dialect's usual schema."""
@@ -60,10 +76,25 @@ class Routine:
     def words(self) -> set[str]:
         """The parts of its name and, for a trigger, every word in it."""
         text = f"{self.name} {self.table} {self.sql.lower()}" if self.table else self.name
+        text = " ".join([text, *{each.table.lower() for each in self.sources}])
         return {*re.findall(r"[\w$#]+", text), *self.name.split("."), last_word(self.table or self.name)}
 
     def accepts(self, arguments: int) -> bool:
         return self.least <= arguments and (self.most is None or arguments <= self.most)
+
+
+def view_routine(view: str, dialect: str, sources: tuple[ViewSource, ...] = (), line: int = 1) -> Routine:
+    """Its name is one that no trigger on the view can have."""
+    name = view.lower()
+    return Routine(
+        f"{name} (view)",
+        "view",
+        f"CREATE VIEW {name}",
+        table=name,
+        dialect=dialect or None,
+        line=line,
+        sources=sources,
+    )
 
 
 @dataclass(frozen=True, slots=True)

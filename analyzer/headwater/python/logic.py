@@ -11,9 +11,6 @@ from headwater.python.slices import Step, Steps
 Tokens = tuple[str, ...]
 
 _VARIABLE = "_"
-_SQL = re.compile(
-    r"(?:\s|--.*\n|\()*(?:select|with|insert|update|delete|merge|create)\s+\S+\s+\S", re.IGNORECASE
-)
 _MAKES_COLUMNS = {"agg", "aggregate", "assign", "select", "with_columns", "withColumns"}
 # These connect, read, write or rename, and edges show all that they do to the data.
 _COMPUTES_NOTHING = re.compile(
@@ -150,7 +147,9 @@ class PythonLogic:
         """`df.a`, `df["a"]` and `col("a")` are all `a`. SQL is taken out, to be compared as SQL."""
         head = type(node).__name__
         match node:
-            case ast.Constant(value=str()) | ast.JoinedStr() if _SQL.match(text := _text_of(node)):
+            case ast.Constant(value=str()) | ast.JoinedStr() if sql.starts_as_statement(
+                text := _text_of(node)
+            ):
                 self._queries[text] = sql.Logic(text)
                 pasted = (each.value for each in ast.walk(node) if isinstance(each, ast.FormattedValue))
                 return (_VARIABLE, *self._all_tokens(pasted, step, depth))

@@ -16,6 +16,7 @@ from headwater.sql.text.steps import SqlStep, autocommit_set_by, commits_definit
 from headwater.sql.text.words import (
     code_of,
     may_select_star,
+    starts_as_statement,
     tokens,
     with_constants,
     with_rows_apart,
@@ -41,6 +42,7 @@ __all__ = [
     "model_file",
     "shape",
     "share_state",
+    "starts_as_statement",
     "steps",
     "tokens",
     "validate",

@@ -62,6 +62,7 @@ class Rules:
     short_inserts: bool  # an INSERT without a column list may fill only the first columns
     always_lateral: bool  # a derived table sees the tables before it without LATERAL
     overloads: bool  # routines may share a name
+    updatable_views: bool  # a write to a simple view goes to its table
     has_dual: bool
     temporaries_in_schema: bool  # so that a temp table hides a stored one even under its full name
     creates_by_name: bool  # the columns listed in CREATE TABLE ... SELECT are matched by name
@@ -130,6 +131,7 @@ def rules_for(dialect: str) -> Rules:
         default_schema="dbo" if dialect in TSQL else "default" if dialect in HIVE else "public",
         temporaries_in_schema=dialect in MYSQL | {"oracle", "snowflake", "teradata"},
         overloads=dialect not in TSQL | MYSQL | HIVE | {"bigquery", "clickhouse", "duckdb", "sqlite"},
+        updatable_views=dialect in POSTGRES | MYSQL | TSQL | GENERIC | {"oracle", "teradata"},
         has_dual=dialect in MYSQL | GENERIC | {"exasol", "oracle", "snowflake"},
         is_tsql=dialect in TSQL,
         values_columns=("col", 0) if dialect == "duckdb" else ("col" if dialect in HIVE else "column", 1),

@@ -478,3 +478,82 @@ CREATE OR REPLACE FUNCTION touch() RETURNS trigger AS $$ BEGIN IF (NEW IS DISTIN
 -- file: migrations/2020-01-01-000000_a/up.sql
 CREATE TABLE s(a int, updated_at timestamp); SELECT manage('s');
 --> s (a, updated_at)
+
+-- case [postgres]: a write to a view follows the renames of the view and of its table
+-- file: migrations/V1__a.sql
+CREATE TABLE t (a int); CREATE VIEW v AS SELECT a AS x FROM t;
+-- file: migrations/V2__b.sql
+INSERT INTO v (x) SELECT p FROM early; DELETE FROM v;
+-- file: migrations/V3__c.sql
+ALTER TABLE t RENAME a TO b; ALTER TABLE t RENAME TO u;
+ALTER VIEW v RENAME TO w; ALTER VIEW w RENAME x TO y;
+-- file: load.sql
+INSERT INTO w (y) SELECT q FROM late;
+--> w.y <- u.b
+--> w.y <- early.p
+--> u.b <- early.p
+--> w.y <- late.q
+--> u.b <- late.q
+--> no t
+
+-- case [postgres]: a table takes the name of a view
+-- file: migrations/V1__a.sql
+CREATE TABLE t (a int); CREATE VIEW v AS SELECT a FROM t;
+-- file: migrations/V2__b.sql
+DROP VIEW v; CREATE TABLE v (a int);
+-- file: load.sql
+INSERT INTO v (a) SELECT q FROM s;
+--> v.a <- s.q
+
+-- case [postgres]: conditions on the catalog are decided
+-- file: migrations/V1__a.sql
+CREATE TABLE t (a int, b int, c int);
+-- file: migrations/V2__b.sql
+DO $$ BEGIN
+  IF (SELECT to_regclass('tool') IS NOT NULL) THEN
+    ALTER TABLE tool RENAME TO tool_old;
+    CREATE TABLE tool (n int);
+    INSERT INTO tool SELECT n FROM tool_old;
+    DROP TABLE tool_old;
+  END IF;
+  IF NOT EXISTS (SELECT 1 FROM information_schema.columns
+                 WHERE table_schema = 'public' AND table_name = 't' AND column_name = 'b') THEN
+    ALTER TABLE t RENAME a TO b;
+  ELSIF EXISTS (SELECT FROM pg_attribute WHERE attrelid = 't'::regclass AND attname = 'c' AND NOT attisdropped) THEN
+    ALTER TABLE t ADD d int;
+  ELSE
+    ALTER TABLE t ADD e int;
+  END IF;
+  IF NOT EXISTS (SELECT 1 FROM pg_catalog.pg_class WHERE relname = 't') AND random() > 0.5 THEN
+    EXECUTE 'ALTER TABLE t DROP c';
+  END IF;
+  IF EXISTS (SELECT 1 FROM pg_tables WHERE schemaname = current_schema() AND tablename = 't') THEN NULL;
+  ELSE CREATE TABLE other (n int);
+  END IF;
+END $$;
+--> t (a, b, c, d)
+--> no tool
+--> no tool_old
+--> no other
+
+-- case [tsql]: SQL Server's conditions on the catalog are decided
+-- file: migrations/V1__a.sql
+CREATE TABLE dbo.t (a int, b int);
+-- file: migrations/V2__b.sql
+IF COL_LENGTH('dbo.t', 'B') IS NULL EXEC sp_rename 'dbo.t.a', 'b', 'COLUMN' ELSE ALTER TABLE dbo.t ADD c int
+IF EXISTS (SELECT * FROM sys.columns WHERE object_id = OBJECT_ID(N'[dbo].[t]') AND name = N'old')
+BEGIN ALTER TABLE dbo.t DROP COLUMN b END
+IF OBJECT_ID(N'dbo.t', N'U') IS NULL ALTER TABLE dbo.t ADD d int
+ALTER TABLE dbo.t ADD e int
+--> dbo.t (a, b, c, e)
+
+-- case [postgres]: rows from a table that is older than the migrations still count
+-- file: migrations/V1__a.sql
+CREATE TABLE t (a int);
+DO $$ BEGIN
+  IF to_regclass('legacy') IS NOT NULL THEN INSERT INTO t SELECT p FROM legacy; END IF;
+  IF EXISTS (SELECT 1 FROM information_schema.columns WHERE table_name = 't' AND column_name = 'a' AND data_type = 'text')
+  THEN ALTER TABLE t ADD b int; ELSE ALTER TABLE t ADD c int; END IF;
+END $$;
+--> t.a <- legacy.p
+--> t (a, b, c)

@@ -136,3 +136,22 @@ CREATE FUNCTION f(yyyymm text) RETURNS void AS $$ BEGIN EXECUTE format('INSERT I
   END $$ LANGUAGE plpgsql;
 --> t.x <- inrix.raw*.a
 --> inrix.raw_other.a <- q.z
+
+-- case [postgres]: a write goes through views from other files
+-- file: a_load.sql
+INSERT INTO outer_view SELECT id, mail FROM signups;
+-- file: schema.sql
+CREATE TABLE users (id int, email text, active bool);
+CREATE VIEW inner_view AS SELECT id, email AS address FROM users WHERE active;
+-- file: views.sql
+CREATE VIEW outer_view (n, contact) AS SELECT * FROM inner_view;
+--> inner_view.id <- users.id
+--> inner_view.address <- users.email
+--> outer_view.n <- inner_view.id
+--> outer_view.contact <- inner_view.address
+--> outer_view.n <- signups.id
+--> outer_view.contact <- signups.mail
+--> inner_view.id <- signups.id
+--> inner_view.address <- signups.mail
+--> users.id <- signups.id
+--> users.email <- signups.mail

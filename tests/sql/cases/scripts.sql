@@ -571,3 +571,94 @@ CREATE MATERIALIZED VIEW m BUILD IMMEDIATE REFRESH FAST ON COMMIT ENABLE QUERY R
 --> m: create (a)
 --> hr.v.x <- s.a
 --> m.a <- s.a
+
+-- case [postgres]: what leads to an early RETURN shapes the writes after it, in its own routine
+CREATE PROCEDURE p() LANGUAGE plpgsql AS $$ BEGIN
+  INSERT INTO before (a) SELECT a FROM s;
+  IF EXISTS (SELECT 1 FROM locks WHERE held) THEN RETURN; END IF;
+  INSERT INTO later (a) SELECT a FROM s;
+END $$;
+INSERT INTO outside (a) SELECT a FROM s;
+--> before: insert
+--> later: insert
+--> outside: insert
+--> before.a <- s.a
+--> later.a <- s.a
+--> outside.a <- s.a
+--> later <- locks.held filter
+
+-- case [tsql]: a RETURN has no bearing on another branch
+IF @a = 1 BEGIN IF EXISTS (SELECT 1 FROM locks WHERE held = 1) RETURN END
+ELSE INSERT INTO beside (a) SELECT a FROM s
+INSERT INTO later (a) SELECT a FROM s
+GO
+INSERT INTO outside (a) SELECT a FROM s
+--> beside: insert
+--> later: insert
+--> outside: insert
+--> beside.a <- s.a
+--> later.a <- s.a
+--> outside.a <- s.a
+--> later <- locks.held filter
+
+-- case [duckdb]: a macro's overloads are told apart
+CREATE MACRO pick(a) AS a + 1, (a, b) AS b * 2, (a, b, c) AS (SELECT max(n) FROM u);
+CREATE TABLE o AS SELECT pick(p) AS x, pick(p, q) AS y, pick(1, 2, 3) AS z FROM s;
+--> o: create (x, y, z)
+--> o.x <- s.p transformation
+--> o.y <- s.q transformation
+--> o.z <- u.n aggregation
+
+-- case [duckdb]: a table macro's overloads are told apart
+CREATE MACRO f() AS TABLE SELECT a, (b) AS c FROM t, (n) AS TABLE SELECT a, d AS c FROM u;
+CREATE TABLE o AS SELECT c FROM f(1);
+--> o: create (c)
+--> ?.a <- t.a
+--> ?.c <- t.b
+--> o.c <- u.d
+--> o <- u.a reference
+
+-- case [snowflake]: a chain of statements passes rows on
+SELECT a, b FROM s WHERE k > 0 ->> SELECT n FROM u ->> INSERT INTO o (x, y) SELECT one.b, two.n FROM $2 one, $1 two;
+SHOW TABLES ->> SELECT "name" FROM $1;
+--> o: insert
+--> o.x <- s.b
+--> o.y <- u.n
+--> o <- s.a reference, s.k filter
+
+-- case [oracle]: each branch of conditional compilation counts
+CREATE PROCEDURE p AS BEGIN
+  $IF $$fast $THEN INSERT INTO o (x) SELECT a FROM s;
+  $ELSIF DBMS_DB_VERSION.VER_LE_11 $THEN $ERROR 'too old' $END
+  $ELSE INSERT INTO o (x) SELECT b FROM s; $END
+  INSERT INTO o (y) SELECT c FROM s;
+END;
+--> o: insert
+--> o.x <- s.a, s.b
+--> o.y <- s.c
+
+-- case [tsql]: numbered procedures are told apart
+CREATE PROCEDURE dbo.fill;1 @n int AS INSERT INTO o (x) VALUES (@n)
+GO
+CREATE PROCEDURE [dbo].[fill];2 @n int AS INSERT INTO o (y) VALUES (@n)
+GO
+DECLARE @a int = (SELECT a FROM s), @b int = (SELECT b FROM s)
+EXEC dbo.fill @a
+EXEC dbo.fill;2 @b
+--> o: insert
+--> o.x <- s.a
+--> o.y <- s.b
+--> o <- s.a reference
+
+-- case [teradata]: CT is CREATE TABLE
+CT o AS (SELECT a FROM s) WITH DATA;
+--> o: create (a)
+--> o.a <- s.a
+
+-- case [postgres, tsql]: CREATE SCHEMA makes its elements in the schema
+CREATE SCHEMA shop AUTHORIZATION boss CREATE TABLE t (a int) CREATE VIEW v AS SELECT a FROM t GRANT SELECT ON v TO boss;
+CREATE TABLE outside (a int);
+--> shop.t: ddl (a)
+--> shop.v: ddl (a)
+--> outside: ddl (a)
+--> shop.v.a <- shop.t.a

@@ -653,3 +653,8 @@ DROP TABLE alert, b; DROP TABLE rule;
 --> alert: drop
 --> b: drop
 --> rule: drop
+
+-- case [mysql]: only the first CHANGE of a column renames it
+CREATE TABLE t (a int);
+ALTER TABLE t CHANGE a b int FIRST, ADD (c int, a int), CHANGE a c int FIRST;
+--> t: ddl (c, b, a)

@@ -23,7 +23,7 @@ class RoutineChanges:
     ) -> None:
         self._after = after
         self._known_before, self._known_after = KnownRoutines(before), KnownRoutines(after, proposed=changed)
-        old, new = routines.of_processes(before, outgoing), routines.of_processes(after, changed)
+        old, new = _uses_by(before, outgoing), _uses_by(after, changed)
         self._gone = _without(old, new)
         self._new = _without(new, old)
 
@@ -40,7 +40,7 @@ class RoutineChanges:
         """Those that a process defines, and that nothing replaces or drops."""
         return [
             each.what
-            for each in routines.of_processes(self._after, [process])
+            for each in _uses_by(self._after, [process])
             if isinstance(each.what, Routine) and each.what in _answer(self._known_after, *each.topic)
         ]
 
@@ -74,6 +74,12 @@ class RoutineChanges:
         files = self._after.processes.by_id(self._after.processes.id_of(each.process) for each in self.uses)
         code = {each.key for each in files.values() if is_code(each)}
         return identities(self._gone) - identities([each for each in self.uses if each.process in code])
+
+
+def _uses_by(graph: Graph, processes: Collection[str]) -> list[RoutineUse]:
+    """Views are left out, since they are checked as datasets."""
+    uses = routines.of_processes(graph, processes)
+    return [each for each in uses if not (isinstance(each.what, Routine) and each.what.is_view)]
 
 
 def _answer(known: KnownRoutines, *question: str) -> list[Routine]:

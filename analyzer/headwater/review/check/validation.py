@@ -52,7 +52,7 @@ class _GraphSide:
         # By process, the tables on which it defines triggers. One that only tests its rows has no edge.
         self.trigger_tables: dict[str, set[str]] = defaultdict(set)
         for use in routines.published(self.graph):
-            table = use.what.table if isinstance(use.what, Routine) else None
+            table = use.what.table if isinstance(use.what, Routine) and not use.what.is_view else None
             if table and (key := self.graph.find(Dataset(use.namespace, table))):
                 self.trigger_tables[use.process].add(key)
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from headwater.sql.procedural import expressions
+from headwater.sql.procedural import catalog, expressions
 from headwater.sql.query.scope import NOTHING
 from headwater.sql.statements import variables
 from headwater.sql.syntax.cursor import Cursor
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 _AFTER_LABEL = {"BEGIN", "FOR", "LOOP", "REPEAT", "WHILE"}
 _AFTER_END = {"CASE", "FOR", "IF", "LOOP", "REPEAT", "WHILE"}  # when it ends something other than a block
+_DIRECTIVES = ("$IF", "$ELSIF", "$ELSE", "$END", "$ERROR")
 _TRANSACTION = {"DEFERRED", "DISTRIBUTED", "EXCLUSIVE", "IMMEDIATE", "ISOLATION", "NAME", "READ", "TRAN"}
 _TRANSACTION |= {"TRANSACTION", "WORK", ""}
 
@@ -80,6 +81,9 @@ def _starts_declarations(cursor: Cursor, script: "SqlInterpreter") -> bool:
 
 
 def _branch(cursor: Cursor, script: "SqlInterpreter") -> bool:
+    if cursor.word in _DIRECTIVES:
+        _directive(cursor, script)
+        return True
     if cursor.word in ("CASE", "IF"):
         script.guards.open(script.depth)
     elif cursor.word in ("ELSIF", "ELSEIF", "WHEN", "ELSE"):
@@ -90,11 +94,26 @@ def _branch(cursor: Cursor, script: "SqlInterpreter") -> bool:
         _test(cursor, "WHEN", script=script)
         if cursor.take("WHEN"):
             _test(cursor, "THEN", script=script)
-    elif cursor.take_any("IF", "ELSIF", "ELSEIF", "WHEN"):
+    elif cursor.take_any("IF", "ELSIF", "ELSEIF"):
+        _test(cursor, "THEN", script=script, may_decide=not script.guards.loops)
+    elif cursor.take("WHEN"):
         _test(cursor, "THEN", script=script)
     else:
         return bool(cursor.take_any("THEN", "ELSE", "EXCEPTION"))
     return True
+
+
+def _directive(cursor: Cursor, script: "SqlInterpreter") -> None:
+    """Oracle's conditional compilation, around whole statements. Its conditions read no table."""
+    word = cursor.take_any(*_DIRECTIVES)
+    if word == "$IF":
+        script.guards.open(script.depth)
+    elif word == "$END":
+        script.guards.close()
+    elif word != "$ERROR":
+        script.guards.next_branch(is_else=word == "$ELSE")
+    if word not in ("$ELSE", "$END"):
+        cursor.seek("$END" if word == "$ERROR" else "$THEN")
 
 
 def _loop(cursor: Cursor, script: "SqlInterpreter") -> bool:
@@ -126,10 +145,18 @@ def _loop(cursor: Cursor, script: "SqlInterpreter") -> bool:
     return True
 
 
-def _test(cursor: Cursor, *endings: str, script: "SqlInterpreter", is_over_rows: bool = False) -> None:
+def _test(
+    cursor: Cursor,
+    *endings: str,
+    script: "SqlInterpreter",
+    is_over_rows: bool = False,
+    may_decide: bool = False,
+) -> None:
     """Step over a condition. It counts as a statement only if it can lead to a table."""
     condition = script.next_statement(cursor) if script.rules.is_tsql else cursor.until(endings)
-    if expressions.may_read(condition, script.session):
+    if may_decide and (verdict := catalog.verdict_on(condition, script.session)):
+        script.guards.decide(verdict)
+    elif expressions.may_read(condition, script.session):
         for test in script.statement(condition, variables.condition):
             script.guards.add(test, is_over_rows)
     else:

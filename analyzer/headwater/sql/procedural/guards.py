@@ -1,10 +1,11 @@
 """The conditions of the branches and loops around a statement, which decide whether its rows are written."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from headwater.flow.relations import Field, Flow, as_condition
 from headwater.flow.trace import Change
+from headwater.sql.procedural.catalog import Verdict
 from headwater.sql.procedural.loops import Loop
 from headwater.sql.variables import Branch, Nesting, Variable
 
@@ -18,11 +19,14 @@ class _Guard:
     over_rows: Flow = field(default_factory=dict)  # the part of it that picks the rows of a loop
     named: Flow = field(default_factory=dict)
     unused: list[Change] = field(default_factory=list)  # the tests that no write has come under yet
+    verdict: Verdict | None = None  # on whether its branch is taken
+    taken: Verdict | None = None  # that an earlier branch is
 
 
 class Guards:
     def __init__(self, end_loop: Callable[[Loop], None]) -> None:
         self._open: list[_Guard] = []
+        self._returns: list[list[_Guard]] = []  # those around each RETURN so far
         self._stretch = Branch(None)
         self._end_loop = end_loop
 
@@ -40,6 +44,36 @@ class Guards:
     @property
     def loops(self) -> list[Loop]:
         return [each.loop for each in self._open if each.loop]
+
+    @property
+    def ruled_out(self) -> Verdict | None:
+        """Why this part of a migration does not run, if it does not."""
+        against = [each.verdict for each in self._open if each.verdict and not each.verdict.holds]
+        return min(against, key=lambda each: each.presumed is not None) if against else None
+
+    def decide(self, verdict: Verdict) -> None:
+        for guard in self._open[-1:]:
+            guard.verdict = guard.verdict or verdict
+
+    def undecide(self) -> None:
+        for guard in self._open:
+            guard.verdict = None
+
+    def note_return(self) -> None:
+        """What leads to a RETURN also decides whether the rest of its routine runs."""
+        if any(each.shaping for each in self._open):
+            self._returns.append([replace(each, shaping=dict(each.shaping)) for each in self._open])
+
+    def end_routine(self) -> None:
+        self._returns.clear()
+
+    def _deciding(self) -> list[_Guard]:
+        """Those around a statement, and around each RETURN that may come before it."""
+        if not self._returns:
+            return self._open
+        others = set() if self.loops else {branch for each in self._open for branch in each.branch.earlier}
+        passed = (each for each in self._returns if others.isdisjoint(guard.branch for guard in each))
+        return [*(guard for each in passed for guard in each), *self._open]
 
     def allow_jump(self) -> None:
         """A jump or an error may lead here, past any of the assignments so far."""
@@ -59,6 +93,9 @@ class Guards:
     def next_branch(self, is_else: bool) -> None:
         for guard in self._open[-1:]:
             guard.branch = Branch(guard.branch.outer, (*guard.branch.earlier, guard.branch), is_else)
+            if guard.verdict and guard.verdict.holds:
+                guard.taken = guard.verdict
+            guard.verdict = guard.taken and guard.taken.negated()
 
     def close(self) -> None:
         if self._open and (loop := self._open.pop().loop):
@@ -73,7 +110,7 @@ class Guards:
 
     def condition(self, at: int) -> Variable | None:
         """What decides whether a variable is set here: the tests around it, and the rows of a loop."""
-        guards = [each for each in self._open if each.shaping]
+        guards = [each for each in self._deciding() if each.shaping]
         flow: Flow = {}
         for guard in guards:
             flow |= as_condition(guard.over_rows, at)
@@ -88,7 +125,7 @@ class Guards:
         )
 
     def shape(self, changes: list[Change]) -> None:
-        for guard in self._open:
+        for guard in self._deciding():
             for change in changes if guard.shaping else ():
                 if change.writes_rows:
                     change.shaping = guard.shaping | change.shaping

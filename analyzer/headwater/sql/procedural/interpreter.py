@@ -14,10 +14,20 @@ from headwater.sql.call_stack import CallFrame, ResultSet, RoutineRun
 from headwater.sql.context import Context
 from headwater.sql.errors import NotUnderstoodError
 from headwater.sql.limits import MAX_EMBEDDING, MAX_STATEMENT_CHARACTERS, past_limit
-from headwater.sql.procedural import client, constants, control, embedded, loops, names, routines, triggers
+from headwater.sql.procedural import (
+    catalog,
+    client,
+    constants,
+    control,
+    embedded,
+    loops,
+    names,
+    routines,
+    triggers,
+)
 from headwater.sql.procedural.guards import Guards
 from headwater.sql.session import Session
-from headwater.sql.statements import common, dispatch, variables
+from headwater.sql.statements import common, dispatch, variables, views
 from headwater.sql.syntax import tsql
 from headwater.sql.syntax.cursor import Cursor, code_in
 from headwater.sql.syntax.keywords import PLAIN_VERBS
@@ -28,6 +38,7 @@ from headwater.sql.variables import Variable, named_in
 log = logging.getLogger(__name__)
 _MOST_ROUNDS = 3  # of a loop, after its first
 _LISTINGS = {"DESC", "DESCRIBE", "LIST", "LS", "SHOW"}
+_CHAINED = PLAIN_VERBS | _LISTINGS | {"ALTER", "CALL", "COPY", "CREATE", "DROP", "TRUNCATE", "USE"}
 _LISTING = ResultSet(Relation([Field(STAR, {})]))  # their rows come from no table
 
 
@@ -72,6 +83,8 @@ class SqlInterpreter:
 
     def run_string(self, string: Cursor, in_body: bool) -> None:
         """Run the SQL in a string of this text, each statement in its own place."""
+        if (verdict := self.guards.ruled_out) and not (verdict.presumed or self.session.definition):
+            return
         code, start = code_in(string.token, string.text)
         known = len(self.session.changes)
         self.embedded(self.session, code, self._offset + start, in_body)
@@ -108,7 +121,9 @@ class SqlInterpreter:
     def _step(self, cursor: Cursor) -> None:
         """Take one statement, or the control words before one."""
         start = cursor.token.start
-        if cursor.word in PLAIN_VERBS and not routines.is_in_with(cursor):
+        if self.rules.name == "snowflake" and cursor.word in _CHAINED and "->>" in cursor.words:
+            self._chain(cursor)
+        elif cursor.word in PLAIN_VERBS and not routines.is_in_with(cursor):
             self.declaring = False
             self.statement(self.next_statement(cursor), dispatch.run)
         elif kind := routines.kind_at(cursor, self):
@@ -121,6 +136,16 @@ class SqlInterpreter:
             self.statement(self.next_statement(cursor), variables.declare)
         else:
             self.statement(self.next_statement(cursor), dispatch.run)
+
+    def _chain(self, cursor: Cursor) -> None:
+        """Snowflake's `->>` between statements, each of which can read the rows of those before it."""
+        session, self.declaring = self.session, False
+        around, session.piped = session.piped, []
+        while cursor:
+            self.statement(cursor.until({"->>"}), dispatch.run)
+            session.piped.append(session.last_result)
+            cursor.skip()
+        session.piped = around
 
     def _tsql_step(self, cursor: Cursor) -> None:
         word, depth = cursor.word, self.depth
@@ -139,10 +164,11 @@ class SqlInterpreter:
         return tsql.next_statement(cursor) if self.rules.is_tsql else cursor.rest()
 
     def statement(self, cursor: Cursor, reader: Callable[[Cursor, Context], None]) -> list[Change]:
-        if not cursor:
+        if not cursor or (self.guards and self._is_skipped(cursor)):
             return []
         session, around = self.session, self.guards.loops
         seen = named_in(cursor.words, session.variables) if around else {}
+        returns = cursor.word == "RETURN" and cursor.peek(1) not in ("NEXT", "QUERY")
         results, is_listing = len(session.results), cursor.word in _LISTINGS
         with self.context(cursor) as context:
             session.places.add_expressions(cursor, self._offset)
@@ -150,7 +176,19 @@ class SqlInterpreter:
         for loop in around:
             loop.note(seen, session.variables)
         session.last_result = _LISTING if is_listing else next(reversed(session.results[results:]), None)
+        if returns:
+            self.guards.note_return()
         return context.changes
+
+    def _is_skipped(self, cursor: Cursor) -> bool:
+        """Whether a statement stands in a branch that its migration does not take."""
+        verdict = self.guards.ruled_out
+        if not verdict or self.session.definition:
+            return False
+        if catalog.creates_known_table(cursor, self.session):
+            self.guards.undecide()  # a live schema may have shown the table before its time
+            return False
+        return catalog.skips(cursor, verdict, self.session)
 
     def begin_loop(self, cursor: Cursor) -> None:
         start = self.start + cursor.token.start
@@ -193,6 +231,7 @@ class SqlInterpreter:
             session.routine_statements.add(session.places.statement_at(start))
         try:
             yield context
+            views.pass_writes(context)
             context.finish()
             triggers.fire(context)
         except Exception as error:
@@ -236,17 +275,21 @@ class SqlInterpreter:
         self.session.variables.update(self._hidden.pop(self.depth, {}))
         ends_routine = bool(self._frames) and self.depth <= self._frames[-1].depth + 1
         self.depth = max(self.depth - 1, self._frames[-1].depth if self._frames else 0)
+        if not (self.depth or self.rules.is_tsql):
+            self.guards.end_routine()  # or an anonymous block
         if ends_routine and not self.rules.is_tsql:  # there, a routine runs to the end of its batch
             self.end_routine(end)
 
     def end_routine(self, end: int | None = None) -> None:
         """The innermost routine's definition ends here in the text, or else with the current piece."""
         frame = self._frames.pop()
+        self.guards.end_routine()
         routines.end(frame, self.text[frame.start : end or self.end], self._offset, self.session)
         self.declaring, self.depth = frame.is_member, min(self.depth, frame.depth)
 
     def _end_batch(self) -> None:
         self.guards.close_within(0)
+        self.guards.end_routine()
         while self._frames:
             self.end_routine()
         self.declaring, self.depth = False, 0

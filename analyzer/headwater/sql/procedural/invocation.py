@@ -68,6 +68,8 @@ def _has_types(routine: Routine, arguments: list[Argument]) -> bool:
 
 def _is_of_type(given: str, declared: str) -> bool:
     """A literal fits several types, and a variable any of the same family."""
+    if declared == "any":
+        return True
     if given == "number" or given in _NUMBERS:
         return declared in _NUMBERS
     return declared in _TEXTS if given == "string" or given in _TEXTS else given in ("", declared)

@@ -64,6 +64,8 @@ def kind_at(cursor: Cursor, script: "SqlInterpreter") -> str:
 def define(cursor: Cursor, kind: str, start: int, script: "SqlInterpreter") -> None:
     """Read a routine's head, and its body too unless that follows as plain statements."""
     first, is_inline = cursor.index, "WITH" in (cursor.peek(-1), cursor.peek(-2))
+    if script.rules.name == "duckdb" and kind in ("MACRO", "FUNCTION") and _define_overloads(cursor, script):
+        return
     frame = _begin(cursor, kind, start, script)
     frame.is_temporary = not _TEMPORARY.isdisjoint(cursor.words[max(0, first - 3) : first])
     if is_inline and cursor.take("AS", "PROCEDURE"):  # its call follows in the same piece
@@ -72,6 +74,27 @@ def define(cursor: Cursor, kind: str, start: int, script: "SqlInterpreter") -> N
         script.end_routine(script.start + own.tokens[-1].end + 1)
     else:
         _define(cursor, first, frame, script)
+
+
+def _define_overloads(cursor: Cursor, script: "SqlInterpreter") -> bool:
+    """DuckDB's `name(a) AS ..., (a, b) AS ...`. Each overload is read as a definition of its own."""
+    rest = cursor.ahead()
+    rest.until({"("})
+    starts, gives_rows = [rest.index], ("AS", "TABLE") in pairwise(rest.words)
+    while rest.seek(","):
+        after = rest.ahead()
+        has_parameters = after.word == "("
+        after.skip()
+        if has_parameters and after.take("AS") and (after.word == "TABLE") == gives_rows:
+            starts.append(rest.index)
+    if len(starts) == 1:
+        return False
+    session, head = script.session, cursor.text[cursor.tokens[0].start : rest.tokens[starts[0]].start]
+    with script.context(cursor.rest()) as context:
+        for start, end in pairwise([*starts, len(rest.tokens) + 1]):
+            code = head + rest.part(start, end - 1).verbatim()
+            script.embedded(session, code, session.places.reserve(code, context.at), in_body=False)
+    return True
 
 
 def _define(cursor: Cursor, first: int, frame: CallFrame, script: "SqlInterpreter") -> None:

@@ -18,7 +18,9 @@ def reference(node: exp.Expr, scope: QueryScope) -> tuple[Field, int]:
     this, table = args["this"], args.get("table")
     start = this.meta.get("start")
     at = scope.place(node) if start is None else context.offset + start
-    name = name_of(this, rules)
+    name = this.args.get("this")
+    if type(this) is not exp.Identifier or not name.islower():  # most names need no folding
+        name = name_of(this, rules)
     if table is None:
         is_alias = rules.row_values and name in context.aliases
         found = (is_alias and _whole_row(node, name, scope, at)) or scope.column(name, at)

@@ -8,7 +8,7 @@ from headwater.flow.relations import Relation, Table, add_sources, either, membe
 from headwater.model.edges import STAR
 from headwater.model.problems import UNKNOWN_SCHEMA
 from headwater.sql.context import Context
-from headwater.sql.query import arrays, expressions, pivots, queries, stars, table_functions
+from headwater.sql.query import arrays, expressions, pivots, queries, readers, stars, table_functions
 from headwater.sql.query.columns import dotted
 from headwater.sql.query.scope import Binding, QueryScope
 from headwater.sql.syntax.names import Part, name_of, parts_of, table_parts
@@ -148,6 +148,8 @@ def _named(node: exp.Expr, scope: QueryScope) -> Binding:
     written = parts_of(node)
     parts = [rules.column(*part) for part in written] or [""]
     relation = scope.ctes.get(parts[0]) if len(parts) == 1 else None
+    if context.session.piped and isinstance(node.this, exp.Parameter):
+        relation = readers.piped_rows(node.this, scope)
     if (
         relation is None
         and len(parts) == 1

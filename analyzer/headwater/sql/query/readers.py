@@ -5,6 +5,8 @@ import re
 from sqlglot import exp
 
 from headwater.flow.relations import UNKNOWN, Field, Relation, either, raised
+from headwater.model.edges import STAR
+from headwater.sql.call_stack import ResultSet
 from headwater.sql.query import calls, expressions, joins, outputs, queries, remote
 from headwater.sql.query.scope import NOTHING, Binding, QueryScope
 from headwater.sql.syntax.names import name_of, parts_of, table_parts
@@ -59,11 +61,24 @@ def stored_rows(
     return None
 
 
+def piped_rows(place: exp.Expr, scope: QueryScope) -> Relation | None:
+    """In a chain of statements, `$2` stands for the rows of the last but one."""
+    piped = scope.context.session.piped
+    if not (place.name.isdecimal() and 0 < int(place.name) <= len(piped)):
+        return None
+    result = piped[-int(place.name)]
+    return _taken(result, scope) if result else Relation([Field(STAR, {})])  # such as a count of rows
+
+
 def _last_result(query: exp.Expr, scope: QueryScope) -> Relation | None:
     """Snowflake's RESULT_SCAN, where it names the statement before."""
     result = scope.context.session.last_result
     if not result or query.sql().upper() not in ("LAST_QUERY_ID()", "LAST_QUERY_ID(-1)", "-1"):
         return None
+    return _taken(result, scope)
+
+
+def _taken(result: ResultSet, scope: QueryScope) -> Relation:
     named = result.change.named if result.change else result.relation.row(0).flow | result.relation.shaping
     scope.context.value_of(Variable(NOTHING, [result.change] if result.change else [], named))
     return result.relation

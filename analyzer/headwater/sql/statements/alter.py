@@ -194,7 +194,8 @@ def _rename_at_once(actions: list[Cursor], table: Table, context: Context) -> No
             action.take("IF", "EXISTS")
             old = written_column(action.name(), context.rules)
             action.take("TO")
-            renames[old] = written_column(action.name(), context.rules)
+            # In MariaDB a second CHANGE of a column only redefines the one that has its new name.
+            renames.setdefault(old, written_column(action.name(), context.rules))
     renames = {old: new for old, new in renames.items() if old != new}
     interim = {old: f"{old} (before)" for old in renames if old in renames.values()}
     for old, new in (*interim.items(), *((interim.get(old, old), new) for old, new in renames.items())):

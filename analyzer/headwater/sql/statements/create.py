@@ -9,7 +9,7 @@ from headwater.model.routines import Routine
 from headwater.sql.context import Context
 from headwater.sql.errors import NotUnderstoodError
 from headwater.sql.procedural import types
-from headwater.sql.statements import change_feeds, common, definitions, partitions, semantic, targets
+from headwater.sql.statements import change_feeds, common, definitions, partitions, semantic, targets, views
 from headwater.sql.statements.clauses import Clauses, clauses_of
 from headwater.sql.syntax.cursor import Cursor
 from headwater.sql.syntax.keywords import DATASET_KINDS, OTHER_KINDS
@@ -43,8 +43,30 @@ def create(cursor: Cursor, context: Context) -> None:
         table(cursor, modifiers, "table", context)
     elif cursor.seek("CLONE"):
         context.unsupported(f"The tables of a cloned {kind.lower()} are not known.", [])
-    elif kind == "SCHEMA" and cursor.seek("CREATE"):
-        context.unsupported("What CREATE SCHEMA makes along with the schema is not traced.", [])
+    elif kind == "SCHEMA" and cursor.ahead().seek("CREATE"):
+        _schema_elements(cursor, context)
+
+
+def abbreviated_table(cursor: Cursor, context: Context) -> None:
+    """Teradata's CT."""
+    table(cursor, set(), "table", context)
+
+
+def _schema_elements(cursor: Cursor, context: Context) -> None:
+    """The tables and views that CREATE SCHEMA makes along with the schema, and in it."""
+    cursor.take("IF", "NOT", "EXISTS")
+    cursor.take("AUTHORIZATION")
+    session, tables, around = context.session, context.tables, context.tables.search_path
+    tables.search_path = [written_table(cursor.name(), context.rules)[-1], *around]
+    try:
+        while cursor.seek("CREATE"):
+            start = cursor.tokens[cursor.index - 1].start
+            if element := cursor.until({"CREATE", "GRANT", "REVOKE", "DENY"}):
+                code = cursor.text[start : element.tokens[-1].end + 1]
+                if element.word != "ON":  # as in GRANT CREATE ON
+                    session.interpreter.embedded(session, code, context.offset + start, in_body=False)
+    finally:
+        tables.search_path = around
 
 
 def _flow(cursor: Cursor, context: Context) -> None:
@@ -99,6 +121,8 @@ def table(cursor: Cursor, modifiers: set[str], subtype: str, context: Context) -
         _from_clone(made, clauses.clone_of, clauses, context)
     else:
         from_definitions(made, clauses, context)
+    if subtype == "view":
+        views.define(made, context.changes[-1], context)
     for each in context.routines if subtype != "table" else ():
         context.migrate(SchemaChange("use_function", made.name, to=each.name, signature=each.signature), made)
     if context.rules.is_tsql:
@@ -201,7 +225,7 @@ def _alias(cursor: Cursor, context: Context) -> None:
         source = common.table(cursor, context)
         made = context.tables.make(parts, "view")
         targets.define(made, source.definitions, context)
-        targets.copy(source, made, "ddl", context)
+        views.define(made, targets.copy(source, made, "ddl", context), context)
 
 
 def _stage(cursor: Cursor, context: Context) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from sqlglot import exp
 
 from headwater.flow.relations import Table
-from headwater.model.routines import Routine, RoutineDrop, is_same_name, last_word
+from headwater.model.routines import Routine, RoutineDrop, ViewSource, is_same_name, last_word, view_routine
 from headwater.sql.context import Context
 from headwater.sql.syntax.cursor import Cursor
 from headwater.sql.syntax.keywords import ROUTINE_KINDS
@@ -32,6 +32,7 @@ def drop(dropped: RoutineDrop, context: Context) -> None:
 
 def follow_tables(moves: dict[str, str], context: Context) -> None:
     """`moves` has the new name for each old one."""
+    _move_views(moves, context)
     triggers = [(each, new) for old, new in moves.items() for each in _triggers_on(old, context)]
     _redefine([(each, _replaced(each.sql, _table_name, new, context)) for each, new in triggers], context)
 
@@ -47,6 +48,18 @@ def follow_column(table: Table, old: str, new: str, context: Context) -> None:
             if token.text.lower() == old.lower() and (is_listed or before in (["NEW", "."], ["OLD", "."])):
                 yield token.start, token.end + 1
 
+    def renamed(source: ViewSource, view: Routine) -> ViewSource:
+        if source.column == old and view.is_on(table.name):
+            return source._replace(column=new)
+        if source.source_column != old:
+            return source
+        owners = [source.table, *context.tables.find(source.table.split(".")).ancestors]
+        is_read = any(_is_same_table(each, table.name, context) for each in owners)
+        return source._replace(source_column=new) if is_read else source
+
+    # Any view may read a child of the table, and all of them have the word VIEW.
+    for view in _views(["view"], context) if context.rules.is_postgres else ():
+        _redefine_view(view, view.table or "", [renamed(each, view) for each in view.sources], context)
     if context.rules.is_postgres or context.rules.name == "sqlite":
         edited = ((t, _replaced(t.sql, columns, new, context)) for t in _triggers_on(table.name, context))
         _redefine([(trigger, sql) for trigger, sql in edited if sql != trigger.sql], context)
@@ -60,6 +73,10 @@ def follow_routine(routine: Routine, new: str, context: Context) -> None:
 
 def follow_schema(old: str, new: str, context: Context) -> None:
     inside = _in_schema(old, context)
+    views = _views([last_word(old)], context)
+    names = {name for each in views for name in (each.table or "", *(s.table for s in each.sources))}
+    moved = (name.rpartition(".") for name in sorted(names))
+    _move_views({f"{s}.{own}": f"{new}.{own}" for s, _, own in moved if s and is_same_name(s, old)}, context)
     for routine in (each for each in inside if each.is_callable):
         follow_routine(routine, f"{new}.{last_word(routine.name)}", context)
     tables = {each.table: _own_table(each, context) for each in inside if each.table}
@@ -67,6 +84,9 @@ def follow_schema(old: str, new: str, context: Context) -> None:
 
 
 def drop_with_schema(schema: str, context: Context) -> None:
+    for view in _views([last_word(schema)], context):
+        if (home := (view.table or "").rpartition(".")[0]) and is_same_name(home, schema):
+            _drop_one(view, context)
     for routine in _in_schema(schema, context):
         _drop_one(routine, context)
         drop_with_function(routine.name, context)
@@ -79,8 +99,42 @@ def drop_with_function(name: str, context: Context) -> None:
 
 def standing(word: str, context: Context) -> list[Routine]:
     """The routines that mention a word. Outside a migration there are none, since no order is known."""
+    return [each for each in _mentioning(word, context) if not each.is_view]
+
+
+def _mentioning(word: str, context: Context) -> list[Routine]:
     session = context.session
     return session.library.mentioning(word) if session.is_migration and not session.definition else []
+
+
+def _views(words: Iterable[str], context: Context) -> list[Routine]:
+    found = (each for word in words for each in _mentioning(word.strip('"'), context))
+    return list(dict.fromkeys(each for each in found if each.is_view))
+
+
+def _move_views(moves: dict[str, str], context: Context) -> None:
+    """A view may be what is renamed. In PostgreSQL it also follows the tables that it reads."""
+
+    def moved(name: str) -> str:
+        return next((new for old, new in moves.items() if _is_same_table(old, name, context)), name)
+
+    for view in _views(map(last_word, moves), context):
+        follows = context.rules.is_postgres
+        sources = [each._replace(table=moved(each.table)) if follows else each for each in view.sources]
+        _redefine_view(view, moved(view.table or ""), sources, context)
+
+
+def _redefine_view(view: Routine, name: str, sources: list[ViewSource], context: Context) -> None:
+    if (name, tuple(sources)) != (view.table, view.sources):
+        _drop_one(view, context)
+        context.session.define(
+            view_routine(name, context.rules.name, tuple(sources), context.session.places.line_at(context.at))
+        )
+
+
+def _is_same_table(one: str, other: str, context: Context) -> bool:
+    schema = context.rules.default_schema
+    return is_same_name(*(name if "." in name else f"{schema}.{name}" for name in (one, other)))
 
 
 def _triggers_on(table: str, context: Context) -> list[Routine]:

@@ -169,6 +169,7 @@ _READERS: dict[str, Callable[[Cursor, Context], None]] = {
     "COMMENT": create.comment,
     "COPY": transfer.copy,
     "CREATE": create.create,
+    "CT": create.abbreviated_table,
     "DATABASE": settings.use,
     "DECLARE": variables.declare,
     "DROP": moves.drop,

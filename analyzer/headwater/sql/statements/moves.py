@@ -138,13 +138,14 @@ def _drop_routines(cursor: Cursor, context: Context) -> None:
 
 
 def _drop_tables(cursor: Cursor, context: Context) -> None:
+    is_view = cursor.peek(-1) == "VIEW" and context.rules.updatable_views
     cursor.take("IF", "EXISTS")
     cascades = "CASCADE" in cursor.words and "CONSTRAINTS" not in cursor.words
     for item in cursor.items():
         table = common.table(item, context)
         context.migrate(SchemaChange("drop", table.name, cascades=cascades), table)
         _drop(table, context)
-        if context.session.is_migration and not table.temporary:
+        if (context.session.is_migration or is_view) and not table.temporary:
             name, line = table.name.lower(), context.session.places.line_at(context.at)
             dependents.drop(RoutineDrop(name, None, name, line), context)
             if context.rules.name == "clickhouse":  # it may be a view that only feeds another table

@@ -7,7 +7,7 @@ from headwater.model.edges import Operation
 from headwater.sql.errors import NotUnderstoodError
 from headwater.sql.query import expressions, joins, select
 from headwater.sql.query.scope import Binding, QueryScope
-from headwater.sql.statements import assignments
+from headwater.sql.statements import assignments, views
 from headwater.sql.syntax.names import name_of, parts_of
 
 
@@ -38,8 +38,10 @@ def delete(node: exp.Expr, scope: QueryScope) -> Binding:
     _restrict(node, scope)
     everything = len(scope.bindings) == 1 and not node.args.get("limit") and _always(node.args.get("where"))
     for binding in chosen:
-        operation: Operation = "truncate" if everything and not scope.shaping else "delete"
-        scope.context.write(assignments.changed_table(binding), operation, [], scope.shaping)
+        table = assignments.changed_table(binding)
+        empties = everything and not scope.shaping and not views.definition_of(table, scope.context)
+        operation: Operation = "truncate" if empties else "delete"
+        scope.context.write(table, operation, [], scope.shaping)
     return chosen[0]
 
 

@@ -42,6 +42,7 @@ class _Tools(threading.local):
         return self.by_dialect[dialect]
 
 
+_LEAVES = frozenset({exp.Identifier, exp.Literal, str, bool})
 _COMMENTS = attrgetter("comments")
 _loading = threading.Lock()
 _tools = _Tools()
@@ -95,11 +96,19 @@ def parse(cursor: Cursor, dialect: str) -> exp.Expr:
 
 @contextmanager
 def parsed(cursor: Cursor, dialect: str) -> Iterator[exp.Expr]:
-    """The tree, for one use. Its nodes then forget their parents, so that it is freed at once."""
+    """The tree, for one use. It is then taken apart, so that it is freed without the garbage collector."""
     tree = parse(cursor, dialect)
     yield tree
-    for node in tree.dfs():
-        node.parent = None
+    parts: list[Any] = [tree]
+    for part in parts:
+        kind = type(part)
+        if kind is exp.Column:  # nearly half of all nodes are names, which then need no visit
+            part.args.clear()
+        elif kind is list:
+            parts += part
+        elif kind not in _LEAVES and (args := getattr(part, "args", None)):
+            parts += filter(None, args.values())
+            args.clear()
 
 
 def parse_expression(cursor: Cursor, dialect: str) -> exp.Expr:

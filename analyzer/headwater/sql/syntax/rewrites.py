@@ -86,7 +86,7 @@ def without_nested_types(cursor: Cursor) -> Cursor:
     """Make plain calls of DATE(...), STRUCT(...) and the like inside several others. sqlglot tries each as a
     type first, which doubles its work at every level."""
     words, tokens = cursor.words, cursor.tokens
-    if sum(map(_TYPES_AND_CALLS.__contains__, words)) <= _FEW_LEVELS:
+    if _TYPES_AND_CALLS.isdisjoint(words) or sum(map(_TYPES_AND_CALLS.__contains__, words)) <= _FEW_LEVELS:
         return cursor
     levels = [0]  # for each open bracket; none count inside the type of a cast
     for index, word in enumerate(words):

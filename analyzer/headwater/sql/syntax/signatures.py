@@ -85,4 +85,6 @@ def signature(listed: Iterable[Parameter], kind: str, rules: Rules) -> str:
     """Empty where a name can mean only one routine. In MySQL a function may share one with a procedure."""
     if rules.name in MYSQL:
         return "function" if kind == "FUNCTION" else ""
+    if rules.name == "duckdb":  # a macro's parameters need no types
+        return ", ".join(each.type or "any" for each in listed)
     return ", ".join(each.type for each in listed if each.is_input) if rules.overloads else ""

@@ -10,6 +10,8 @@ _STOPS = TSQL_STARTS | {":", "DISABLE", "ENABLE", "RECONFIGURE"}
 def next_statement(cursor: Cursor) -> Cursor:
     """Step over the statement, or the condition of an IF, that starts here."""
     start, verb = cursor.index, cursor.word
+    if cursor.peek(1) == "SCHEMA" and verb == "CREATE" and _has_elements(cursor.ahead()):
+        return cursor.rest()
     cursor.skip()
     while True:
         passed = cursor.until(_STOPS)
@@ -27,6 +29,13 @@ def next_statement(cursor: Cursor) -> Cursor:
         elif verb in ("WITH", "INSERT", "UPDATE", "RETURN"):
             verb = cursor.word
         cursor.index += 1
+
+
+def _has_elements(schema: Cursor) -> bool:
+    """Whether the tables and views that follow CREATE SCHEMA are part of it."""
+    schema.skip()
+    schema.until(_STOPS)
+    return schema.word == "CREATE" and schema.peek(1) in ("TABLE", "VIEW")
 
 
 def _continues(verb: str, cursor: Cursor) -> bool:

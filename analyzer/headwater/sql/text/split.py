@@ -40,6 +40,7 @@ _CUTTING_COMMENT = re.compile(
     re.IGNORECASE,
 )
 _VERSIONED = re.compile(r"(/\*!\d{5,6}(?=\s))((?:[^*]++|\*(?!/))*+)\*/")
+_NUMBERED = re.compile(r"(?i)(\b(?:proc|procedure|exec|execute)\s+(?:@\w+\s*=\s*)?[\w.\[\]]*\w)(\]?);(\d+)\b")
 _MOST_STRAYS = 20  # quotes that are never closed, and spoil only their own statement
 _END_OF_DATA = re.compile(r"^\\\.[ \t\r]*$", re.MULTILINE)
 
@@ -55,9 +56,17 @@ def uncovered(sql: str, dialect: str) -> str:
     """The script as the database reads it, at the same length: with no byte order mark, and with the code in
     MySQL's versioned comments, where a dump keeps its views and triggers, out in the open."""
     sql = sql.replace("\ufeff", " ")
+    if dialect in TSQL and re.search(r";\d", sql):
+        return _NUMBERED.sub(_numbered_name, sql)
     if dialect not in MYSQL or "/*!" not in sql:
         return sql
     return _VERSIONED.sub(lambda found: " " * len(found[1]) + found[2] + "  ", sql)
+
+
+def _numbered_name(found: re.Match[str]) -> str:
+    """T-SQL's procedure `load;2` goes by `load$2`, which no semicolon cuts. Number 1 is the plain name."""
+    head, bracket, number = found.groups()
+    return f"{head}{bracket}  " if number == "1" else f"{head}${number}{bracket}"
 
 
 @lru_cache(maxsize=256)

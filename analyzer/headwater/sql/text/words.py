@@ -76,3 +76,9 @@ def with_rows_apart(sql: str) -> str:
 
 def may_select_star(sql: str) -> bool:
     return bool(re.search(r"(?:select|distinct|[,.])\s*\*", sql, re.IGNORECASE))
+
+
+def starts_as_statement(text: str) -> bool:
+    """Whether a text starts with one of the main verbs of SQL, and has at least two more words."""
+    verbs = "select|with|insert|update|delete|merge|create"
+    return bool(re.match(rf"(?i)(?:\s|--.*\n|\()*(?:{verbs})\s+\S+\s+\S", text))

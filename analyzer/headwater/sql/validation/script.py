@@ -105,7 +105,7 @@ class _ScriptValidator:
         self.found = Validation()
 
     def script(self, sql: str, analysis: Analysis) -> None:
-        self._triggers = [each for each in analysis.routines if each.table]
+        self._triggers = [each for each in analysis.routines if each.kind == "trigger"]
         starts = [*(each.start for each in analysis.statements[1:]), len(sql)]
         for statement, next_start in zip(analysis.statements, starts, strict=False):
             with suppress(NotUnderstoodError, RecursionError):  # the analysis reports what cannot be read
