@@ -160,7 +160,7 @@ def _text(node: exp.Expr) -> str | None:
         return node.name if node.name and UNKNOWN not in node.name.lower() else None
     name, inner = _function_name(node), next(node.iter_expressions(), None)
     if isinstance(node, exp.Cast) or name in ("object_id", "schema_id", "to_regclass"):
-        return inner and _text(inner)
+        return _text(inner) if inner else None
     return "" if name in _OWN_SCHEMA and not inner else None
 
 

@@ -10,9 +10,10 @@ from functools import cache
 from typing import NamedTuple
 
 from headwater.model.redaction import without_secrets
-from headwater.sql.dialects import dialect_name
+from headwater.sql.dialects import TSQL, dialect_name
 from headwater.sql.text.lexicon import Lexicon, lexicon, string_parts
 from headwater.sql.text.literal_uses import CODE, HOLES, NAME, NUMBER, PART, STRING, VALUE, meanings
+from headwater.sql.text.split import with_numbers_in_names
 
 _MOST_CACHED = 20_000_000  # characters of skeletons
 _PLAN_OVERHEAD = 300
@@ -66,11 +67,13 @@ def without_literals(sql: str, dialect: str | None = None) -> str:
 
 @cache
 def _rewriter(dialect: str | None) -> "_LiteralRewriter":
-    return _LiteralRewriter(lexicon(dialect_name(dialect) or ""))
+    name = dialect_name(dialect) or ""
+    return _LiteralRewriter(lexicon(name), numbers_procedures=name in TSQL)
 
 
 class _LiteralRewriter:
-    def __init__(self, words: Lexicon) -> None:
+    def __init__(self, words: Lexicon, numbers_procedures: bool) -> None:
+        self._numbers_procedures = numbers_procedures
         name = f"{words.name}|[{HOLES}{_KEPT}]"  # in the SQL itself these count as names, and so come back
         self._names = re.compile(f"({name})", re.DOTALL)
         # Each match is a run of code, then a literal or comment with its first character, or a stray sign.
@@ -84,6 +87,8 @@ class _LiteralRewriter:
         self._cached = 0
 
     def rewrite(self, sql: str, readable: bool, depth: int = 0) -> str:
+        if self._numbers_procedures:
+            sql = with_numbers_in_names(sql)
         parts, step = self._splitter.split(sql), self._step
         skeleton = (*parts[1::step], *parts[2::step], *parts[step - 1 :: step])
         plan = self._plans.get(skeleton) or self._learn(skeleton)

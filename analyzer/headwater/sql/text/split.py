@@ -56,15 +56,19 @@ def uncovered(sql: str, dialect: str) -> str:
     """The script as the database reads it, at the same length: with no byte order mark, and with the code in
     MySQL's versioned comments, where a dump keeps its views and triggers, out in the open."""
     sql = sql.replace("\ufeff", " ")
-    if dialect in TSQL and re.search(r";\d", sql):
-        return _NUMBERED.sub(_numbered_name, sql)
+    if dialect in TSQL:
+        return with_numbers_in_names(sql)
     if dialect not in MYSQL or "/*!" not in sql:
         return sql
     return _VERSIONED.sub(lambda found: " " * len(found[1]) + found[2] + "  ", sql)
 
 
-def _numbered_name(found: re.Match[str]) -> str:
+def with_numbers_in_names(sql: str) -> str:
     """T-SQL's procedure `load;2` goes by `load$2`, which no semicolon cuts. Number 1 is the plain name."""
+    return _NUMBERED.sub(_numbered_name, sql) if re.search(r";\d", sql) else sql
+
+
+def _numbered_name(found: re.Match[str]) -> str:
     head, bracket, number = found.groups()
     return f"{head}{bracket}  " if number == "1" else f"{head}${number}{bracket}"
 
