@@ -15,6 +15,7 @@ from headwater.sql.text.sqlmesh import model_file
 from headwater.sql.text.steps import SqlStep, autocommit_set_by, commits_definitions, steps
 from headwater.sql.text.words import (
     code_of,
+    may_qualify,
     may_select_star,
     starts_as_statement,
     tokens,
@@ -38,6 +39,7 @@ __all__ = [
     "commits_definitions",
     "dialect_name",
     "includes",
+    "may_qualify",
     "may_select_star",
     "model_file",
     "shape",

@@ -557,3 +557,9 @@ DO $$ BEGIN
 END $$;
 --> t.a <- legacy.p
 --> t (a, b, c)
+
+-- case [postgres]: a name that no table has may be that of an index
+-- file: migrations/V1__a.sql
+CREATE TABLE t (a int); CREATE INDEX by_a ON t (a);
+DO $$ BEGIN IF EXISTS (SELECT 1 FROM pg_class WHERE relname = 'by_a') THEN CREATE TABLE n (x int); END IF; END $$;
+--> n (x)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from sqlglot import exp
 
 from headwater.flow.relations import UNKNOWN, Table
+from headwater.model.routines import last_word
 from headwater.sql.errors import NotUnderstoodError
 from headwater.sql.session import Session
 from headwater.sql.statements.moves import is_other_object
@@ -60,9 +61,11 @@ def skips(statement: Cursor, verdict: Verdict, session: Session) -> bool:
     table, verb = _table_of(statement, session), statement.word
     if not table or is_known(table) or table.temporary:
         return False
-    if verb == "ALTER":
-        return statement.words[-3:].count("RENAME") > 0
-    return verb != "DROP" or table is not verdict.presumed
+    if verb == "DROP":
+        return table is not verdict.presumed
+    # The name may be that of an index, or of a table in another schema, so only its own uses are left out.
+    is_named = any(each.text.lower() == last_word(verdict.presumed.name) for each in statement.tokens)
+    return is_named and (verb != "ALTER" or "RENAME" in statement.words[-3:])
 
 
 def creates_known_table(statement: Cursor, session: Session) -> bool:

@@ -67,6 +67,7 @@ def pass_writes(context: Context) -> None:
         if not view or change.operation not in _ROW_WRITES or view in above:
             continue
         if (definition := definition_of(view, context)) and not _is_diverted(view, change, context):
+            view.read |= view.temporary  # so that it drops out, as a temp table that passes rows on does
             written = _ViewWrite(view, definition, context).passed_on(change)
             waiting += [(each, (*above, view)) for each in written]
 

@@ -82,3 +82,8 @@ def starts_as_statement(text: str) -> bool:
     """Whether a text starts with one of the main verbs of SQL, and has at least two more words."""
     verbs = "select|with|insert|update|delete|merge|create"
     return bool(re.match(rf"(?i)(?:\s|--.*\n|\()*(?:{verbs})\s+\S+\s+\S", text))
+
+
+def may_qualify(name: str, sql: str) -> bool:
+    """Whether the name stands before a dot somewhere in the text."""
+    return bool(re.search(rf"(?i)\b{re.escape(name)}`?\.", sql))

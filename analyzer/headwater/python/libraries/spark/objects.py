@@ -18,6 +18,7 @@ from headwater.python.frames.names import ANY_NAME, HiddenName, open_label
 from headwater.python.libraries import databases
 from headwater.python.limits import UnfollowedError
 from headwater.python.values import Value
+from headwater.sql import may_qualify
 
 SPARK = Endpoint("spark")
 SNOWFLAKE = Endpoint("snowflake")
@@ -100,7 +101,7 @@ class SparkFrame(Frame):
         extra = [
             Field(name, {}, algebra.settled(rows, call))
             for name, rows in self.aliases.items()
-            if not self.rows.find(name) and re.search(rf"(?i)\b{re.escape(name)}`?\.", sql)
+            if not self.rows.find(name) and may_qualify(name, sql)
         ]
         if ANY_NAME in sql:
             sql = call.method(sql, "replace", ANY_NAME, _HIDDEN)
