@@ -560,15 +560,6 @@ def test_workers_read_files_as_one_process_does(tmp_path, monkeypatch):
     assert (edges(store, columns=True), problems(store)) == (EDGES, ["parse_error"])
 
 
-@pytest.mark.parametrize(("column", "expected"), [("id", "a>b"), ("other", "a>load")])
-def test_a_run_that_loads_no_rows_joins_its_query_to_the_table_that_it_makes(tmp_path, column, expected):
-    store = headwater.open(tmp_path / "store")
-    sql = f"SELECT {column} FROM a; CREATE TABLE b (id int, band text)"
-    store.add_events([run(1, sql=sql, unanalyzed=True)])
-    store.build()
-    assert edges(store) == {expected}
-
-
 def test_the_task_of_a_factory_is_stored_with_only_the_settings_that_it_needs(tmp_path, monkeypatch):
     monkeypatch.setattr(survey, "MAX_SHARED_CHARACTERS", 1)
     code = """

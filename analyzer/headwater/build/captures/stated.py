@@ -1,6 +1,5 @@
 """What a capture states outright, as far as its code does not explain it."""
 
-from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from typing import Literal, NamedTuple
 
@@ -115,7 +114,6 @@ class StatedReader:
         selected = {edge.source for edge in self._lineage.edges if is_query(str(edge.target))} & named
         fetched = [each for each in inputs if each in idle or each in selected]
         pairs += all_pairs(fetched, [each for each in targets if each in fed - filled], hub)
-        pairs += self._empty_loads(named - filled)
         declared = {name for side in (inputs, outputs) for name, each in side.items() if each.declared}
         for source, target in pairs:
             origin: Origin = "declared" if source in declared or target in declared else "reported"
@@ -125,24 +123,6 @@ class StatedReader:
             message = f"Its {len(inputs):,} inputs and {len(targets):,} outputs are joined through one node."
             remedy = "Report which inputs feed which outputs, or split the job."
             self._lineage.problems.append(Problem("too_many_pairs", message, remedy))
-
-    def _empty_loads(self, named: set[str]) -> list[tuple[str, str]]:
-        """A frame with no rows is written by only making its table, with the columns that were selected."""
-        selected = defaultdict(set)
-        for edge in self._lineage.edges:
-            if edge.target_column and is_query(str(edge.target)):
-                selected[edge.source].add(edge.target_column.lower())
-        made = {
-            each.resolved.identity: {column.name.lower() for column in each.mention.columns}
-            for each in self._lineage.mentions
-            if each.mention.columns and self._lineage.operations.get(each.resolved.identity) == "ddl"
-        }
-        return [
-            (source, target)
-            for source, names in selected.items()
-            for target, columns in made.items()
-            if target in named and source not in made and names <= columns
-        ]
 
     def _join_idle_queries(self) -> None:
         """What a task has selected and passed to none of its outputs ends in its query node."""
