@@ -1,6 +1,5 @@
 """Spark's columns, its functions and its windows."""
 
-import re
 from typing import Any
 
 from headwater.flow.relations import UNNAMED, Field, Relation, either, members_of
@@ -34,7 +33,6 @@ from headwater.python.values import NO_SOURCES, External, Value, leaves
 _functions = functions.within("pyspark.sql.functions", "snowflake.snowpark.functions")
 _TITLES = {"mean": "avg({})", "countDistinct": "count(DISTINCT {})", "count_distinct": "count(DISTINCT {})"}
 _TITLES |= {"sumDistinct": "sum(DISTINCT {})", "sum_distinct": "sum(DISTINCT {})"}
-_AS_SET = re.compile(r"collect_(set|union)|array_(distinct|remove|union)")  # these compare whole structs
 
 
 @_functions(VERBS)
@@ -129,10 +127,6 @@ class _Array(_Collection):
     """Its parts are its items."""
 
 
-class _Filtered(_Collection):
-    """An array of structs after `filter`. Its parts are the tests."""
-
-
 @_functions("create_map map_from_arrays")
 def _map(call: Call) -> Any:
     def resolve(frame: Frame) -> list[Field]:
@@ -164,14 +158,6 @@ def _element(call: Call) -> Any:
     first, position = [*given, *others]
     index = position - 1 if call.name == "element_at" and type(position) is int and position > 0 else position
     return _function(call.having(_col(call.having(first)).each(lambda each: _item_at(each, index)), position))
-
-
-@_functions("size array_size cardinality")
-def _size(call: Call) -> Any:
-    def measured(array: Field) -> Field:
-        return either(array.parts) if isinstance(array, _Filtered) else array
-
-    return _function(call.having(_col(call).each(measured)))
 
 
 @_functions("window session_window")
@@ -246,21 +232,9 @@ def _higher_order(call: Call) -> Any:
         return _function(call.named("sort_array"))
     if call.name == "transform":
         return unnamed(item.of(results[0], call).verb(verbs.extracts, [], call))
-    whole = unnamed(
+    return unnamed(
         item.verb(verbs.extracts if call.name in ("filter", "array_sort") else verbs.computes, results, call)
     )
-
-    def resolve(frame: Frame) -> list[Field]:
-        """Of structs, only the fields that the function reads count, unless all were compared."""
-        (array,), (found,) = item.fields(frame), whole.fields(frame)
-        read = verbs.combines(resolved(results, frame, call, False), call.at, UNNAMED)
-        if not (array.members and read.flow.keys() & array.flow.keys()) or _AS_SET.search(call.file.text):
-            return [found]
-        if call.name == "filter":
-            return [_Filtered(found, [read])]
-        return [read if call.name in ("exists", "forall") else found]
-
-    return whole.having(resolve)
 
 
 class _When(SparkColumn, Case):
