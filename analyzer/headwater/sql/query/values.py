@@ -26,6 +26,7 @@ from headwater.sql.query import calls, expressions, functions, queries, remote, 
 from headwater.sql.query.columns import dotted, reference
 from headwater.sql.query.scope import NOTHING, QueryScope
 from headwater.sql.syntax.names import name_of, parts_of
+from headwater.sql.syntax.nodes import SortArray
 from headwater.sql.variables import BLOCK
 
 _KEY = re.compile(r"[^\s{},\"$.\[\]]+")
@@ -319,7 +320,7 @@ _HANDLERS: dict[type, Callable[[Any, QueryScope], Field]] = {
     exp.If: _if,
     exp.JSONObject: _json_object,
     exp.StructExtract: _field,
-    exp.ArraySort: _sorted,
+    **dict.fromkeys((exp.ArraySort, SortArray), _sorted),
     exp.Transform: _mapped,
     **dict.fromkeys((exp.ArgMax, exp.ArgMin), _picked),
     exp.Window: _windowed,

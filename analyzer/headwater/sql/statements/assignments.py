@@ -67,6 +67,12 @@ def _leftmost(node: exp.Expr) -> exp.Expr:
 
 def _pair(item: exp.Expr) -> tuple[list[exp.Expr], exp.Expr]:
     """The columns and the value of one assignment. In `a = b OR c`, sqlglot hangs `a = b` under the OR."""
+    if (
+        isinstance(item, exp.EQ)
+        and isinstance(item.this, exp.EQ)
+        and isinstance(item.this.this, exp.Parameter)
+    ):
+        return [item.this.expression], item.expression  # as older sqlglots group `@variable = column = value`
     assignment = item
     while not isinstance(assignment, exp.EQ) or isinstance(assignment.this, exp.Predicate):
         if not isinstance(assignment.this, exp.Expr):

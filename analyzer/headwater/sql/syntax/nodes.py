@@ -1,4 +1,4 @@
-"""Which release of sqlglot this is, and the kinds of node that older ones lack and so never build."""
+"""Which release of sqlglot this is, and the kinds of node that some releases lack and so never build."""
 
 from importlib.metadata import version
 from typing import Any
@@ -11,6 +11,7 @@ class _Absent:
 
 
 DynamicIdentifier: Any = getattr(exp, "DynamicIdentifier", _Absent)
+SortArray: Any = getattr(exp, "SortArray", _Absent)
 TableArgument: Any = getattr(exp, "TableArgument", _Absent)
 
 RELEASE = tuple(int(number) for number in version("sqlglot").split(".")[:2])

@@ -6,6 +6,7 @@ from sqlglot.tokenizer_core import TokenType as T
 from sqlglot.tokens import Tokenizer
 
 from headwater.sql.syntax.cursor import Cursor, spelled
+from headwater.sql.syntax.nodes import RELEASE
 
 _FEW_JOINS = 6
 _FEW_LEVELS = 4
@@ -72,13 +73,12 @@ def without_named_placeholders(cursor: Cursor) -> Cursor:
     for index in reversed(range(1, len(tokens) - 1)):
         before, sign, name = tokens[index - 1 : index + 2]
         is_alone = before.end + 1 < sign.start or cursor.words[index - 1] in ("(", ",", "=", "[")
-        if (
-            sign.text == "@" == cursor.words[index]
-            and is_alone
-            and name.start == sign.end + 1
-            and name.text.isidentifier()
-        ):
+        if not (sign.text == "@" == cursor.words[index] and is_alone):
+            continue
+        if name.start == sign.end + 1 and name.text.isidentifier():
             tokens[index : index + 2] = [spelled("NULL", sign)]
+        elif name.start > sign.end + 1 and RELEASE < (30, 35):  # these take `@ a` for a parameter too
+            tokens[index] = spelled("-", sign)
     return Cursor(tokens, cursor.text)
 
 
