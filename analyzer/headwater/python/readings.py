@@ -29,8 +29,7 @@ class Readings:
         self._reader, self._surroundings = reader, surroundings
         self.activities: dict[Task | None, Activity] = {None: reader.read(reader.nameless_tasks)}
         self.unread: list[Task] = []  # past the limit on steps
-        modules, entry = reader.modules, reader.modules.main.file
-        self._listed = {posixpath.join(f, name) for f, names in modules.listed.items() for name in names}
+        entry, self._listed = reader.modules.main.file, set(self._listed_paths())
         self.shared = joined([{entry.path or "": entry}, self._take_files()])
         self._own: dict[Task | None, FileSet] = {None: {}}
         self._steps: dict[Task, int] = {}
@@ -58,11 +57,14 @@ class Readings:
                 self._steps[task] = reader.steps - reader.modules.import_steps
                 inputs.update(path for path, file in files.items() if file)
 
+    def _listed_paths(self) -> list[str]:
+        listed = self._reader.modules.listed
+        return [posixpath.join(folder, name) for folder, names in listed.items() for name in names]
+
     def _take_files(self) -> FileSet:
         """Those that were read or listed since the last time."""
         modules = self._reader.modules
-        listed = (posixpath.join(folder, name) for folder, names in modules.listed.items() for name in names)
-        files: FileSet = {**dict.fromkeys(listed), **modules.needed}
+        files: FileSet = {**dict.fromkeys(self._listed_paths()), **modules.needed}
         modules.needed, modules.listed = {}, {}
         return files
 
